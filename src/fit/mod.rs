@@ -1,0 +1,148 @@
+//! Fitting spheres and boxes around [`Positions`].
+
+mod centroid;
+mod d3dx;
+mod exact;
+mod outward;
+mod ritter;
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::positions::Positions;
+use crate::shape::{Aabb, Sphere};
+use crate::simd;
+
+/// A way to fit a sphere.
+///
+/// Three promises:
+/// 1. **It holds.** Except with [`Method::D3dx`], every point lies in the sphere, both in exact
+///    arithmetic and by the plain `f32` test `dx*dx + dy*dy + dz*dz <= r*r`.
+/// 2. **It is smallest.** [`Method::Exact`] exceeds the least possible radius by at most 1e-6 of it,
+///    plus the rounding of its centre to `f32`. Below a radius of 1e-18, where `f32` squares
+///    underflow, the first promise wins.
+/// 3. **It repeats.** The same points give the same bits at any thread count and on any CPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// The smallest enclosing sphere.
+    #[default]
+    Exact,
+    /// Ritter's (1990) sphere, with the steps of DirectXMath's `BoundingSphere::CreateFromPoints`.
+    /// Depends on the order of the points.
+    Ritter,
+    /// Centred on the mean of the points, which is summed in `f64`.
+    Centroid,
+    /// `D3DXComputeBoundingSphere`, bit for bit as Wine computes it. Its `f32` mean drifts on large
+    /// inputs, and its radius is rounded to nearest, so a point can lie just outside.
+    D3dx,
+}
+
+impl Method {
+    pub(crate) const ALL: [Self; 4] = [Self::Exact, Self::Ritter, Self::Centroid, Self::D3dx];
+
+    /// Fits a sphere around `points`. Large inputs use the current rayon pool.
+    ///
+    /// # Errors
+    /// If there are no points, one is NaN or infinite, or the sphere is beyond `f32`.
+    pub fn fit(self, points: Positions<'_>) -> Result<Sphere, FitError> {
+        checked(points, |points| {
+            let sphere = match self {
+                Self::Exact => exact::fit(points)?,
+                Self::Ritter => ritter::fit(points)?,
+                Self::Centroid => centroid::fit(points),
+                Self::D3dx => d3dx::fit(points),
+            };
+            (sphere.center.is_finite() && sphere.radius.is_finite()).then_some(sphere)
+        })
+    }
+
+    /// The name on the command line and in JSON, which [`str::parse`] reads back.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Exact => "exact",
+            Self::Ritter => "ritter",
+            Self::Centroid => "centroid",
+            Self::D3dx => "d3dx",
+        }
+    }
+}
+
+impl Aabb {
+    /// The smallest box around `points`.
+    ///
+    /// # Errors
+    /// If there are no points, or one is NaN or infinite.
+    pub fn fit(points: Positions<'_>) -> Result<Self, FitError> {
+        checked(points, simd::bounds)
+    }
+}
+
+/// Runs `fit`, whose passes notice bad points for free, and looks for the cause only if it fails.
+fn checked<'a, T>(
+    points: Positions<'a>,
+    fit: impl FnOnce(Positions<'a>) -> Option<T>,
+) -> Result<T, FitError> {
+    if points.is_empty() {
+        return Err(FitError::Empty);
+    }
+    fit(points).ok_or_else(|| match points.iter().position(|point| !point.is_finite()) {
+        Some(index) => FitError::NotFinite { index },
+        None => FitError::Overflow,
+    })
+}
+
+/// Why nothing could be fitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FitError {
+    /// There are no points.
+    Empty,
+    /// A point has a NaN or infinite coordinate.
+    NotFinite {
+        /// The first such point, counted from 0.
+        index: usize,
+    },
+    /// The sphere is too large for `f32`, or for [`Method::D3dx`], a step on the way to it is.
+    Overflow,
+}
+
+impl fmt::Display for FitError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => f.write_str("there are no vertices"),
+            Self::NotFinite { index } => write!(f, "vertex {index} is NaN or infinite"),
+            Self::Overflow => f.write_str("the sphere overflows f32"),
+        }
+    }
+}
+
+impl std::error::Error for FitError {}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Text that names no [`Method`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParseMethodError(String);
+
+impl fmt::Display for ParseMethodError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = Method::ALL.map(Method::name).join(", ");
+        write!(f, "'{}' is not a method; choose from {names}", self.0)
+    }
+}
+
+impl std::error::Error for ParseMethodError {}
+
+impl FromStr for Method {
+    type Err = ParseMethodError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let named = |method: &Self| method.name().eq_ignore_ascii_case(text.trim());
+        Self::ALL.into_iter().find(named).ok_or_else(|| ParseMethodError(text.to_owned()))
+    }
+}

@@ -1,0 +1,16 @@
+//! Turns a measured reach into a radius that is certain to hold.
+
+use glam::Vec3;
+
+use crate::shape::{Sphere, round_up};
+
+/// Half the least positive `f32`: the most that a product gains or loses by underflow.
+const UNDERFLOW: f64 = f32::from_bits(1) as f64 / 2.0;
+
+/// The least `f32` sphere about `center` that covers a squared reach from the `simd` passes.
+pub(super) fn sphere(center: Vec3, reach_squared: f64) -> Sphere {
+    // Each of three squares may have been rounded up, unless all of them vanish.
+    let underflow = if reach_squared > UNDERFLOW { 3.0 * UNDERFLOW } else { 0.0 };
+    // Adding 0 spares users a centre of -0.
+    Sphere::new(center + 0.0, round_up((reach_squared + underflow).sqrt()))
+}

@@ -1,0 +1,23 @@
+//! Bounding spheres for meshes: the smallest one, or the one that D3DX would give.
+//!
+//! ```
+//! use bsphere::{Method, Positions};
+//!
+//! let corners = [[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.5, 0.0]];
+//! let sphere = Method::Exact.fit(Positions::from_slice(&corners))?;
+//! assert!((sphere.radius - 1.0).abs() < 1e-6);
+//! # Ok::<(), bsphere::FitError>(())
+//! ```
+//!
+//! [`Method`] states what each fit promises.
+
+mod fit;
+mod positions;
+mod shape;
+mod simd;
+
+pub use glam;
+
+pub use fit::{FitError, Method, ParseMethodError};
+pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
+pub use shape::{Aabb, Sphere};

@@ -1,0 +1,153 @@
+//! A checked view of the positions in a vertex buffer.
+
+mod fvf;
+
+use std::fmt;
+use std::ops::Range;
+
+use glam::Vec3;
+
+pub use fvf::{Fvf, ParseFvfError};
+
+/// The bytes of one position.
+pub(crate) const POSITION_SIZE: usize = 12;
+
+/// Where the positions lie in a vertex buffer: position `i` is three little-endian `f32` at byte
+/// `offset + i * stride`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// The byte at which the first position starts.
+    pub offset: usize,
+    /// The bytes from one position to the next; at least 12.
+    pub stride: usize,
+    /// The number of positions.
+    pub count: usize,
+}
+
+/// Why a [`Layout`] does not describe a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LayoutError {
+    /// Positions would overlap. A stride of 0 does not mean "packed".
+    #[non_exhaustive]
+    StrideTooSmall {
+        /// The stride that was asked for.
+        stride: usize,
+    },
+    /// The last position would end after the buffer does.
+    #[non_exhaustive]
+    OutOfBounds {
+        /// The layout that was asked for.
+        layout: Layout,
+        /// The bytes in the buffer.
+        available: usize,
+    },
+}
+
+impl fmt::Display for LayoutError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::StrideTooSmall { stride } => {
+                write!(f, "stride {stride} is less than the 12 bytes of a position")
+            }
+            Self::OutOfBounds { layout, available } => write!(
+                f,
+                "a count of {} at offset {} and stride {} does not fit in {available} bytes",
+                layout.count, layout.offset, layout.stride
+            ),
+        }
+    }
+}
+
+impl std::error::Error for LayoutError {}
+
+/// Borrowed vertex positions, at any stride and alignment. Making one copies nothing.
+#[derive(Clone, Copy)]
+pub struct Positions<'a> {
+    /// Starts at the first position, and reaches at least to the end of the last.
+    bytes: &'a [u8],
+    stride: usize,
+    count: usize,
+}
+
+// Slices of `f32` and file bytes share one view, which holds only where their byte orders agree.
+#[cfg(target_endian = "big")]
+compile_error!("bsphere needs a little-endian target");
+
+impl<'a> Positions<'a> {
+    /// Views packed triples.
+    #[inline]
+    pub fn from_slice(points: &'a [[f32; 3]]) -> Self {
+        Self { bytes: bytemuck::cast_slice(points), stride: POSITION_SIZE, count: points.len() }
+    }
+
+    /// Views the positions in an interleaved buffer, which may end right after the last of them.
+    ///
+    /// # Errors
+    /// If the stride is under 12, or a position would lie outside `bytes`.
+    pub fn strided(bytes: &'a [u8], layout: Layout) -> Result<Self, LayoutError> {
+        let Layout { offset, stride, count } = layout;
+        if stride < POSITION_SIZE {
+            return Err(LayoutError::StrideTooSmall { stride });
+        }
+        let size = match count.checked_sub(1) {
+            Some(last) => last.saturating_mul(stride).saturating_add(POSITION_SIZE),
+            None => 0,
+        };
+        let bytes = bytes
+            .get(offset..offset.saturating_add(size))
+            .ok_or(LayoutError::OutOfBounds { layout, available: bytes.len() })?;
+        Ok(Self { bytes, stride, count })
+    }
+
+    /// The number of positions.
+    #[inline]
+    pub fn len(self) -> usize {
+        self.count
+    }
+
+    /// Whether there are no positions.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.count == 0
+    }
+
+    /// The positions, in order.
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Vec3> + Clone + 'a {
+        (0..self.count).map(move |index| self.at(index))
+    }
+
+    /// Position `index`, which must exist.
+    #[inline(always)]
+    pub(crate) fn at(self, index: usize) -> Vec3 {
+        debug_assert!(index < self.count);
+        let start = index * self.stride;
+        Vec3::from_array(bytemuck::pod_read_unaligned(&self.bytes[start..start + POSITION_SIZE]))
+    }
+
+    /// The positions in `range`, which must start at one and is cut to those that exist.
+    #[inline(always)]
+    pub(crate) fn slice(self, range: Range<usize>) -> Self {
+        Self {
+            bytes: &self.bytes[range.start * self.stride..],
+            stride: self.stride,
+            count: range.end.min(self.count) - range.start,
+        }
+    }
+
+    /// The bytes from the first position on, and the stride.
+    #[inline(always)]
+    pub(crate) fn raw(self) -> (&'a [u8], usize) {
+        (self.bytes, self.stride)
+    }
+}
+
+impl fmt::Debug for Positions<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Positions")
+            .field("count", &self.count)
+            .field("stride", &self.stride)
+            .finish_non_exhaustive()
+    }
+}

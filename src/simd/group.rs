@@ -1,0 +1,165 @@
+//! Loads sixteen positions into one vector for each axis. All per-CPU code is here.
+
+use fearless_simd::{f32x4, f32x16, prelude::*};
+use glam::Vec3;
+
+use crate::positions::{POSITION_SIZE, Positions};
+
+pub(super) const LANES: usize = 16;
+
+/// The x, y and z of sixteen points.
+pub(super) type Group<S> = [f32x16<S>; 3];
+
+/// Room for [`at_least_a_group`] to pad in.
+pub(super) type Padding = Option<[[f32; 3]; LANES]>;
+
+/// `points`, or if they are too few for a group, a copy that repeats the last of them.
+#[inline(always)]
+pub(super) fn at_least_a_group<'a>(points: Positions<'a>, room: &'a mut Padding) -> Positions<'a> {
+    if points.len() >= LANES { points } else { Positions::from_slice(room.insert(padded(points))) }
+}
+
+#[inline(never)]
+fn padded(points: Positions<'_>) -> [[f32; 3]; LANES] {
+    std::array::from_fn(|index| points.at(index.min(points.len() - 1)).to_array())
+}
+
+/// The starts of groups that cover `count` points, the last overlapping its neighbour if need be.
+#[inline(always)]
+pub(super) fn covering(count: usize) -> impl Iterator<Item = usize> {
+    (0..count.div_ceil(LANES)).map(move |group| (group * LANES).min(count - LANES))
+}
+
+#[inline(always)]
+pub(super) fn splat<S: Simd>(simd: S, point: Vec3) -> Group<S> {
+    [f32x16::splat(simd, point.x), f32x16::splat(simd, point.y), f32x16::splat(simd, point.z)]
+}
+
+/// The sixteen points from `first` on, which must all exist.
+#[inline(always)]
+pub(super) fn load<S: Simd>(simd: S, points: Positions<'_>, first: usize) -> Group<S> {
+    let rows = Rows::new(points, first);
+    #[cfg(target_arch = "x86_64")]
+    {
+        if let Some(avx512) = simd.level().as_avx512()
+            && rows.stride == POSITION_SIZE
+        {
+            let [x, y, z] = x86::packed(avx512, rows.bytes);
+            return [x.simd_into(simd), y.simd_into(simd), z.simd_into(simd)];
+        }
+        if let Some(avx2) = simd.level().as_avx2() {
+            let (low, high) = (x86::eight(avx2, rows, 0), x86::eight(avx2, rows, 8));
+            let (x, y, z) = (0, 1, 2);
+            return [
+                simd.combine_f32x8(low[x].simd_into(simd), high[x].simd_into(simd)),
+                simd.combine_f32x8(low[y].simd_into(simd), high[y].simd_into(simd)),
+                simd.combine_f32x8(low[z].simd_into(simd), high[z].simd_into(simd)),
+            ];
+        }
+    }
+    let (a, b) = (four(simd, rows, 0), four(simd, rows, 4));
+    let (c, d) = (four(simd, rows, 8), four(simd, rows, 12));
+    [
+        a[0].combine(b[0]).combine(c[0].combine(d[0])),
+        a[1].combine(b[1]).combine(c[1].combine(d[1])),
+        a[2].combine(b[2]).combine(c[2].combine(d[2])),
+    ]
+}
+
+/// The bytes of one group, from the start of its first position to the end of its last.
+#[derive(Clone, Copy)]
+struct Rows<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+}
+
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    fn new(points: Positions<'a>, first: usize) -> Self {
+        assert!(first < points.len() && points.len() - first >= LANES);
+        let (bytes, stride) = points.raw();
+        let size = (LANES - 1) * stride + POSITION_SIZE;
+        Self { bytes: &bytes[first * stride..][..size], stride }
+    }
+
+    /// One position in the first three lanes, with anything in the fourth.
+    #[inline(always)]
+    fn row<S: Simd>(self, simd: S, index: usize) -> f32x4<S> {
+        assert!(index < LANES);
+        // Nothing need follow the last position, so it is read together with the bytes before it.
+        let last = index == LANES - 1;
+        let start = index * self.stride - if last { 4 } else { 0 };
+        // SAFETY: `bytes` has 15 strides and 12 bytes, and a stride is at least 12. So sixteen
+        // bytes follow each of the first 15 starts, and the last, moved back by 4, ends with `bytes`.
+        // Any bits are a valid `f32`, and the read is unaligned.
+        let floats = unsafe { self.bytes.as_ptr().add(start).cast::<[f32; 4]>().read_unaligned() };
+        let row = f32x4::simd_from(simd, floats);
+        if last { row.slide::<1>(row) } else { row }
+    }
+}
+
+/// Transposes four rows.
+#[inline(always)]
+fn four<S: Simd>(simd: S, rows: Rows<'_>, first: usize) -> [f32x4<S>; 3] {
+    let (xy02, z02) = rows.row(simd, first).interleave(rows.row(simd, first + 2));
+    let (xy13, z13) = rows.row(simd, first + 1).interleave(rows.row(simd, first + 3));
+    [xy02.zip_low(xy13), xy02.zip_high(xy13), z02.zip_low(z13)]
+}
+
+/// Shuffles that the portable operations cannot express cheaply.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use fearless_simd::{f32x8, f32x16, i32x16, kernel, prelude::*};
+
+    use super::Rows;
+
+    kernel!(
+        /// Transposes eight rows, four in each half of a register.
+        #[inline(always)]
+        pub(super) fn eight(avx2: Avx2, rows: Rows<'_>, first: usize) -> [[f32; 8]; 3] {
+            let pair = |row: usize| -> __m256 {
+                rows.row(avx2, first + row).combine(rows.row(avx2, first + row + 4)).into()
+            };
+            let (a, b, c, d) = (pair(0), pair(1), pair(2), pair(3));
+            let (xy01, xy23) = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
+            let (z01, z23) = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
+            [
+                f32x8::simd_from(avx2, _mm256_shuffle_ps::<0x44>(xy01, xy23)).into(),
+                f32x8::simd_from(avx2, _mm256_shuffle_ps::<0xee>(xy01, xy23)).into(),
+                f32x8::simd_from(avx2, _mm256_shuffle_ps::<0x44>(z01, z23)).into(),
+            ]
+        }
+    );
+
+    /// For one axis of 48 packed floats: the picks from the first 32, then those from the rest.
+    const fn picks(axis: i32) -> [[i32; 16]; 2] {
+        let mut picks = [[0; 16]; 2];
+        let mut lane = 0;
+        while lane < 16 {
+            let float = 3 * lane as i32 + axis;
+            picks[0][lane] = float % 32;
+            picks[1][lane] = if float < 32 { lane as i32 } else { float - 16 };
+            lane += 1;
+        }
+        picks
+    }
+
+    kernel!(
+        /// Sorts sixteen packed triples by axis.
+        #[inline(always)]
+        pub(super) fn packed(avx512: Avx512, bytes: &[u8]) -> [[f32; 16]; 3] {
+            let floats: [[f32; 16]; 3] = bytemuck::pod_read_unaligned(&bytes[..192]);
+            let third =
+                |index: usize| -> __m512 { f32x16::simd_from(avx512, floats[index]).into() };
+            let axis = |[early, late]: [[i32; 16]; 2]| -> [f32; 16] {
+                let early = i32x16::simd_from(avx512, early).into();
+                let late = i32x16::simd_from(avx512, late).into();
+                let most = _mm512_permutex2var_ps(third(0), early, third(1));
+                f32x16::simd_from(avx512, _mm512_permutex2var_ps(most, late, third(2))).into()
+            };
+            [axis(const { picks(0) }), axis(const { picks(1) }), axis(const { picks(2) })]
+        }
+    );
+}

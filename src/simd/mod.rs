@@ -1,0 +1,59 @@
+//! The bulk passes over [`Positions`], and the only place that asks what the CPU can do.
+//!
+//! Every kernel works on sixteen lanes, whatever the width of the registers, and merges in a fixed
+//! order, so its bits depend on neither the instruction set nor the number of threads.
+
+mod bounds;
+mod group;
+mod reach;
+mod sum;
+#[cfg(test)]
+mod tests;
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+
+use crate::positions::Positions;
+
+pub(crate) use bounds::{bounds, extremes};
+pub(crate) use reach::{
+    BLOCK, farthest, grow_over, max_f32_distance_squared, measure_blocks, reach_squared,
+};
+pub(crate) use sum::{sum, sum_in_order};
+
+/// The points that a thread takes at a time; a multiple of [`BLOCK`].
+pub(crate) const SPAN: usize = 1 << 14;
+
+/// Under this many points, a pass ends before a second thread would wake.
+const PARALLEL_FROM: usize = 1 << 18;
+
+#[inline]
+fn level() -> Level {
+    #[cfg(test)]
+    if let Some(level) = tests::FORCED_LEVEL.get() {
+        return level;
+    }
+    Level::new()
+}
+
+/// Whether a pass over `points` is worth spreading over the current pool.
+pub(crate) fn is_parallel(points: Positions<'_>) -> bool {
+    points.len() >= PARALLEL_FROM && rayon::current_num_threads() > 1
+}
+
+/// Maps each span of `points`, which are not empty, and merges the results from first to last.
+fn fold_spans<'a, T: Send>(
+    points: Positions<'a>,
+    map: impl Fn(Positions<'a>) -> T + Sync,
+    merge: impl Fn(T, T) -> T,
+) -> T {
+    let span = |index: usize| map(points.slice(index * SPAN..(index + 1) * SPAN));
+    let spans = 0..points.len().div_ceil(SPAN);
+    let total = if is_parallel(points) {
+        // Collected first, because rayon's own `reduce` may regroup.
+        spans.into_par_iter().map(span).collect::<Vec<T>>().into_iter().reduce(merge)
+    } else {
+        spans.map(span).reduce(merge)
+    };
+    total.expect("passes are not run on empty positions")
+}

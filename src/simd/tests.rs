@@ -1,0 +1,113 @@
+//! Every kernel, on every instruction set of this machine, against a scalar twin.
+
+use std::cell::Cell;
+
+use fearless_simd::Level;
+use glam::{DVec3, Vec3};
+
+use super::*;
+use crate::{Layout, Method};
+
+thread_local! {
+    pub(super) static FORCED_LEVEL: Cell<Option<Level>> = const { Cell::new(None) };
+}
+
+fn on_every_level(mut check: impl FnMut()) {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lesser = [
+        best.as_sse2().map(Level::Sse2),
+        best.as_sse4_2().map(Level::Sse4_2),
+        best.as_avx2().map(Level::Avx2),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lesser = [None];
+    for level in lesser.into_iter().flatten().chain([Level::fallback(), best]) {
+        FORCED_LEVEL.set(Some(level));
+        check();
+    }
+    FORCED_LEVEL.set(None);
+}
+
+/// Runs `check` on every tail length and some awkward strides, with NaN between the positions.
+fn on_every_layout(coordinate: fn(&mut fastrand::Rng) -> f32, check: impl Fn(Positions<'_>)) {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for count in (1..=70).chain([127, 128, 129, 143, 1025, 2500, SPAN + 3]) {
+        for (offset, stride) in [(0, 12), (1, 12), (3, 13), (0, 16), (12, 32)] {
+            let mut bytes = vec![0xff; offset + (count - 1) * stride + 12];
+            for index in 0..count * 3 {
+                let at = offset + index / 3 * stride + index % 3 * 4;
+                bytes[at..at + 4].copy_from_slice(&coordinate(&mut rng).to_le_bytes());
+            }
+            check(Positions::strided(&bytes, Layout { offset, stride, count }).unwrap());
+        }
+    }
+}
+
+/// Few values, so that ties are common.
+fn coarse(rng: &mut fastrand::Rng) -> f32 {
+    rng.i32(-20..20) as f32 * 0.37
+}
+
+#[test]
+fn distances_match_the_scalar_twin() {
+    let center = Vec3::new(0.37, 0.0, -1.11);
+    on_every_layout(coarse, |points| {
+        let squares: Vec<f32> = points.iter().map(|p| p.distance_squared(center)).collect();
+        let most = squares.iter().copied().fold(0.0, f32::max);
+        let first = squares.iter().position(|square| *square == most).unwrap();
+        on_every_level(|| {
+            assert_eq!(max_f32_distance_squared(points, center), most, "{points:?}");
+            assert_eq!(farthest(points, center), (first, reach_squared(points, center)));
+        });
+    });
+}
+
+#[test]
+fn bounds_and_extremes_match_the_scalar_twin() {
+    on_every_layout(coarse, |points| {
+        let min = points.iter().reduce(Vec3::min).unwrap();
+        let max = points.iter().reduce(Vec3::max).unwrap();
+        let first = |axis: usize, end: Vec3| points.iter().find(|p| p[axis] == end[axis]).unwrap();
+        let ends = [0, 1, 2].map(|axis| [first(axis, min), first(axis, max)]);
+        on_every_level(|| {
+            assert_eq!(bounds(points), Some(crate::Aabb { min, max }), "{points:?}");
+            assert_eq!(extremes(points), Some(ends), "{points:?}");
+        });
+    });
+}
+
+#[test]
+fn sums_match_the_scalar_twin() {
+    on_every_layout(coarse, |points| {
+        // These sums are exact in f64, so their order does not matter.
+        let wide: DVec3 = points.iter().map(|point| point.as_dvec3()).sum();
+        assert_eq!(sum_in_order(points), points.iter().sum::<Vec3>(), "{points:?}");
+        on_every_level(|| assert_eq!(sum(points), wide, "{points:?}"));
+    });
+}
+
+#[test]
+fn every_fit_has_the_same_bits_on_every_level() {
+    on_every_layout(
+        |rng| (rng.f32() - 0.5) * 2f32.powi(rng.i32(-40..4)),
+        |points| {
+            let fits = || (sum(points), Method::ALL.map(|method| method.fit(points).unwrap()));
+            let want = format!("{:?}", fits());
+            on_every_level(|| assert_eq!(format!("{:?}", fits()), want, "{points:?}"));
+        },
+    );
+}
+
+#[test]
+fn a_bad_point_is_noticed_in_every_lane() {
+    for (index, bad) in (0..37).flat_map(|i| [f32::NAN, -f32::NAN, f32::INFINITY].map(|b| (i, b))) {
+        let mut points = vec![[1.0, 2.0, 3.0]; 37];
+        points[index][index % 3] = bad;
+        let points = Positions::from_slice(&points);
+        on_every_level(|| {
+            assert_eq!(bounds(points), None);
+            assert_eq!(reach_squared(points, Vec3::ZERO), f64::INFINITY);
+        });
+    }
+}
