@@ -16,8 +16,31 @@ mod positions;
 mod shape;
 mod simd;
 
+#[cfg(feature = "load")]
+mod collider;
+#[cfg(feature = "load")]
+mod load;
+#[cfg(feature = "load")]
+mod model;
+
+#[cfg(feature = "cli")]
+mod bake;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod write;
+
 pub use glam;
 
 pub use fit::{FitError, Method, ParseMethodError};
 pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
 pub use shape::{Aabb, Sphere};
+#[cfg(feature = "load")]
+pub use {
+    collider::{
+        Axes, Collider, Conversion, Failure, Fit, MeasureOptions, ParseAxesError, Part, Record,
+    },
+    load::{LoadOptions, RawLayout, load, load_with},
+    model::{Error, Model, Vertices, Warning},
+};

@@ -1,0 +1,82 @@
+//! bsphere beside its peers. Every figure is a ratio within one run, and every answer is checked.
+
+mod chart;
+mod child;
+mod files;
+mod fits;
+mod large;
+mod meshes;
+mod peers;
+mod timing;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+
+#[derive(Parser)]
+struct Options {
+    /// What to measure [default: all but `growth`, which writes 5 GB]
+    groups: Vec<Group>,
+    /// A folder of real models [default: generated ones]
+    #[arg(long)]
+    models: Option<PathBuf>,
+    /// The models to take from that folder, by name without extension [default: all]
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<String>,
+    /// Draw time against tightness into this SVG file
+    #[arg(long)]
+    chart: Option<PathBuf>,
+    /// Passed by cargo.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Group {
+    /// The four methods on models, on one thread
+    Fits,
+    /// Ten million points
+    Large,
+    /// Whole commands on large files
+    Files,
+    /// Time and memory at ten times the size, and for a folder of large files
+    Growth,
+}
+
+fn main() -> ExitCode {
+    if let Some(code) = child::act() {
+        return code;
+    }
+    // Cargo starts benchmarks in their package, but paths are given from the project.
+    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+        .expect("the project exists");
+    let options = Options::parse();
+    let by_default = |group: Group| options.groups.is_empty() && group != Group::Growth;
+    for &group in Group::value_variants() {
+        match group {
+            _ if !options.groups.contains(&group) && !by_default(group) => {}
+            Group::Fits => fits::run(&options),
+            Group::Large => large::run(),
+            Group::Files => files::run(),
+            Group::Growth => files::growth(),
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+impl Options {
+    /// The chosen files in the folder of models, if there is one.
+    fn model_files(&self) -> Option<Vec<PathBuf>> {
+        let entries =
+            std::fs::read_dir(self.models.as_ref()?).expect("the folder of models exists");
+        let chosen = |path: &PathBuf| {
+            self.only.is_empty()
+                || self.only.iter().any(|name| path.file_stem() == Some(name.as_ref()))
+        };
+        let mut files: Vec<PathBuf> =
+            entries.flatten().map(|entry| entry.path()).filter(chosen).collect();
+        files.sort();
+        Some(files)
+    }
+}

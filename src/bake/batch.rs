@@ -1,0 +1,45 @@
+//! Runs a job on many files, without holding many large ones in memory.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::load::{TooLarge, contain_panic};
+
+/// Models whose files are larger than this wait, and then have all threads to themselves.
+const SHARED_SIZE: usize = 32 << 20;
+
+/// The outcome of `job` for each item, in order. `job` is given a size, and must fail with
+/// [`TooLarge`], having done nothing, if the model's files exceed it. `done` counts finished items.
+pub(crate) fn run<I: Sync, T: Send>(
+    items: &[I],
+    done: impl Fn() + Sync,
+    job: impl Fn(&I, usize) -> Result<T> + Sync,
+) -> Vec<Result<T>> {
+    let attempt = |index: usize, size_limit: usize| {
+        let outcome = contain_panic(|| job(&items[index], size_limit));
+        let finished = !outcome.as_ref().is_err_and(|error| error.is::<TooLarge>());
+        finished.then(|| {
+            done();
+            outcome
+        })
+    };
+    // One loop for each thread. With a task for each file, a thread that waited inside one file
+    // would start another, and so on without bound.
+    let next = AtomicUsize::new(0);
+    let work = |_| {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let indices = indices.take_while(|index| *index < items.len());
+        indices.map(|index| (index, attempt(index, SHARED_SIZE))).collect::<Vec<_>>()
+    };
+    let mut outcomes: Vec<Option<Result<T>>> = items.iter().map(|_| None).collect();
+    let shares: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect();
+    for (index, outcome) in shares.into_iter().flatten() {
+        outcomes[index] = outcome;
+    }
+    let finish = |(index, outcome): (usize, Option<Result<T>>)| {
+        outcome.or_else(|| attempt(index, usize::MAX)).expect("no file exceeds the largest size")
+    };
+    outcomes.into_iter().enumerate().map(finish).collect()
+}

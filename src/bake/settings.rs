@@ -1,0 +1,62 @@
+//! How to treat one model: what flags say, and what that comes to.
+
+use anyhow::{Result, bail, ensure};
+
+use crate::collider::{Axes, Conversion, MeasureOptions};
+use crate::fit::Method;
+use crate::load::{LoadOptions, RawLayout};
+use crate::positions::Fvf;
+
+/// What one source of settings says. It may be silent on anything.
+#[derive(Clone, Default)]
+pub(crate) struct Overrides {
+    pub(crate) methods: Option<Vec<Method>>,
+    pub(crate) parts: Option<bool>,
+    pub(crate) scene: Option<usize>,
+    pub(crate) scale: Option<f64>,
+    pub(crate) axes: Option<Axes>,
+    pub(crate) padding: Option<f64>,
+    pub(crate) stride: Option<usize>,
+    pub(crate) offset: Option<usize>,
+    pub(crate) count: Option<usize>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub(crate) load: LoadOptions,
+    pub(crate) measure: MeasureOptions,
+}
+
+impl Overrides {
+    /// Fills in the defaults, of which only `methods` depends on the command.
+    pub(crate) fn resolve(&self, methods: &[Method]) -> Result<Settings> {
+        let mut distinct = Vec::new();
+        for method in self.methods.as_deref().unwrap_or(methods) {
+            if !distinct.contains(method) {
+                distinct.push(*method);
+            }
+        }
+        let conversion = Conversion {
+            scale: self.scale.unwrap_or(1.0),
+            axes: self.axes.unwrap_or_default(),
+            padding: self.padding.unwrap_or(0.0),
+        };
+        let raw = match (self.stride, self.offset, self.count) {
+            (Some(stride), offset, count) => {
+                Some(RawLayout { offset: offset.unwrap_or(0), stride, count })
+            }
+            (None, None, None) => None,
+            (None, ..) => bail!("an offset or a count needs a stride or an FVF"),
+        };
+        let load =
+            LoadOptions { scene: self.scene, parts: self.parts == Some(true), raw, root: None };
+        Ok(Settings { load, measure: MeasureOptions { methods: distinct, conversion } })
+    }
+}
+
+/// The stride of the vertex format that `text` spells.
+pub(crate) fn fvf_stride(text: &str) -> Result<usize> {
+    let fvf: Fvf = text.parse()?;
+    ensure!(fvf.position_size() > 0, "this FVF has no position, such as XYZ");
+    Ok(fvf.vertex_size())
+}

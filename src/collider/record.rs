@@ -1,0 +1,185 @@
+//! The record: the one shape of all JSON about models.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::Axes;
+use crate::fit::Method;
+use crate::model::Warning;
+use crate::shape::{Aabb, Sphere};
+
+pub(super) const FORMAT: &str = "bsphere";
+pub(super) const VERSION: u64 = 1;
+
+/// The contents of a sidecar, a JSON manifest or the output of `inspect --format json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record {
+    format: String,
+    version: u64,
+    /// The models that were measured, sorted by path.
+    pub models: Vec<Collider>,
+    /// The files that failed, sorted by path.
+    #[serde(default)]
+    pub errors: Vec<Failure>,
+}
+
+impl Record {
+    #[cfg(feature = "cli")]
+    pub(crate) fn new(mut models: Vec<Collider>, mut errors: Vec<Failure>) -> Self {
+        models.sort_by(|a, b| a.path.cmp(&b.path));
+        errors.sort_by(|a, b| a.path.cmp(&b.path));
+        Self { format: FORMAT.to_owned(), version: VERSION, models, errors }
+    }
+}
+
+/// All that was measured of one model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Collider {
+    /// The model, with `/` between folders. In a stored file it is relative to that file's folder.
+    /// Bytes that are not UTF-8 are written as `%XX`.
+    pub path: String,
+    /// How many vertices count.
+    pub vertices: usize,
+    /// The box around them, without padding.
+    #[serde(with = "AabbJson")]
+    pub aabb: Aabb,
+    /// The sphere of the first method.
+    pub sphere: Fit,
+    /// The spheres of the other methods.
+    #[serde(default)]
+    pub others: Vec<Fit>,
+    /// The parts, if they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parts: Option<Vec<Part>>,
+    /// What was done to the vertices and radii.
+    #[serde(default)]
+    pub options: Conversion,
+    /// What is doubtful about the model.
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+}
+
+/// A sphere, and the method that gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The method.
+    #[serde(with = "as_text")]
+    pub method: Method,
+    /// The centre.
+    #[serde(with = "as_array")]
+    pub center: Vec3,
+    /// The radius, with padding.
+    pub radius: f32,
+}
+
+impl From<Fit> for Sphere {
+    fn from(fit: Fit) -> Self {
+        Self::new(fit.center, fit.radius)
+    }
+}
+
+/// An OBJ object or group, a glTF mesh node or a .x mesh, in the model's world space.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Part {
+    /// Its place among the parts, from 0.
+    pub index: usize,
+    /// Its name, if the file gives one. Names need not be unique.
+    pub name: Option<String>,
+    /// How many vertices count.
+    pub vertices: usize,
+    /// The box around them.
+    #[serde(with = "AabbJson")]
+    pub aabb: Aabb,
+    /// The sphere of the first method.
+    pub sphere: Fit,
+}
+
+/// How a model's coordinates become a game's: axes and scale, then the fit, then padding.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Conversion {
+    /// Multiplies every coordinate.
+    pub scale: f64,
+    /// Swaps and flips the axes.
+    #[serde(with = "as_text")]
+    pub axes: Axes,
+    /// A length that is added to every radius.
+    pub padding: f64,
+}
+
+impl Default for Conversion {
+    fn default() -> Self {
+        Self { scale: 1.0, axes: Axes::default(), padding: 0.0 }
+    }
+}
+
+/// A file that could not be measured.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The file, written as [`Collider::path`] is.
+    pub path: String,
+    /// The place and the cause.
+    pub message: String,
+}
+
+/// `path` as a record spells it.
+pub(crate) fn path_text(path: &Path) -> String {
+    let mut text = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "%{byte:02X}");
+        }
+    }
+    if cfg!(windows) { text.replace('\\', "/") } else { text }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Aabb")]
+struct AabbJson {
+    #[serde(with = "as_array")]
+    min: Vec3,
+    #[serde(with = "as_array")]
+    max: Vec3,
+}
+
+mod as_array {
+    use glam::Vec3;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(vector: &Vec3, to: S) -> Result<S::Ok, S::Error> {
+        vector.to_array().serialize(to)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
+        <[f32; 3]>::deserialize(from).map(Vec3::from)
+    }
+}
+
+mod as_text {
+    use std::fmt::Display;
+    use std::str::FromStr;
+
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub(super) fn serialize<S: Serializer>(value: &impl Display, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(value)
+    }
+
+    pub(super) fn deserialize<'de, D, T>(from: D) -> Result<T, D::Error>
+    where
+        D: Deserializer<'de>,
+        T: FromStr<Err: Display>,
+    {
+        String::deserialize(from)?.parse().map_err(D::Error::custom)
+    }
+}

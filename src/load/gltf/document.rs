@@ -1,0 +1,120 @@
+//! The parts of the JSON that bear on geometry. Faults in materials and textures go unseen.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow, bail};
+use gltf::json;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Document {
+    asset: Option<Asset>,
+    pub(super) extensions_required: Vec<String>,
+    pub(super) accessors: Vec<json::Accessor>,
+    pub(super) buffers: Vec<json::Buffer>,
+    pub(super) buffer_views: Vec<json::buffer::View>,
+    pub(super) meshes: Vec<json::Mesh>,
+    pub(super) skins: Vec<json::Skin>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) scene: Option<usize>,
+    pub(super) scenes: Vec<Scene>,
+}
+
+#[derive(Deserialize)]
+struct Asset {
+    version: Option<Value>,
+}
+
+/// Unlike the crate's, keeps transforms in `f64`, where large offsets can cancel without loss.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Node {
+    pub(super) name: Option<String>,
+    pub(super) children: Vec<usize>,
+    pub(super) matrix: Option<Box<[f64; 16]>>,
+    pub(super) translation: Option<[f64; 3]>,
+    pub(super) rotation: Option<[f64; 4]>,
+    pub(super) scale: Option<[f64; 3]>,
+    pub(super) mesh: Option<usize>,
+    pub(super) skin: Option<usize>,
+    pub(super) weights: Option<Vec<f64>>,
+    pub(super) extensions: Option<NodeExtensions>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct NodeExtensions {
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub(super) instancing: Option<Instancing>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Instancing {
+    pub(super) attributes: BTreeMap<String, usize>,
+}
+
+/// Unlike the crate's, may be empty.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Scene {
+    pub(super) nodes: Vec<usize>,
+}
+
+impl Document {
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        let document: Self = serde_json::from_str(text).map_err(|error| explain(text, error))?;
+        let Some(asset) = &document.asset else {
+            bail!("this is JSON, but not glTF: it has no \"asset\"");
+        };
+        asset.ensure_version_2()?;
+        Ok(document)
+    }
+}
+
+impl Asset {
+    fn ensure_version_2(&self) -> Result<()> {
+        let version = self.version.as_ref().map(|value| value.to_string().replace('"', ""));
+        match version.as_deref().map(|version| (version, version.split('.').next())) {
+            None | Some((_, Some("2"))) => Ok(()),
+            Some((_, Some("1"))) => bail!("this is glTF 1.0; only glTF 2.0 is read"),
+            Some((version, _)) => bail!("this is glTF {version}; only glTF 2.0 is read"),
+        }
+    }
+}
+
+/// Finds the cause behind a parse error, which for an old file is its version.
+fn explain(text: &str, error: serde_json::Error) -> anyhow::Error {
+    if error.is_eof() {
+        return anyhow!("the file is truncated: {error}");
+    }
+    let root: Value = serde_json::from_str(text).unwrap_or_default();
+    let asset = Asset { version: root["asset"].get("version").cloned() };
+    match asset.ensure_version_2() {
+        Err(wrong_version) => wrong_version,
+        // Early files give no version, but keep their objects in maps.
+        Ok(()) if asset.version.is_none() && root["meshes"].is_object() => {
+            anyhow!("this is glTF 1.0; only glTF 2.0 is read")
+        }
+        Ok(()) => anyhow!("invalid glTF JSON: {error}"),
+    }
+}
+
+/// Item `index` of a list of `kind`.
+pub(super) fn get<'a, T>(items: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
+    let count = items.len();
+    items.get(index).with_context(|| format!("{kind} {index} is out of range: there are {count}"))
+}
+
+/// The extension object called `name` among `all`.
+pub(super) fn extension<'a, T: Deserialize<'a>>(
+    all: Option<&'a Map<String, Value>>,
+    name: &'static str,
+) -> Result<Option<T>> {
+    all.and_then(|all| all.get(name)).map(T::deserialize).transpose().context(name)
+}
+
+/// A size from the file. One beyond `usize` fails whichever bounds check comes next.
+pub(super) fn size(value: json::validation::USize64) -> usize {
+    usize::try_from(value.0).unwrap_or(usize::MAX)
+}

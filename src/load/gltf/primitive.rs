@@ -1,0 +1,168 @@
+//! Turns a primitive into the vertices that it uses, each once.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+
+use super::accessor::Column;
+use super::buffers::Buffers;
+use super::document::{extension, get};
+use super::draco::{self, Draco};
+use super::used::{self, Selection};
+use super::weld;
+use crate::model::{Influence, Influences, Mesh, Vertices};
+
+/// What moves a mesh where it is drawn, and so has to be read.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Movers {
+    /// Morph targets, ascending.
+    pub(super) targets: Vec<usize>,
+    pub(super) skinned: bool,
+}
+
+/// Position accessors that have been read, since primitives often share one.
+pub(super) type SharedPositions = HashMap<usize, Vertices>;
+
+/// `None` if the primitive draws nothing.
+pub(super) fn read(
+    primitive: &Primitive,
+    movers: &Movers,
+    buffers: &mut Buffers<'_>,
+    shared: &mut SharedPositions,
+) -> Result<Option<Mesh>> {
+    let extensions = primitive.extensions.as_ref().map(|extensions| &extensions.others);
+    let draco = extension(extensions, draco::NAME)?.map(|packed| Draco::decode(packed, buffers));
+    let draco = draco.transpose().context(draco::NAME)?;
+    let mut source = Source { primitive, buffers, draco };
+    let Some(vertices) = source.positions(shared)? else { return Ok(None) };
+    let count = vertices.len();
+    ensure!(u32::try_from(count + 1).is_ok(), "{count} vertices are more than indices can name");
+    let used = source.used(count).context("indices")?;
+    let used_count = used.as_ref().map_or(count, Vec::len);
+    if used_count == 0 {
+        return Ok(None);
+    }
+    source.buffers.spend(used_count * 12)?;
+    let influences = if movers.skinned { source.influences(count, &used)? } else { None };
+    let mut mesh = Mesh { morphs: source.morphs(count, movers)?, ..Mesh::rigid(vertices) };
+    if let Some(used) = &used {
+        mesh = mesh.select(used)?;
+    }
+    mesh.influences = influences;
+
+    let repeats = weld::repeats(&mesh)?;
+    if !repeats.is_empty() {
+        let mut repeats = repeats.iter().map(|(repeat, _)| *repeat).peekable();
+        let kept = (0..used_count as u32).filter(|vertex| repeats.next_if_eq(vertex).is_none());
+        mesh = mesh.select(&kept.collect::<Vec<u32>>())?;
+    }
+    Ok(Some(mesh))
+}
+
+/// The attributes of a primitive, from Draco where it has them and otherwise from accessors.
+struct Source<'a, 'b> {
+    primitive: &'a Primitive,
+    buffers: &'a mut Buffers<'b>,
+    draco: Option<Draco>,
+}
+
+impl Source<'_, '_> {
+    fn accessor(&self, semantic: &Semantic) -> Option<usize> {
+        self.primitive.attributes.get(&Valid(semantic.clone())).map(|index| index.value())
+    }
+
+    fn attribute(&mut self, semantic: Semantic, width: usize) -> Result<Option<Column>> {
+        let Some(index) = self.accessor(&semantic) else { return Ok(None) };
+        let name = semantic.to_string();
+        if let Some(draco) = &self.draco {
+            let accessor = get(&self.buffers.document.accessors, index, "accessor")?;
+            if let Some(column) = draco.column(&name, width, accessor.normalized)? {
+                return Ok(Some(column));
+            }
+            // Without this, the mesh would silently be all zeros.
+            ensure!(accessor.buffer_view.is_some(), "{}: {name} is missing", draco::NAME);
+        }
+        self.buffers.column(index, width).map(Some).context(name)
+    }
+
+    fn positions(&mut self, shared: &mut SharedPositions) -> Result<Option<Vertices>> {
+        let key = self.accessor(&Semantic::Positions).filter(|_| self.draco.is_none());
+        if let Some(vertices) = key.and_then(|key| shared.get(&key)) {
+            return Ok(Some(vertices.clone()));
+        }
+        let Some(column) = self.attribute(Semantic::Positions, 3)? else { return Ok(None) };
+        let vertices = column.vertices()?;
+        shared.extend(key.map(|key| (key, vertices.clone())));
+        Ok(Some(vertices))
+    }
+
+    fn used(&mut self, count: usize) -> Result<Selection> {
+        if let Some(draco) = &self.draco {
+            return draco.indices().map_or(Ok(None), |indices| used::named_by(indices, count));
+        }
+        let Some(index) = self.primitive.indices else { return Ok(None) };
+        let restarts = matches!(
+            self.primitive.mode,
+            Valid(Mode::LineLoop | Mode::LineStrip | Mode::TriangleStrip | Mode::TriangleFan)
+        );
+        used::named_by_column(&self.buffers.column(index.value(), 1)?, count, restarts)
+    }
+
+    fn morphs(&mut self, count: usize, movers: &Movers) -> Result<Vec<(usize, Vertices)>> {
+        let targets = self.primitive.targets.as_deref().unwrap_or_default();
+        let mut morphs = Vec::new();
+        for &target in movers.targets.iter().take_while(|target| **target < targets.len()) {
+            if let Some(index) = targets[target].positions {
+                let column = self.buffers.column(index.value(), 3);
+                let offsets = column.and_then(|column| ensure_count(&column, count)?.vertices());
+                morphs.push((target, offsets.with_context(|| format!("morph target {target}"))?));
+            }
+        }
+        Ok(morphs)
+    }
+
+    /// The influences of the `used` vertices, from every set of joints and weights.
+    fn influences(&mut self, count: usize, used: &Selection) -> Result<Option<Influences>> {
+        let mut sets: Vec<(Vec<u32>, Vec<f32>)> = Vec::new();
+        for set in 0.. {
+            let Some(joints) = self.attribute(Semantic::Joints(set), 4)? else { break };
+            let weights = self.attribute(Semantic::Weights(set), 4)?;
+            let weights = weights.with_context(|| format!("JOINTS_{set} has no WEIGHTS_{set}"))?;
+            let joints = ensure_count(&joints, count).and_then(Column::integers);
+            let weights = ensure_count(&weights, count).and_then(Column::floats);
+            let place = |name: &str| format!("{name}_{set}");
+            sets.push((joints.context(place("JOINTS"))?, weights.context(place("WEIGHTS"))?));
+        }
+        if sets.is_empty() {
+            return Ok(None);
+        }
+        let mut influences = Influences::default();
+        let mut row: Vec<Influence> = Vec::new();
+        for nth in 0..used.as_ref().map_or(count, Vec::len) {
+            let vertex = used.as_ref().map_or(nth, |used| used[nth] as usize);
+            row.clear();
+            for (joints, weights) in &sets {
+                let slots = vertex * 4..vertex * 4 + 4;
+                row.extend(
+                    slots.map(|at| Influence { joint: joints[at], weight: weights[at].into() }),
+                );
+            }
+            // A last weight computed as 1 minus the others can be a hair below zero.
+            let valid = row.iter().all(|by| by.weight.is_finite() && by.weight > -1e-3);
+            ensure!(valid, "vertex {vertex} has a skin weight that is negative or not finite");
+            if row.iter().all(|by| by.weight <= 0.0) {
+                // As three.js draws it.
+                row[0].weight = 1.0;
+            }
+            influences.push(&row);
+        }
+        Ok(Some(influences))
+    }
+}
+
+fn ensure_count(column: &Column, count: usize) -> Result<&Column> {
+    ensure!(column.count == count, "it has {} elements, but POSITION has {count}", column.count);
+    Ok(column)
+}

@@ -1,0 +1,53 @@
+//! What a file may ask for beyond the bytes that it really holds. `docs/limits.md` lists these.
+
+use anyhow::{Result, ensure};
+
+const NESTING_DEPTH: usize = 1000;
+const PLACED_FRAMES: usize = 1_000_000;
+const VERTICES: usize = 50_000_000;
+const DECODED_BYTES: usize = 512 << 20;
+
+/// How many bytes each byte of a file may add to [`DECODED_BYTES`].
+const EXPANSION: usize = 16;
+
+pub(super) fn check_depth(depth: usize) -> Result<()> {
+    ensure!(depth <= NESTING_DEPTH, "over the limit on nesting depth: {NESTING_DEPTH} levels");
+    Ok(())
+}
+
+/// For .x frames, which references can multiply, and glTF primitives, which nodes can.
+pub(super) fn check_placements(count: usize) -> Result<()> {
+    ensure!(count <= PLACED_FRAMES, "over the limit on placed frames and meshes: {PLACED_FRAMES}");
+    Ok(())
+}
+
+/// A file may have as many vertices as it has room to store, and [`VERTICES`] more by instancing.
+pub(super) fn check_vertices(count: usize, file_size: usize) -> Result<()> {
+    let limit = VERTICES + file_size / 4;
+    ensure!(count <= limit, "{count} is over the limit on vertices after instancing: {limit}");
+    Ok(())
+}
+
+/// Counts the bytes that decompression and decoding produce for one model.
+#[derive(Default)]
+pub(super) struct Budget {
+    spent: usize,
+}
+
+impl Budget {
+    pub(super) fn left(&self, file_size: usize) -> usize {
+        Self::limit(file_size).saturating_sub(self.spent)
+    }
+
+    /// Call before producing `bytes`.
+    pub(super) fn spend(&mut self, bytes: usize, file_size: usize) -> Result<()> {
+        self.spent = self.spent.saturating_add(bytes);
+        let limit = Self::limit(file_size);
+        ensure!(self.spent <= limit, "over the limit on decompressed size: {} MiB", limit >> 20);
+        Ok(())
+    }
+
+    fn limit(file_size: usize) -> usize {
+        DECODED_BYTES.saturating_add(file_size.saturating_mul(EXPANSION))
+    }
+}

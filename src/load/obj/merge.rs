@@ -1,0 +1,125 @@
+//! Joins scanned chunks in file order, and decides which vertices count.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+
+use super::parts;
+use super::scan::{Heading, Remark, Scanned};
+use crate::load::LoadOptions;
+use crate::model::{Mesh, Model, Warning};
+
+/// The bytes in the shortest `v` statement.
+const SHORTEST_VERTEX: usize = "v 0 0 0".len();
+
+#[derive(Default)]
+pub(super) struct Merger {
+    /// No valid index exceeds this, so none makes `used` grow beyond the size of the file.
+    most_vertices: usize,
+    wants_parts: bool,
+    /// Chunks that arrived before their turn.
+    waiting: BTreeMap<usize, Scanned>,
+    next: usize,
+    /// Everything so far, as if it had been one chunk. Corners are kept only when they are needed.
+    whole: Scanned,
+    has_elements: bool,
+    used: Vec<bool>,
+}
+
+impl Merger {
+    pub(super) fn new(file_size: usize, options: &LoadOptions) -> Self {
+        let most_vertices = file_size / SHORTEST_VERTEX;
+        Self { most_vertices, wants_parts: options.parts, ..Self::default() }
+    }
+
+    /// Takes chunk `number`. False once the file is known to be bad.
+    pub(super) fn add(&mut self, number: usize, chunk: Scanned) -> bool {
+        self.waiting.insert(number, chunk);
+        while self.whole.error.is_none()
+            && let Some(chunk) = self.waiting.remove(&self.next)
+        {
+            self.append(chunk);
+            self.next += 1;
+        }
+        self.whole.error.is_none()
+    }
+
+    fn append(&mut self, mut chunk: Scanned) {
+        let whole = &mut self.whole;
+        let (lines, vertices, corners) = (whole.lines, whole.vertices.len(), whole.corners.len());
+        let in_file = |(line, message): Remark| (lines + line, message);
+        if chunk.furthest_back.0 > vertices {
+            let message = "a negative index is out of range: it reaches before the first vertex";
+            chunk.error = Some((chunk.furthest_back.1, message.to_owned()));
+        }
+        if chunk.error.is_some() {
+            whole.error = chunk.error.map(in_file);
+            return;
+        }
+        whole.lines += chunk.lines;
+        whole.vertices.extend(chunk.vertices);
+        if chunk.highest.0 > whole.highest.0 {
+            whole.highest = (chunk.highest.0, lines + chunk.highest.1);
+        }
+        let bad = chunk.bad_vertices.into_iter();
+        whole.bad_vertices.extend(bad.map(|(index, remark)| (vertices + index, in_file(remark))));
+        for (code, remark) in chunk.warnings {
+            if whole.warnings.iter().all(|(known, _)| *known != code) {
+                whole.warnings.push((code, in_file(remark)));
+            }
+        }
+
+        for corner in chunk.relative {
+            chunk.corners[corner] = chunk.corners[corner].wrapping_add(vertices as u32);
+        }
+        self.has_elements |= !chunk.corners.is_empty();
+        // A face may name a vertex that is yet to come.
+        let known = whole.vertices.len().max((whole.highest.0 as usize).min(self.most_vertices));
+        self.used.resize(known, false);
+        for corner in &chunk.corners {
+            if let Some(used) = self.used.get_mut(*corner as usize) {
+                *used = true;
+            }
+        }
+        if self.wants_parts {
+            whole.corners.extend(chunk.corners);
+            whole.headings.extend(chunk.headings.into_iter().map(|heading| Heading {
+                vertices: vertices + heading.vertices,
+                corners: corners + heading.corners,
+                ..heading
+            }));
+        }
+    }
+
+    pub(super) fn finish(self) -> Result<Model> {
+        let Self { mut whole, has_elements, used, .. } = self;
+        let count = whole.vertices.len();
+        if let Some((line, message)) = &whole.error {
+            bail!("line {}: {message}", line + 1);
+        }
+        if let (index, line) = whole.highest
+            && index as usize > count
+        {
+            bail!("line {}: index {index} is out of range: there are {count} vertices", line + 1);
+        }
+        let counts = |vertex: usize| !has_elements || used[vertex];
+        if let Some((_, (line, fault))) = whole.bad_vertices.iter().find(|bad| counts(bad.0)) {
+            bail!("line {}: {fault}", line + 1);
+        }
+
+        let mut model = Model::default();
+        for (code, (line, message)) in &whole.warnings {
+            model.warnings.push(Warning::new(code, format!("line {}: {message}", line + 1)));
+        }
+        if self.wants_parts {
+            let parts = parts::split(&whole).into_iter();
+            model.parts = Some(parts.map(|(name, mesh)| model.add_mesh(name, mesh)).collect());
+        }
+        if has_elements && used.contains(&false) {
+            let mut used = used.iter();
+            whole.vertices.retain(|_| used.next() == Some(&true));
+        }
+        model.draws = vec![model.add_mesh(None, Mesh::rigid(whole.vertices))];
+        Ok(model)
+    }
+}

@@ -1,0 +1,269 @@
+//! Reads the statements of one chunk, knowing nothing of the chunks before it.
+
+use super::cursor::{Cursor, ends_in_backslash};
+use crate::load::{number, text};
+
+/// Statements that have no bearing on where vertices are.
+const IGNORED: &str = "vt vn vp vc vw s mg usemtl mtllib usemap maplib cstype deg bmat step parm \
+    trim hole scrv sp end con bevel c_interp d_interp lod shadow_obj trace_obj ctech stech";
+const FREE_FORM: &str = "curv curv2 surf bsp bzp cdc cdp res";
+
+/// A message about a line, counted from 0 within the chunk.
+pub(super) type Remark = (usize, String);
+
+/// An `o` or `g` statement.
+pub(super) struct Heading {
+    pub(super) is_object: bool,
+    pub(super) name: String,
+    /// How many vertices and corners came before it.
+    pub(super) vertices: usize,
+    pub(super) corners: usize,
+}
+
+/// What a chunk holds. Lines and vertices are counted from its start.
+#[derive(Default)]
+pub(super) struct Scanned {
+    pub(super) lines: usize,
+    pub(super) vertices: Vec<[f32; 3]>,
+    /// The vertex of each corner of each element, counted from 0 at the start of the file.
+    pub(super) corners: Vec<u32>,
+    /// The corners that came from negative indices, and still lack the vertices of earlier chunks.
+    pub(super) relative: Vec<usize>,
+    /// The greatest positive index, and its line.
+    pub(super) highest: (u32, usize),
+    /// How far before the chunk a negative index reaches, and its line.
+    pub(super) furthest_back: (usize, usize),
+    pub(super) headings: Vec<Heading>,
+    /// Vertices without a finite position, which are an error only if they count.
+    pub(super) bad_vertices: Vec<(usize, Remark)>,
+    /// The first warning of each code.
+    pub(super) warnings: Vec<(&'static str, Remark)>,
+    pub(super) error: Option<Remark>,
+}
+
+pub(super) fn scan(text: &[u8]) -> Scanned {
+    let mut scanner =
+        Scanner { cursor: Cursor { text, at: 0, line: 0 }, found: Scanned::default() };
+    while scanner.cursor.at < text.len() {
+        if let Err(message) = scanner.statement() {
+            scanner.found.error = Some((scanner.cursor.line, message));
+            break;
+        }
+    }
+    Scanned { lines: scanner.cursor.line, ..scanner.found }
+}
+
+struct Scanner<'a> {
+    cursor: Cursor<'a>,
+    found: Scanned,
+}
+
+fn is_among(keywords: &str, word: &[u8]) -> bool {
+    keywords.split(' ').any(|keyword| keyword.as_bytes().eq_ignore_ascii_case(word))
+}
+
+impl Scanner<'_> {
+    /// Reads from the start of a line to the start of the next statement.
+    #[inline(always)]
+    fn statement(&mut self) -> Result<(), String> {
+        match self.cursor.rest() {
+            [b'v', b' ', ..] => {
+                self.cursor.at += 2;
+                self.vertex()
+            }
+            [b'f', b' ', ..] => {
+                self.cursor.at += 2;
+                self.element(3)
+            }
+            [b'v', b'n' | b't', b' ', ..] => {
+                self.skip_statement();
+                Ok(())
+            }
+            _ => self.any_statement(),
+        }
+    }
+
+    #[inline(never)]
+    fn any_statement(&mut self) -> Result<(), String> {
+        self.cursor.skip_indent();
+        if !self.cursor.next_word() {
+            return self.end_statement();
+        }
+        match self.cursor.word() {
+            b"v" | b"V" => return self.vertex(),
+            b"f" | b"F" | b"fo" => return self.element(3),
+            b"l" | b"L" => return self.element(2),
+            b"p" | b"P" => return self.element(1),
+            keyword @ (b"o" | b"O" | b"g" | b"G") => {
+                self.heading(keyword.eq_ignore_ascii_case(b"o"));
+                return Ok(());
+            }
+            keyword if is_among(IGNORED, keyword) => {}
+            keyword if is_among(FREE_FORM, keyword) => {
+                self.warn("free-form", || "free-form curves and surfaces are skipped".to_owned());
+            }
+            // Skipping a damaged vertex would shift every later index.
+            word @ [b'v' | b'f', b'0'..=b'9' | b'-' | b'+' | b'.' | b',' | b';' | 0x80.., ..] => {
+                return Err(format!("{} lacks a space after its keyword", text::quote(word)));
+            }
+            word => self.warn("unknown-statement", || {
+                format!("{} is no OBJ statement, and is skipped", text::quote(word))
+            }),
+        }
+        self.skip_statement();
+        Ok(())
+    }
+
+    fn warn(&mut self, code: &'static str, message: impl FnOnce() -> String) {
+        if self.found.warnings.iter().all(|(known, _)| *known != code) {
+            self.found.warnings.push((code, (self.cursor.line, message())));
+        }
+    }
+
+    /// Moves past a comment, if any, and the line end.
+    #[inline(always)]
+    fn end_statement(&mut self) -> Result<(), String> {
+        let line = self.cursor.line;
+        match self.cursor.finish_line() {
+            // Zeros and Ctrl-Z may pad the end of a file; among text they are damage.
+            rest @ [0 | 0x1a, ..] if rest.iter().any(|byte| *byte > b' ') => {
+                self.cursor.line = line;
+                Err("binary data in the text; the file is damaged".to_owned())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A path or a Shift-JIS name can end in a backslash too, so only lines that do not start with
+    /// a letter are taken to continue a statement.
+    #[inline(always)]
+    fn skip_statement(&mut self) {
+        while ends_in_backslash(self.cursor.finish_line()) {
+            self.cursor.skip_indent();
+            if self.cursor.rest().first().is_none_or(u8::is_ascii_alphabetic) {
+                break;
+            }
+        }
+    }
+
+    fn heading(&mut self, is_object: bool) {
+        let mut words: Vec<&[u8]> = Vec::new();
+        loop {
+            let line = self.cursor.finish_line();
+            let all = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+            // A `#` followed by a digit is how 3ds Max numbers names.
+            words.extend(
+                all.take_while(|word| !matches!(word, [b'#'] | [b'#', ..b'0' | b':'.., ..])),
+            );
+            let mut next = self.cursor.rest().trim_ascii_start().split(u8::is_ascii_whitespace);
+            let is_keyword = |word| is_among("v f l p o g", word) || is_among(IGNORED, word);
+            let continues = words.pop_if(|last| *last == b"\\").is_some();
+            if !continues || next.next().is_none_or(is_keyword) {
+                break;
+            }
+        }
+        let (vertices, corners) = (self.found.vertices.len(), self.found.corners.len());
+        let name = text::name(&words.join(&b' '));
+        self.found.headings.push(Heading { is_object, name, vertices, corners });
+    }
+
+    #[inline(always)]
+    fn vertex(&mut self) -> Result<(), String> {
+        let mut position = [0.0; 3];
+        for (coordinate, axis) in position.iter_mut().zip(['x', 'y', 'z']) {
+            if !self.cursor.next_word() {
+                return Err(format!("the vertex has no {axis}; is the file truncated?"));
+            }
+            let start = self.cursor.at;
+            let parsed = number::float(self.cursor.rest());
+            self.cursor.at += parsed.map_or(0, |(_, len)| len);
+            *coordinate = match parsed {
+                Some((value, _)) if value.is_finite() && self.cursor.at_word_end() => value,
+                _ => self.odd_coordinate(start, axis),
+            };
+        }
+        self.found.vertices.push(position);
+        // A weight or a colour may follow, but not the statement of a line whose end was lost.
+        while self.cursor.next_word() {
+            let word = self.cursor.word();
+            if word[0].is_ascii_alphabetic() && number::float(word).is_none() {
+                return Err(format!("{} follows a vertex", text::quote(word)));
+            }
+        }
+        self.end_statement()
+    }
+
+    /// Reads the word at `start` with a decimal comma, or notes what is wrong with it.
+    #[cold]
+    fn odd_coordinate(&mut self, start: usize, axis: char) -> f32 {
+        if self.cursor.at == start || !self.cursor.at_word_end() {
+            self.cursor.word();
+        }
+        let word = &self.cursor.text[start..self.cursor.at];
+        // A final comma only separates, as in `v 1.5, 2, 3`.
+        let mut spelt = word.strip_suffix(b",").unwrap_or(word).to_vec();
+        let comma = spelt.iter().position(|byte| *byte == b',');
+        comma.inspect(|at| spelt[*at] = b'.');
+        let fault = match number::float(&spelt).filter(|(_, len)| *len == spelt.len()) {
+            Some((value, _)) if value.is_finite() => {
+                if comma.is_some() {
+                    self.warn("decimal-comma", || {
+                        format!("commas are read as decimal points, as in {}", text::quote(word))
+                    });
+                }
+                return value;
+            }
+            Some((value, _)) if value.is_nan() => format!("{axis} is NaN"),
+            Some(_) => format!("{axis} is infinite or beyond f32: {}", text::quote(word)),
+            None => format!("{axis} is not a number: {}", text::quote(word)),
+        };
+        self.found.bad_vertices.push((self.found.vertices.len(), (self.cursor.line, fault)));
+        f32::NAN
+    }
+
+    /// A face, line or point, which properly has at least `least` corners.
+    #[inline(always)]
+    fn element(&mut self, least: usize) -> Result<(), String> {
+        let before = self.found.corners.len();
+        while self.cursor.next_word() {
+            self.corner()?;
+        }
+        if self.cursor.rest().is_empty() && self.found.corners.len() - before < least {
+            return Err("the file is truncated in the middle of an element".to_owned());
+        }
+        self.end_statement()
+    }
+
+    #[inline(always)]
+    fn corner(&mut self) -> Result<(), String> {
+        let (start, line) = (self.cursor.at, self.cursor.line);
+        let sign = self.cursor.rest()[0];
+        self.cursor.at += usize::from(matches!(sign, b'-' | b'+'));
+        let (index, len) = number::unsigned(self.cursor.rest()).unwrap_or((0, 0));
+        self.cursor.at += len;
+        if let rest @ [b'/', ..] = self.cursor.rest() {
+            let tail = rest.iter().take_while(|byte| matches!(byte, b'/'..=b'9' | b'-' | b'+'));
+            self.cursor.at += tail.count();
+        }
+        if index == 0 || !self.cursor.at_word_end() {
+            self.cursor.at = start;
+            let word = text::quote(self.cursor.word());
+            return Err(format!("{word} is not a vertex index in range; indices count from 1"));
+        }
+        let found = &mut self.found;
+        if sign == b'-' {
+            let back = (index as usize).saturating_sub(found.vertices.len());
+            if back > found.furthest_back.0 {
+                found.furthest_back = (back, line);
+            }
+            found.relative.push(found.corners.len());
+            found.corners.push((found.vertices.len() as u32).wrapping_sub(index));
+        } else {
+            if index > found.highest.0 {
+                found.highest = (index, line);
+            }
+            found.corners.push(index - 1);
+        }
+        Ok(())
+    }
+}

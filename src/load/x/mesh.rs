@@ -1,0 +1,114 @@
+//! `Mesh` objects, and the copies of vertices that their normals cause.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, bail, ensure};
+
+use super::objects::{Label, Mesh};
+use super::parse::{Child, Parser};
+use super::tokens::Tokens;
+use crate::model::Warning;
+
+/// Polygons of any size.
+pub(super) struct Faces {
+    pub(super) sizes: Vec<u32>,
+    pub(super) corners: Vec<u32>,
+}
+
+impl<'a, T: Tokens<'a>> Parser<T> {
+    pub(super) fn mesh(&mut self, label: Label) -> Result<Mesh> {
+        let vertices = self.vectors("vertices", true)?;
+        let faces = self.faces(vertices.len())?;
+        let mut mesh = Mesh { label, vertices, copies: Vec::new() };
+        while let Some(child) = self.child(false)? {
+            let Child::Object(kind, _) = child else { continue };
+            match &kind[..] {
+                b"meshnormals" => match self.copies(mesh.vertices.len(), &faces) {
+                    Ok(copies) => mesh.copies = copies,
+                    Err(fault) => self.warn_of_normals(&fault),
+                },
+                // Only a lost brace puts these here, and skipping them would lose geometry.
+                b"mesh" | b"frame" => bail!("it is not closed before the next mesh or frame"),
+                _ => {}
+            }
+            self.skip_body()?;
+        }
+        Ok(mesh)
+    }
+
+    /// Bad normals move no vertex, so the model is still worth measuring.
+    fn warn_of_normals(&mut self, fault: &anyhow::Error) {
+        if self.objects.warnings.iter().all(|warning| warning.code != "normals") {
+            let message = format!(
+                "{}: normals are ignored, so the vertex count and mean may not be D3DX's: {fault}",
+                self.place()
+            );
+            self.objects.warnings.push(Warning::new("normals", message));
+        }
+    }
+
+    fn vectors(&mut self, what: &str, must_be_finite: bool) -> Result<Vec<[f32; 3]>> {
+        let count = self.count(3, what)?;
+        let mut vectors = Vec::new();
+        vectors.try_reserve_exact(count)?;
+        for index in 0..count {
+            let vector = [self.tokens.float()?, self.tokens.float()?, self.tokens.float()?];
+            let is_finite = || vector.iter().all(|number| number.is_finite());
+            ensure!(!must_be_finite || is_finite(), "vertex {index} is NaN or infinite");
+            vectors.push(vector);
+        }
+        Ok(vectors)
+    }
+
+    fn faces(&mut self, vertices: usize) -> Result<Faces> {
+        let count = self.count(1, "faces")?;
+        let mut faces = Faces { sizes: Vec::new(), corners: Vec::new() };
+        faces.sizes.try_reserve_exact(count)?;
+        faces.corners.try_reserve(self.tokens.room().min(count * 3))?;
+        for _ in 0..count {
+            let size = self.tokens.integer()?;
+            faces.sizes.push(size);
+            for _ in 0..size {
+                faces.corners.push(self.index(vertices)?);
+            }
+        }
+        Ok(faces)
+    }
+
+    #[inline(always)]
+    pub(super) fn index(&mut self, count: usize) -> Result<u32> {
+        let index = self.tokens.integer()?;
+        ensure!((index as usize) < count, "index {index} is out of range: there are {count}");
+        Ok(index)
+    }
+
+    /// Reads normals. Walking the corners in order, a vertex gains a copy for each further normal
+    /// that it is used with. Normals compare as floats: -0 equals 0, and a NaN equals nothing.
+    fn copies(&mut self, vertices: usize, faces: &Faces) -> Result<Vec<u32>> {
+        const UNUSED: u32 = u32::MAX;
+        let normals = self.vectors("normals", false)?;
+        let (has, needs) = (self.tokens.integer()? as usize, faces.sizes.len());
+        ensure!(has == needs, "they have {has} faces, but the mesh has {needs}");
+        let mut first_normals = vec![UNUSED; vertices];
+        let mut further: HashSet<(u32, [u32; 3])> = HashSet::new();
+        let mut copies = Vec::new();
+        let mut corners = faces.corners.iter();
+        for &size in &faces.sizes {
+            ensure!(self.tokens.integer()? == size, "a face has other corners than in the mesh");
+            for &vertex in corners.by_ref().take(size as usize) {
+                let index = self.index(normals.len())?;
+                let (first, normal) =
+                    (&mut first_normals[vertex as usize], normals[index as usize]);
+                if *first == UNUSED {
+                    *first = index;
+                } else if normal != normals[*first as usize]
+                    && (normal.iter().any(|number| number.is_nan())
+                        || further.insert((vertex, normal.map(|number| (number + 0.0).to_bits()))))
+                {
+                    copies.push(vertex);
+                }
+            }
+        }
+        Ok(copies)
+    }
+}

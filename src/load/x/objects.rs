@@ -1,0 +1,49 @@
+//! The objects of a file that bear on geometry, as they are written.
+
+use glam::Mat4;
+
+use crate::model::Warning;
+
+#[derive(Default)]
+pub(super) struct Objects {
+    /// What stands outside any frame.
+    pub(super) top: Vec<Item>,
+    pub(super) frames: Vec<Frame>,
+    pub(super) meshes: Vec<Mesh>,
+    /// The labels of all other objects, to which a frame may refer without placing anything.
+    pub(super) others: Vec<Label>,
+    pub(super) warnings: Vec<Warning>,
+}
+
+/// What an object is known by. Either part may be empty.
+#[derive(Clone, Default)]
+pub(super) struct Label {
+    pub(super) name: Vec<u8>,
+    pub(super) guid: Vec<u8>,
+}
+
+pub(super) struct Frame {
+    pub(super) label: Label,
+    pub(super) items: Vec<Item>,
+}
+
+pub(super) enum Item {
+    /// Sixteen floats for row vectors, which are in the order of a column-major matrix.
+    Matrix(Box<Mat4>),
+    Object(Object),
+    Reference(Label),
+}
+
+/// An index into the frames or the meshes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Object {
+    Frame(usize),
+    Mesh(usize),
+}
+
+pub(super) struct Mesh {
+    pub(super) label: Label,
+    pub(super) vertices: Vec<[f32; 3]>,
+    /// The vertices of which D3DX appends a copy, for being used with another normal.
+    pub(super) copies: Vec<u32>,
+}

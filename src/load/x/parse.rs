@@ -1,0 +1,164 @@
+//! The object parser, over either kind of tokens. Templates are built in; their declarations, and
+//! objects of any other type, are skipped.
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::Mat4;
+
+use super::objects::{Frame, Item, Label, Object, Objects};
+use super::tokens::{Token, Tokens};
+use crate::load::limits;
+use crate::load::text::quote;
+
+pub(super) fn file<'a>(tokens: impl Tokens<'a>) -> Result<Objects> {
+    let mut parser = Parser { tokens, objects: Objects::default() };
+    let top = parser.items(0).with_context(|| parser.place())?;
+    Ok(Objects { top, ..parser.objects })
+}
+
+pub(super) struct Parser<T> {
+    pub(super) tokens: T,
+    pub(super) objects: Objects,
+}
+
+/// What a body holds next, after its own data.
+pub(super) enum Child {
+    /// An object whose body has been opened, with its type in lower case.
+    Object(Vec<u8>, Label),
+    Reference(Label),
+}
+
+impl<'a, T: Tokens<'a>> Parser<T> {
+    pub(super) fn place(&self) -> String {
+        self.tokens.place(self.tokens.offset())
+    }
+
+    /// The next child, or `None` at the end of the body, or of the file if `at_top`.
+    pub(super) fn child(&mut self, at_top: bool) -> Result<Option<Child>> {
+        let mut kind: Option<&[u8]> = None;
+        let mut name = Vec::new();
+        loop {
+            match (self.tokens.next()?, kind) {
+                // Numbers that the object before left unread are not a type.
+                (Token::Word(word), None) => {
+                    let word = word.strip_prefix("\u{feff}".as_bytes()).unwrap_or(word);
+                    kind = matches!(word, [b'A'..=b'Z' | b'a'..=b'z' | b'_' | 0x80.., ..])
+                        .then_some(word);
+                }
+                (Token::Word(word), Some(_)) => append_word(&mut name, word),
+                (Token::Open, Some(kind)) => {
+                    let guid = self.tokens.guid().unwrap_or_default().to_vec();
+                    return Ok(Some(Child::Object(
+                        kind.to_ascii_lowercase(),
+                        Label { name, guid },
+                    )));
+                }
+                (Token::Open, None) => return self.reference().map(Child::Reference).map(Some),
+                // Real files have one closing brace too many.
+                (Token::Close, _) if at_top => (kind, name) = (None, Vec::new()),
+                (Token::Close, _) => return Ok(None),
+                (Token::End, None) if at_top => return Ok(None),
+                (Token::End, _) => bail!("the file is truncated: an object is not closed"),
+                (Token::String(word), Some(_)) => append_word(&mut name, word),
+                (Token::String(_) | Token::Guid(_), _) => {}
+            }
+        }
+    }
+
+    fn reference(&mut self) -> Result<Label> {
+        let mut label = Label::default();
+        loop {
+            match self.tokens.next()? {
+                Token::Word(word) | Token::String(word) => append_word(&mut label.name, word),
+                Token::Guid(guid) => label.guid = guid.to_vec(),
+                Token::Close => return Ok(label),
+                Token::Open => bail!("an object has no type"),
+                Token::End => bail!("the file is truncated in a reference"),
+            }
+        }
+    }
+
+    /// Skips to the end of the open body.
+    pub(super) fn skip_body(&mut self) -> Result<()> {
+        let mut depth = 1usize;
+        while depth > 0 {
+            match self.tokens.next()? {
+                Token::Open => depth += 1,
+                Token::Close => depth -= 1,
+                Token::End => bail!("the file is truncated: an object is not closed"),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The contents of a frame that lies in `depth` frames, counting itself, or of the file for 0.
+    fn items(&mut self, depth: usize) -> Result<Vec<Item>> {
+        limits::check_depth(depth)?;
+        let mut items = Vec::new();
+        while let Some(child) = self.child(depth == 0)? {
+            match child {
+                Child::Reference(label) => items.push(Item::Reference(label)),
+                Child::Object(kind, label) if kind == b"frame" => {
+                    // Numbered before its children, so that a name finds the first that bears it.
+                    let index = self.objects.frames.len();
+                    self.objects.frames.push(Frame { label, items: Vec::new() });
+                    self.objects.frames[index].items = self.items(depth + 1)?;
+                    items.push(Item::Object(Object::Frame(index)));
+                }
+                Child::Object(kind, label) => items.extend(self.leaf(&kind, label)?),
+            }
+        }
+        Ok(items)
+    }
+
+    /// Any object but a frame. Not inlined, to keep the recursion's stack frames small.
+    #[inline(never)]
+    fn leaf(&mut self, kind: &[u8], label: Label) -> Result<Option<Item>> {
+        match kind {
+            b"mesh" => {
+                let name = if label.name.is_empty() {
+                    String::new()
+                } else {
+                    format!(" {}", quote(&label.name))
+                };
+                let mesh = self.mesh(label).with_context(|| format!("mesh{name}"))?;
+                self.objects.meshes.push(mesh);
+                Ok(Some(Item::Object(Object::Mesh(self.objects.meshes.len() - 1))))
+            }
+            b"frametransformmatrix" => {
+                let matrix = self.matrix()?;
+                self.skip_body()?;
+                Ok(Some(Item::Matrix(Box::new(matrix))))
+            }
+            _ => {
+                self.objects.others.push(label);
+                self.skip_body()?;
+                Ok(None)
+            }
+        }
+    }
+
+    pub(super) fn matrix(&mut self) -> Result<Mat4> {
+        let mut floats = [0.0; 16];
+        for float in &mut floats {
+            *float = self.tokens.float()?;
+        }
+        Ok(Mat4::from_cols_array(&floats))
+    }
+
+    /// A count of items that take at least `numbers` numbers each, checked against the bytes left.
+    pub(super) fn count(&mut self, numbers: usize, what: &str) -> Result<usize> {
+        let count = self.tokens.integer()? as usize;
+        let fits = count <= self.tokens.room() / numbers;
+        ensure!(fits, "the file is truncated, or wrong: it has no room for {count} {what}");
+        Ok(count)
+    }
+}
+
+/// Names with spaces are against the format, but written.
+fn append_word(name: &mut Vec<u8>, word: &[u8]) {
+    if !name.is_empty() {
+        name.push(b' ');
+    }
+    name.extend(word);
+}

@@ -1,0 +1,39 @@
+//! What the object parser needs from a text or a binary body.
+
+use anyhow::Result;
+
+/// The tokens that give a file its structure. Separators are dropped, since writers disagree on
+/// them and counts say where everything ends.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Token<'a> {
+    /// A type or a name. In text, also a number that nothing asked for.
+    Word(&'a [u8]),
+    Guid(&'a [u8]),
+    String(&'a [u8]),
+    Open,
+    Close,
+    End,
+}
+
+pub(super) trait Tokens<'a> {
+    /// The next token, skipping whatever numbers were left unread.
+    fn next(&mut self) -> Result<Token<'a>>;
+
+    /// The GUID that may open a body.
+    fn guid(&mut self) -> Option<&'a [u8]>;
+
+    /// The next number. A failure consumes no token.
+    fn integer(&mut self) -> Result<u32>;
+
+    /// As for [`Tokens::integer`].
+    fn float(&mut self) -> Result<f32>;
+
+    /// The most numbers that the rest of the file could hold.
+    fn room(&self) -> usize;
+
+    /// The byte that reading has reached.
+    fn offset(&self) -> usize;
+
+    /// An [`offset`](Tokens::offset), as people would look for it.
+    fn place(&self, offset: usize) -> String;
+}

@@ -1,0 +1,5 @@
+//! The `bsphere` program. Everything it does is in the library.
+
+fn main() -> std::process::ExitCode {
+    bsphere::cli::main()
+}

@@ -1,0 +1,93 @@
+//! Puts vertices in the world: morphs, then skins or nodes. All in `f64`, rounded once at the end.
+
+use anyhow::Result;
+use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
+
+use super::{Draw, Mesh, Model, Vertices};
+use crate::simd::SPAN;
+
+impl Model {
+    /// The vertices of `draws`, with the nodes at `worlds`.
+    pub(crate) fn pose(&self, draws: &[Draw], worlds: &[DAffine3]) -> Result<Vertices> {
+        if let [draw] = draws
+            && let [mesh] = &self.meshes[draw.meshes.clone()]
+            && draw.node.is_none_or(|node| worlds[node] == DAffine3::IDENTITY)
+            && draw.instances.is_none()
+            && mesh.morphs.is_empty()
+            && mesh.influences.is_none()
+        {
+            return Ok(mesh.vertices.clone());
+        }
+        Vertices::filled(self.vertex_count(draws), |mut rest| {
+            for draw in draws {
+                let size = self.vertex_count(std::slice::from_ref(draw));
+                let posed = rest.split_off_mut(..size).expect("the draws were counted");
+                if size > 0 {
+                    self.pose_draw(draw, worlds, posed);
+                }
+            }
+        })
+    }
+
+    fn pose_draw(&self, draw: &Draw, worlds: &[DAffine3], posed: &mut [[f32; 3]]) {
+        let world = draw.node.map_or(DAffine3::IDENTITY, |node| worlds[node]);
+        let skin = draw.skin.iter().flat_map(|skin| &self.skins[*skin]);
+        let joints: Vec<DAffine3> = skin.map(|(node, bind)| worlds[*node] * *bind).collect();
+        let pose_copy = |(copy, mut rest): (usize, &mut [[f32; 3]])| {
+            let world = draw.instances.as_ref().map_or(world, |instances| world * instances[copy]);
+            for mesh in &self.meshes[draw.meshes.clone()] {
+                let posed = rest.split_off_mut(..mesh.vertices.len()).expect("meshes were counted");
+                for_chunks(posed, SPAN, |(span, posed)| {
+                    mesh.pose(span * SPAN, &draw.weights, world, &joints, posed);
+                });
+            }
+        };
+        for_chunks(posed, posed.len() / draw.copies(), pose_copy);
+    }
+}
+
+/// Calls `each` with every chunk and its number, on other threads too if there is enough to do.
+fn for_chunks(
+    posed: &mut [[f32; 3]],
+    size: usize,
+    each: impl Fn((usize, &mut [[f32; 3]])) + Sync + Send,
+) {
+    if posed.len() >= 4 * SPAN {
+        posed.par_chunks_mut(size).enumerate().for_each(each);
+    } else {
+        posed.chunks_mut(size).enumerate().for_each(each);
+    }
+}
+
+impl Mesh {
+    /// Fills `posed` with the vertices from `first` on.
+    fn pose(
+        &self,
+        first: usize,
+        weights: &[f64],
+        world: DAffine3,
+        joints: &[DAffine3],
+        posed: &mut [[f32; 3]],
+    ) {
+        let points = self.vertices.positions();
+        let morphs: Vec<_> = (self.morphs.iter())
+            .filter_map(|(target, offsets)| Some((*weights.get(*target)?, offsets.positions())))
+            .filter(|(weight, _)| *weight != 0.0)
+            .collect();
+        for (vertex, slot) in (first..).zip(posed) {
+            let mut point = points.at(vertex).as_dvec3();
+            for (weight, offsets) in &morphs {
+                point += offsets.at(vertex).as_dvec3() * *weight;
+            }
+            let placed: DVec3 = match self.influences.as_ref().map_or(&[][..], |all| all.of(vertex))
+            {
+                [] => world.transform_point3(point),
+                influences => (influences.iter())
+                    .map(|by| joints[by.joint as usize].transform_point3(point) * by.weight)
+                    .sum(),
+            };
+            *slot = placed.as_vec3().to_array();
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! A collider as a flat list of what it has spheres for.
+
+use crate::collider::{Collider, Fit};
+use crate::shape::Aabb;
+
+/// A model, or one of its parts.
+pub(crate) struct Row<'a> {
+    /// `model` or `part`.
+    pub(crate) kind: &'static str,
+    pub(crate) index: Option<usize>,
+    pub(crate) name: Option<&'a str>,
+    pub(crate) vertices: Option<usize>,
+    pub(crate) aabb: Option<Aabb>,
+    pub(crate) sphere: Fit,
+    pub(crate) others: &'a [Fit],
+}
+
+impl Row<'_> {
+    pub(crate) fn fits(&self) -> impl Iterator<Item = &Fit> {
+        [&self.sphere].into_iter().chain(self.others)
+    }
+
+    /// Such as `part 2 hull`.
+    pub(crate) fn label(&self) -> String {
+        let index = self.index.map(|index| format!(" {index}")).unwrap_or_default();
+        let name = self.name.map(|name| format!(" {name}")).unwrap_or_default();
+        format!("{}{index}{name}", self.kind)
+    }
+}
+
+/// The model first.
+pub(crate) fn rows(model: &Collider) -> impl Iterator<Item = Row<'_>> {
+    let bare = |kind, sphere| Row {
+        kind,
+        index: None,
+        name: None,
+        vertices: None,
+        aabb: None,
+        sphere,
+        others: &[],
+    };
+    let whole = Row {
+        vertices: Some(model.vertices),
+        aabb: Some(model.aabb),
+        others: &model.others,
+        ..bare("model", model.sphere)
+    };
+    let parts = model.parts.iter().flatten().map(move |part| Row {
+        index: Some(part.index),
+        name: part.name.as_deref(),
+        vertices: Some(part.vertices),
+        aabb: Some(part.aabb),
+        ..bare("part", part.sphere)
+    });
+    [whole].into_iter().chain(parts)
+}

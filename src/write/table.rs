@@ -1,0 +1,76 @@
+//! The aligned table for terminals.
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::rows::{Row, rows};
+use super::{printable, rounded};
+use crate::collider::{Collider, Fit};
+use crate::fit::Method;
+
+const DIGITS: usize = 6;
+
+/// A line for each model and part, under a header. Beside `exact`, each other method's radius comes
+/// with how much larger it is.
+pub(crate) fn render(models: &[Collider]) -> String {
+    let mut methods: Vec<Method> = Vec::new();
+    for fit in models.iter().flat_map(|model| [&model.sphere].into_iter().chain(&model.others)) {
+        if !methods.contains(&fit.method) {
+            methods.push(fit.method);
+        }
+    }
+    let is_compared = |method: Method| method != Method::Exact && methods.contains(&Method::Exact);
+    let mut header = vec!["model", "vertices", "centre x", "y", "z"];
+    for method in &methods {
+        header.push(method.name());
+        header.extend(is_compared(*method).then_some("over"));
+    }
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header);
+    for model in models {
+        for (number, row) in rows(model).enumerate() {
+            let label = if number == 0 { model.path.clone() } else { format!("  {}", row.label()) };
+            let vertices = row.vertices.map(|count| count.to_string()).unwrap_or_default();
+            let mut cells = vec![printable(&label).into_owned(), vertices];
+            cells.extend(center(row.sphere));
+            for method in &methods {
+                cells.push(radius(&row, *method).map(|r| rounded(r, DIGITS)).unwrap_or_default());
+                cells.extend(
+                    is_compared(*method).then(|| excess(&row, *method).unwrap_or_default()),
+                );
+            }
+            table.add_row(cells);
+        }
+    }
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((if index == 0 { 0 } else { 2 }, 0));
+        column.set_cell_alignment(if index == 0 {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
+    }
+    table.trim_fmt() + "\n"
+}
+
+fn radius(row: &Row<'_>, method: Method) -> Option<f32> {
+    row.fits().find(|fit| fit.method == method).map(|fit| fit.radius)
+}
+
+fn excess(row: &Row<'_>, method: Method) -> Option<String> {
+    let (radius, least) = (radius(row, method)?, radius(row, Method::Exact)?);
+    // D3DX can be a rounding below the minimum, which is not worth a minus sign.
+    let share = if radius <= least { 0.0 } else { f64::from(radius) / f64::from(least) - 1.0 };
+    share.is_finite().then(|| format!("+{:.1}%", share * 100.0))
+}
+
+/// The centre, without the digits that are noise beside the radius.
+fn center(sphere: Fit) -> [String; 3] {
+    sphere.center.to_array().map(|coordinate| {
+        if !(1e-4..1e7).contains(&sphere.radius) {
+            return rounded(coordinate, DIGITS);
+        }
+        let decimals = (3.0 - sphere.radius.log10().floor()).max(0.0) as usize;
+        let visible = coordinate.abs() >= 0.5 * 0.1f32.powi(decimals as i32);
+        format!("{:.decimals$}", if visible { coordinate } else { 0.0 })
+    })
+}

@@ -1,0 +1,114 @@
+//! The real program, run in scratch folders.
+
+mod bake;
+mod inspect;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_bsphere");
+
+/// An OBJ whose smallest sphere has this radius, about the origin.
+fn rod(radius: f32) -> String {
+    format!("v -{radius} 0 0\nv {radius} 0 0\nv 0 {} 0\nf 1 2 3\n", radius / 2.0)
+}
+
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+struct Scratch(tempfile::TempDir);
+
+#[derive(Debug)]
+struct Run {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Scratch {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With a copy of the project's models in `models`.
+    fn with_models() -> Self {
+        let scratch = Self::new();
+        for entry in fs::read_dir(project("models")).unwrap().map(Result::unwrap) {
+            scratch.write(
+                Path::new("models").join(entry.file_name()),
+                fs::read(entry.path()).unwrap(),
+            );
+        }
+        scratch
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(&name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    /// `line` is split at spaces, and then `~` stands for one.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(PROGRAM);
+        command.args(line.split(' ').map(|word| word.replace('~', " "))).current_dir(self.0.path());
+        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command
+    }
+
+    #[track_caller]
+    fn run(&self, line: &str, code: i32) -> Run {
+        let run = Run::of(&mut self.command(line));
+        assert_eq!(run.code, code, "{line}: {run:#?}");
+        run
+    }
+
+    /// The first model that `inspect` gives for `arguments`.
+    #[track_caller]
+    fn inspect(&self, arguments: &str) -> Value {
+        self.run(&format!("inspect --format json {arguments}"), 0).json()["models"][0].take()
+    }
+}
+
+impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
+        let code = output.status.code().expect("the program was killed by a signal");
+        Self { code, out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+
+    #[track_caller]
+    fn says(&self, text: &str) -> &Self {
+        assert!(self.out.contains(text) || self.err.contains(text), "no '{text}' in {self:#?}");
+        self
+    }
+}
+
+#[track_caller]
+fn assert_near(value: &Value, expected: f64) {
+    assert!(
+        (value.as_f64().unwrap() - expected).abs() <= 1e-5 * expected.abs().max(1e-3),
+        "{value} is not {expected}"
+    );
+}

@@ -1,0 +1,103 @@
+use crate::*;
+
+const POINT: &str = "Mesh dot { 1; 1; 0; 0;; 0; }";
+
+fn x(body: impl AsRef<[u8]>) -> Result<Model, Error> {
+    load("a.x", [b"xof 0303txt 0032\n", body.as_ref()].concat())
+}
+
+fn matrix(scale: f32, [x, y, z]: [f32; 3]) -> String {
+    format!(
+        "FrameTransformMatrix {{ {scale},0,0,0, 0,{scale},0,0, 0,0,{scale},0, {x},{y},{z},1;; }}"
+    )
+}
+
+#[test]
+fn every_form_gives_the_same_vertices() {
+    // Enough for several MSZIP blocks.
+    let tokens = "Filler { 1 2 3 4.5 } ".repeat(5000) + &x_forms::sample();
+    let text = String::from_utf8(x_forms::all(&x_forms::sample()).remove(0)).unwrap();
+    for bytes in x_forms::all(&tokens).into_iter().chain(as_saved(&text)) {
+        assert_points(load("a.x", &bytes), &[[1.0, 0.0, 0.0], [3.0, 0.0, 0.0], [1.0, 3.0, 0.0]]);
+        assert_eq!(parts("a.x", &bytes), ["m 3"]);
+    }
+}
+
+#[test]
+fn text_may_be_as_exporters_write_it() {
+    let body =
+        "template Mesh { <3D82AB44-62DA-11cf-AB39-0020AF71E433> DWORD n; array Vector v[n]; [...] }
+        Header{1;0;1;} } // a brace too many {
+        FRAME 07_-_Default two{mesh{<3D82AB44-62DA-11cf-AB39-0020AF71E433>2;1,2.00E-01,-0.0; # } 9
+        4;5;6;;;1;2;0,1,,TextureFilename{\"a;}\\\";}}}\0";
+    assert_points(x(body), &[[1.0, 0.2, 0.0], [4.0, 5.0, 6.0]]);
+    // In Shift-JIS, these names have a brace for a second byte.
+    let japanese =
+        b"xof 0302txt 0064 Frame \x83\x7b\x81\x5b\x83\x93\x83\x7d{ Mesh { 1;0;0;0;;0; } }";
+    assert_eq!(parts("a.x", japanese), ["ボーンマ 1"]);
+    assert_eq!(parts("a.x", b"xof 0302txt 0064 Mesh caf\xe9{ 1;0;0;0;;0; }"), ["café 1"]);
+}
+
+#[test]
+fn inner_frames_apply_first_and_matrices_move_only_what_follows() {
+    let (double, step) = (matrix(2.0, [0.0; 3]), matrix(1.0, [0.0, 1.0, 0.0]));
+    let model =
+        x(format!("Frame {{ {POINT} {double} Frame {{ {step} {POINT} {step} {POINT} }} }}"));
+    assert_points(model, &[[1.0, 0.0, 0.0], [2.0, 2.0, 0.0], [2.0, 4.0, 0.0]]);
+}
+
+#[test]
+fn a_referenced_object_counts_only_where_it_is_referenced() {
+    let (up, out) = (matrix(1.0, [0.0, 1.0, 0.0]), matrix(1.0, [0.0, 0.0, 1.0]));
+    let frames =
+        format!("Frame dot {{ {up} {{ dot }} {{ paint }} }} Frame b {{ {out} {{ DOT }} }}");
+    assert_points(
+        x(format!("{frames} {POINT} Material paint {{ }}")),
+        &[[1.0, 1.0, 0.0], [1.0, 0.0, 1.0]],
+    );
+    assert_points(
+        x(format!("Frame a {{ {POINT} }} Frame b {{ {up} {{ a }} }}")),
+        &[[1.0, 1.0, 0.0]],
+    );
+    assert_points(
+        x(format!("Mesh {{ <AB-01> 1;1;0;0;;0; }} Frame {{ {up} {{ <ab-01> }} }}")),
+        &[[1.0, 1.0, 0.0]],
+    );
+    assert_refused(
+        x(format!("{POINT} Frame {{ {{ lost }} }}")),
+        "'lost', which is not in the file",
+    );
+    assert_refused(x(format!("{POINT} Frame a {{ {{ b }} }} Frame b {{ {{ a }} }}")), "cycle");
+    assert_refused(x(format!("{POINT} Frame a {{ {{ a }} }} Frame b {{ {{ a }} }}")), "cycle");
+}
+
+#[test]
+fn a_vertex_is_copied_for_each_further_normal_value() {
+    let mesh = |normals: &str| {
+        x(format!(
+            "Mesh {{ 4; 0;0;0;, 1;0;0;, 2;0;0;, 9;0;0;; 3; 3;0,1,2;, 3;2,1,0;, 3;0,1,2;; MeshNormals {{ {normals} }} }}"
+        ))
+    };
+    let on_x = |all: &[f32]| all.iter().map(|x| [*x, 0.0, 0.0]).collect::<Vec<_>>();
+    // Normals 0 and 1 are equal. Vertex 3 is unused, and stays.
+    let split = mesh("3; 0;0;1;, -0;0;1;, 0;1;0;; 3; 3;0,0,0;, 3;2,1,2;, 3;2,1,0;;");
+    assert_points(split, &on_x(&[0.0, 1.0, 2.0, 9.0, 2.0, 0.0]));
+    let undefined = mesh("2; 0;0;1;, -1.#IND00;0;0;; 3; 3;0,1,0;, 3;0,1,0;, 3;0,1,0;;");
+    assert_points(undefined, &on_x(&[0.0, 1.0, 2.0, 9.0, 1.0, 1.0]));
+    let broken = mesh("1; 0;0;1;; 1; 3;0,0,0;;");
+    assert_eq!(warnings(broken.as_ref().unwrap()), ["normals"]);
+    assert_points(broken, &on_x(&[0.0, 1.0, 2.0, 9.0]));
+}
+
+#[test]
+fn faults_name_their_place() {
+    assert_refused(
+        x("Mesh m {\n1; 0;0;0;;\n1; 3;0,0,1;; }"),
+        "line 4: mesh 'm': index 1 is out of range",
+    );
+    assert_refused(x("Mesh {\n1; 0;1.#QNAN0;0;; 0; }"), "line 3: mesh: vertex 0 is NaN");
+    assert_refused(x("Mesh { 1; 0;zero;0;; 0; }"), "expected a number, but found 'zero'");
+    assert_refused(x("Mesh { 4000000000; 0;0;0;; }"), "no room for 4000000000 vertices");
+    assert_refused(load("a.x", "xof 0303cmp 0032"), "no known form");
+    assert_refused(load("a.x", b"xof 0303bin 0032\x63\0"), "byte 18: 99 is not a token");
+}
