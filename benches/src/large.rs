@@ -31,8 +31,8 @@ pub fn run() {
         "\nexact on 10 million points: ns for a vertex, and times one SIMD read of the buffer"
     );
     println!(
-        "{:20}{:>26}{:>26}{:>16}",
-        "", "1 thread: exact, read", "2 threads: exact, read", "2 threads gain"
+        "{:20}{:>26}{:>26}{:>26}",
+        "", "1 thread: exact, read", "2 threads: exact, read", "gain from 2: exact, read"
     );
     let shapes = [
         ("surface", Surface::new(COUNT, 1).points),
@@ -65,9 +65,10 @@ pub fn run() {
             format!("{exact:12.2}{read:6.2}{:7.2}x", exact / read)
         });
         println!(
-            "{:20}{one}{two}{:15.2}x",
+            "{:20}{one}{two}{:19.2}x{:5.2}x",
             format!("{name}, stride {stride}"),
-            seconds[0] / seconds[2]
+            seconds[0] / seconds[2],
+            seconds[1] / seconds[3]
         );
     }
 }

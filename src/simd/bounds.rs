@@ -28,8 +28,8 @@ fn bounds_kernel<S: Simd>(simd: S, points: Positions<'_>) -> Option<Aabb> {
     let (mut min, mut max) = (splat(simd, Vec3::INFINITY), splat(simd, Vec3::NEG_INFINITY));
     // `min` and `max` may drop a NaN. A sum keeps it.
     let mut total = f32x16::splat(simd, 0.0);
-    for first in covering(points.len()) {
-        let group = load(simd, points, first);
+    for (_, rows) in covering(points) {
+        let group = load(simd, rows);
         for axis in 0..3 {
             min[axis] = min[axis].min(group[axis]);
             max[axis] = max[axis].max(group[axis]);
@@ -97,8 +97,8 @@ impl Records {
 fn find_kernel<S: Simd>(simd: S, points: Positions<'_>, axis: usize, value: f32) -> usize {
     let mut room = None;
     let points = at_least_a_group(points, &mut room);
-    for first in covering(points.len()) {
-        let [x, y, z] = load(simd, points, first);
+    for (first, rows) in covering(points) {
+        let [x, y, z] = load(simd, rows);
         let values = match axis {
             0 => x,
             1 => y,

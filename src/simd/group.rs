@@ -24,10 +24,31 @@ fn padded(points: Positions<'_>) -> [[f32; 3]; LANES] {
     std::array::from_fn(|index| points.at(index.min(points.len() - 1)).to_array())
 }
 
-/// The starts of groups that cover `count` points, the last overlapping its neighbour if need be.
+/// Groups that cover `points`, of which there are at least sixteen, each with its first index.
+/// The last overlaps its neighbour if need be.
 #[inline(always)]
-pub(super) fn covering(count: usize) -> impl Iterator<Item = usize> {
-    (0..count.div_ceil(LANES)).map(move |group| (group * LANES).min(count - LANES))
+pub(super) fn covering(points: Positions<'_>) -> impl Iterator<Item = (usize, Rows<'_>)> {
+    let (bytes, stride) = points.raw();
+    let last = points.len().checked_sub(LANES).expect("there is at least a group");
+    let size = (LANES - 1) * stride + POSITION_SIZE;
+    let bytes = &bytes[..last * stride + size];
+    (0..points.len().div_ceil(LANES)).map(move |group| {
+        let first = last.min(group * LANES);
+        // SAFETY: `first` is at most `last`, whose group was just shown to lie in `bytes`.
+        (
+            first,
+            Rows {
+                bytes: unsafe { bytes.get_unchecked(first * stride..first * stride + size) },
+                stride,
+            },
+        )
+    })
+}
+
+/// The whole groups in `points`, of which there are at least sixteen, without the tail.
+#[inline(always)]
+pub(super) fn whole(points: Positions<'_>) -> impl Iterator<Item = (usize, Rows<'_>)> {
+    covering(points.slice(0..points.len() / LANES * LANES))
 }
 
 #[inline(always)]
@@ -35,10 +56,8 @@ pub(super) fn splat<S: Simd>(simd: S, point: Vec3) -> Group<S> {
     [f32x16::splat(simd, point.x), f32x16::splat(simd, point.y), f32x16::splat(simd, point.z)]
 }
 
-/// The sixteen points from `first` on, which must all exist.
 #[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, points: Positions<'_>, first: usize) -> Group<S> {
-    let rows = Rows::new(points, first);
+pub(super) fn load<S: Simd>(simd: S, rows: Rows<'_>) -> Group<S> {
     #[cfg(target_arch = "x86_64")]
     {
         if let Some(avx512) = simd.level().as_avx512()
@@ -68,20 +87,12 @@ pub(super) fn load<S: Simd>(simd: S, points: Positions<'_>, first: usize) -> Gro
 
 /// The bytes of one group, from the start of its first position to the end of its last.
 #[derive(Clone, Copy)]
-struct Rows<'a> {
+pub(super) struct Rows<'a> {
     bytes: &'a [u8],
     stride: usize,
 }
 
-impl<'a> Rows<'a> {
-    #[inline(always)]
-    fn new(points: Positions<'a>, first: usize) -> Self {
-        assert!(first < points.len() && points.len() - first >= LANES);
-        let (bytes, stride) = points.raw();
-        let size = (LANES - 1) * stride + POSITION_SIZE;
-        Self { bytes: &bytes[first * stride..][..size], stride }
-    }
-
+impl Rows<'_> {
     /// One position in the first three lanes, with anything in the fourth.
     #[inline(always)]
     fn row<S: Simd>(self, simd: S, index: usize) -> f32x4<S> {

@@ -7,7 +7,7 @@
 use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use glam::Vec3;
 
-use super::group::{Group, LANES, at_least_a_group, covering, load, splat};
+use super::group::{Group, LANES, at_least_a_group, covering, load, splat, whole};
 use super::{fold_spans, level};
 use crate::positions::Positions;
 use crate::shape::Sphere;
@@ -35,8 +35,8 @@ fn max_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>) -> f32 
     let points = at_least_a_group(points, &mut room);
     // Squares order as their bits do, and as bits a NaN beats them all on every CPU.
     let mut most = u32x16::splat(simd, 0);
-    for first in covering(points.len()) {
-        most = most.max(distance_squared(load(simd, points, first), center).to_bits());
+    for (_, rows) in covering(points) {
+        most = most.max(distance_squared(load(simd, rows), center).to_bits());
     }
     f32::from_bits(most.reduce_max())
 }
@@ -49,8 +49,8 @@ fn farthest_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Vec3) -> (us
     let center = splat(simd, center);
     let mut most = u32x16::splat(simd, 0);
     let mut group_of_most = most;
-    for first in covering(points.len()) {
-        let bits = distance_squared(load(simd, points, first), center).to_bits();
+    for (first, rows) in covering(points) {
+        let bits = distance_squared(load(simd, rows), center).to_bits();
         group_of_most = bits.simd_gt(most).select(u32x16::splat(simd, first as u32), group_of_most);
         most = most.max(bits);
     }
@@ -134,24 +134,23 @@ pub(crate) fn grow_over(
     mut sphere: Sphere,
     grow: impl Fn(&mut Sphere, Vec3),
 ) -> Sphere {
-    let whole = points.len() / LANES * LANES;
-    dispatch!(level(), simd => {
-        let mut first = 0;
-        while first < whole {
-            let (center, limit) = (splat(simd, sphere.center), sphere.radius * sphere.radius);
-            let mut outside = 0;
-            while outside == 0 && first < whole {
-                let squared = distance_squared(load(simd, points, first), center);
-                outside = squared.simd_gt(limit).to_bitmask();
-                first += LANES;
-            }
-            if outside != 0 {
-                for index in first - LANES + outside.trailing_zeros() as usize..first {
-                    grow(&mut sphere, points.at(index));
+    if points.len() >= LANES {
+        dispatch!(level(), simd => {
+            let mut center = splat(simd, sphere.center);
+            for (first, rows) in whole(points) {
+                let squared = distance_squared(load(simd, rows), center);
+                let outside = squared.simd_gt(sphere.radius * sphere.radius).to_bitmask();
+                if outside != 0 {
+                    for index in first + outside.trailing_zeros() as usize..first + LANES {
+                        grow(&mut sphere, points.at(index));
+                    }
+                    center = splat(simd, sphere.center);
                 }
             }
-        }
-    });
-    (whole..points.len()).for_each(|index| grow(&mut sphere, points.at(index)));
+        });
+    }
+    for index in points.len() / LANES * LANES..points.len() {
+        grow(&mut sphere, points.at(index));
+    }
     sphere
 }

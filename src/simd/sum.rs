@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use glam::{DVec3, Vec3, Vec4};
 
-use super::group::{LANES, load};
+use super::group::{LANES, load, whole};
 use super::{fold_spans, level};
 use crate::positions::Positions;
 
@@ -17,17 +17,19 @@ pub(crate) fn sum(points: Positions<'_>) -> DVec3 {
 fn sum_kernel<S: Simd>(simd: S, points: Positions<'_>) -> DVec3 {
     let groups = points.len() / LANES;
     let mut lanes = [f64x8::splat(simd, 0.0); 3];
-    for group in 0..groups {
-        let group = load(simd, points, group * LANES);
-        for axis in 0..3 {
-            let (low, high) = group[axis].widen();
-            lanes[axis] += low + high;
+    if groups > 0 {
+        for (_, rows) in whole(points) {
+            let group = load(simd, rows);
+            for axis in 0..3 {
+                let (low, high) = group[axis].widen();
+                lanes[axis] += low + high;
+            }
         }
     }
     // Lane by lane, because the order of `reduce_sum` is the CPU's to choose.
-    let whole = (0..8).map(|lane| DVec3::new(lanes[0][lane], lanes[1][lane], lanes[2][lane]));
+    let body = (0..8).map(|lane| DVec3::new(lanes[0][lane], lanes[1][lane], lanes[2][lane]));
     let tail = (groups * LANES..points.len()).map(|index| points.at(index).as_dvec3());
-    whole.chain(tail).sum()
+    body.chain(tail).sum()
 }
 
 /// The sum in `f32`, one point after another, with the three axes sharing each addition.

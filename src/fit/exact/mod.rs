@@ -21,6 +21,9 @@ use survey::Survey;
 /// Up to this many points, pivoting on all of them beats sampling.
 const FEW: usize = 512;
 
+/// Above this many points, reading one is likely to miss the cache.
+const UNCACHED: usize = 1 << 18;
+
 /// The relative rounding error of `f32`.
 const ROUNDOFF: f64 = 1.0 / (1 << 24) as f64;
 
@@ -59,11 +62,21 @@ pub(super) fn fit(points: Positions<'_>) -> Option<Sphere> {
     }
 }
 
-/// Evenly spaced points. A larger sample costs more, and leaves fewer blocks to measure twice.
+/// Points from all over the buffer. A larger sample costs more, and leaves fewer blocks to measure twice.
 fn sample(points: Positions<'_>) -> Vec<[f32; 3]> {
-    // An odd step does not fall in with the rows of a grid or the corners of quads.
-    let step = (points.len().isqrt() / 2) | 1;
-    (0..points.len().div_ceil(step)).map(|index| points.at(index * step).to_array()).collect()
+    let step = points.len().isqrt() / 2;
+    // Beyond the cache, a point's neighbours come almost free with it.
+    let run = if points.len() > UNCACHED { 8 } else { 1 };
+    let mut sample = Vec::with_capacity(points.len() / step * run);
+    for stretch in 0..points.len() / step {
+        // Even steps can follow one column of a grid. Steps of the golden ratio cannot.
+        let jitter = u64::from((stretch as u32).wrapping_mul(0x9e37_79b9)) * (step - run) as u64;
+        let first = stretch * step + (jitter >> 32) as usize;
+        for index in first..first + run {
+            sample.push(points.at(index).to_array());
+        }
+    }
+    sample
 }
 
 /// Pivots on the farthest point until `ball` holds `points`, and gives their squared reach from it.

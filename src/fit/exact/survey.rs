@@ -24,7 +24,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The squared reach of all points from `center`, given that they reach at least `radius`.
-    /// Adds to `outliers` the farthest point of each block whose squared reach is over `limit`.
+    /// Adds to `outliers` the farthest points of the worst blocks whose squared reach is over `limit`.
     pub(super) fn measure(
         &mut self,
         center: Vec3,
@@ -37,29 +37,46 @@ impl<'a> Survey<'a> {
         let (points, travelled) = (self.points, self.travelled);
         // A block is skipped only if it would pass an `f32` test from the new centre too.
         let safe = radius * (1.0 - 4.0 * ROUNDOFF) - travelled;
-        let measure = |points: Positions<'_>, marks: &mut [f64], outliers: &mut Vec<[f32; 3]>| {
-            let mut most = 0.0;
-            simd::measure_blocks(points, center, marks, safe, |mark, block, reach_squared| {
-                *mark = reach_squared.sqrt() - travelled;
-                if reach_squared > most {
-                    most = reach_squared;
-                }
-                if reach_squared > limit {
-                    outliers.push(block.at(simd::farthest(block, center).0).to_array());
-                }
-            });
+        let measure = |index: usize, marks: &mut [f64], outliers: &mut Vec<[f32; 3]>| {
+            let span = points.slice(index * SPAN..(index + 1) * SPAN);
+            let (mut most, mut notable) = (0.0, limit);
+            simd::measure_blocks(
+                span,
+                center,
+                marks,
+                safe,
+                #[inline(always)]
+                |mark, block, reach_squared| {
+                    *mark = reach_squared.sqrt() - travelled;
+                    if reach_squared > most {
+                        most = reach_squared;
+                    }
+                    if reach_squared > notable {
+                        add_farthest(outliers, block, center);
+                        // Blocks that poke out far less than another are mostly cured along with it.
+                        notable = limit.midpoint(most);
+                    }
+                },
+            );
             most
         };
+        let spans = self.marks.chunks_mut(SPAN / BLOCK).enumerate();
         if !simd::is_parallel(points) {
-            return measure(points, &mut self.marks, outliers);
+            return spans.map(|(index, marks)| measure(index, marks, outliers)).fold(0.0, f64::max);
         }
         let spans = self.marks.par_chunks_mut(SPAN / BLOCK).enumerate().map(|(index, marks)| {
             let mut found = Vec::new();
-            (measure(points.slice(index * SPAN..(index + 1) * SPAN), marks, &mut found), found)
+            (measure(index, marks, &mut found), found)
         });
         spans.collect::<Vec<_>>().into_iter().fold(0.0, |most, (reach_squared, found)| {
             outliers.extend(found);
             reach_squared.max(most)
         })
     }
+}
+
+/// Kept out of the pass's loop, whose registers it would spill.
+#[cold]
+fn add_farthest(outliers: &mut Vec<[f32; 3]>, block: Positions<'_>, center: Vec3) {
+    outliers.push(block.at(simd::farthest(block, center).0).to_array());
 }

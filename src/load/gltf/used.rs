@@ -65,7 +65,7 @@ where
     let workers = rayon::current_num_threads().min(batches.div_ceil(32));
     let mark_share = |worker: usize| -> Result<Option<Vec<bool>>> {
         let mut marks = vec![false; count];
-        let mut buffer = vec![T::zeroed(); BATCH];
+        let mut buffer = vec![T::zeroed(); BATCH.min(indices.count)];
         for batch in worker * batches / workers..(worker + 1) * batches / workers {
             let buffer = &mut buffer[..BATCH.min(indices.count - batch * BATCH)];
             indices

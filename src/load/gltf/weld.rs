@@ -3,9 +3,13 @@
 use std::hash::{BuildHasher, RandomState};
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::model::{Buffer, Mesh};
 use crate::positions::Positions;
+
+/// Meshes of fewer vertices go straight to the table.
+const FILTER_FROM: usize = 1 << 15;
 
 /// The vertices that repeat an earlier one, in ascending order, each with the first of its kind.
 /// Vertices are the same if they have the same bits, and whatever moves one moves the other.
@@ -27,12 +31,13 @@ pub(super) fn repeats(mesh: &Mesh) -> Result<Vec<(u32, u32)>> {
             && influences(a) == influences(b)
     };
 
+    let candidates = candidates(points, seed);
     // Open addressing. A slot holds a vertex plus one, so that zeroed memory is an empty table.
-    let slots = (points.len() * 2).next_power_of_two();
+    let slots = (candidates.len() * 2).next_power_of_two();
     let mut table = Buffer::zeroed(slots * 4)?;
     let table: &mut [u32] = bytemuck::cast_slice_mut(&mut table);
     let mut repeats = Vec::new();
-    for vertex in 0..points.len() {
+    for vertex in candidates.into_iter().map(|vertex| vertex as usize) {
         let mut slot = hash(vertex) as usize & (slots - 1);
         while table[slot] != 0 && !same(table[slot] as usize - 1, vertex) {
             slot = (slot + 1) & (slots - 1);
@@ -43,6 +48,58 @@ pub(super) fn repeats(mesh: &Mesh) -> Result<Vec<(u32, u32)>> {
         }
     }
     Ok(repeats)
+}
+
+/// All vertices that share their position with another, and a few more, in ascending order.
+///
+/// A table of every vertex of a large mesh would miss the cache on each one. Two Bloom filters are
+/// small enough not to: the first finds positions that may have come before, the second their firsts.
+fn candidates(points: Positions<'_>, seed: u64) -> Vec<u32> {
+    let all = 0..points.len() as u32;
+    if points.len() < FILTER_FROM {
+        return all.collect();
+    }
+    let hash = |vertex: u32| mix(seed, bits(points, vertex as usize));
+    let mut seen = Filter::new(points.len());
+    let suspects: Vec<u64> = all.clone().map(hash).filter(|hash| seen.insert(*hash)).collect();
+    let mut repeated = Filter::new(suspects.len() * 4);
+    for hash in suspects {
+        repeated.insert(hash);
+    }
+    all.into_par_iter()
+        .with_min_len(FILTER_FROM)
+        .filter(|vertex| repeated.contains(hash(*vertex)))
+        .collect()
+}
+
+/// A Bloom filter that keeps all three bits of an item in one word.
+struct Filter(Vec<u64>);
+
+impl Filter {
+    /// A byte for each item keeps false yeses to a few in a hundred.
+    fn new(items: usize) -> Self {
+        Self(vec![0; items / 8 + 1])
+    }
+
+    #[inline(always)]
+    fn place(&self, hash: u64) -> (usize, u64) {
+        let word = ((hash >> 32) * self.0.len() as u64) >> 32;
+        (word as usize, 1 << (hash & 63) | 1 << (hash >> 6 & 63) | 1 << (hash >> 12 & 63))
+    }
+
+    #[inline(always)]
+    fn contains(&self, hash: u64) -> bool {
+        let (word, mask) = self.place(hash);
+        self.0[word] & mask == mask
+    }
+
+    /// Adds an item, and says whether it may have been there already.
+    #[inline(always)]
+    fn insert(&mut self, hash: u64) -> bool {
+        let (was_there, (word, mask)) = (self.contains(hash), self.place(hash));
+        self.0[word] |= mask;
+        was_there
+    }
 }
 
 #[inline(always)]
