@@ -132,3 +132,28 @@ fn confine(path: &Path, root: &Path) -> Result<PathBuf> {
     ensure!(nearest.is_some_and(|real| real.starts_with(root)), "it lies outside the root folder");
     Ok(path.canonicalize()?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::load::{LoadOptions, read};
+
+    #[test]
+    fn a_file_rewritten_after_it_was_opened_is_an_error() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.obj");
+        for (line, lines) in [("v 1 2 3\n", 10), ("v 4 5 6\n", SMALL / 4), ("v 1 2 3\n", SMALL)] {
+            fs::write(&path, "v 1 2 3\n".repeat(SMALL / 4)).unwrap();
+            File::options()
+                .write(true)
+                .open(&path)
+                .unwrap()
+                .set_modified(SystemTime::UNIX_EPOCH)
+                .unwrap();
+            let mut files = Files::open(&path, None, usize::MAX).unwrap();
+            fs::write(&path, line.repeat(lines)).unwrap();
+            let error = read(&mut files, &LoadOptions::default()).unwrap_err();
+            assert_eq!(error.to_string(), "the file changed while it was being read");
+        }
+    }
+}

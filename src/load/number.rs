@@ -1,14 +1,74 @@
 //! Numbers in text formats.
 
+const EACH_BYTE: u64 = u64::MAX / 255;
+const POWERS_OF_TEN: [u32; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
+
+/// How many of the next eight bytes lie from `low` to `'9'`, and all eight less `low`.
+#[inline(always)]
+fn run_from(low: u8, bytes: [u8; 8]) -> (usize, u64) {
+    let values = u64::from_le_bytes(bytes).wrapping_sub(EACH_BYTE * u64::from(low));
+    // A byte out of range sets its top bit, in one term or the other. Carries only spoil later bytes.
+    let over = values.wrapping_add(EACH_BYTE * u64::from(0x7f - (b'9' - low)));
+    ((((values | over) & (EACH_BYTE * 0x80)).trailing_zeros() / 8) as usize, values)
+}
+
+/// One to seven digits, read without a branch for each. `None` also near the end of the text.
+#[inline(always)]
+fn few_digits(text: &[u8]) -> Option<(u32, usize)> {
+    let (len @ 1..8, digits) = run_from(b'0', *text.first_chunk()?) else { return None };
+    // Pairs, then fours, then all eight, with zeros shifted in front.
+    let digits = digits << (64 - 8 * len);
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, len))
+}
+
+/// How many digits and slashes `text` starts with, counting no further than a multiple of eight bytes.
+#[inline(always)]
+pub(super) fn digits_and_slashes(text: &[u8]) -> usize {
+    let mut len = 0;
+    for bytes in text.as_chunks().0 {
+        let (run, _) = run_from(b'/', *bytes);
+        len += run;
+        if run < 8 {
+            break;
+        }
+    }
+    len
+}
+
 /// The float that `text` starts with, correctly rounded, and its length.
 #[inline(always)]
 pub(super) fn float(text: &[u8]) -> Option<(f32, usize)> {
+    plain_decimal(text).or_else(|| any_float(text))
+}
+
+/// The form that nearly all exporters write, such as `-12.345678`.
+#[inline(always)]
+fn plain_decimal(text: &[u8]) -> Option<(f32, usize)> {
+    let sign = usize::from(*text.first()? == b'-');
+    let (whole, whole_len) = few_digits(&text[sign..])?;
+    let after_point = text[sign + whole_len..].strip_prefix(b".")?;
+    let (fraction, fraction_len) = few_digits(after_point)?;
+    let scale = POWERS_OF_TEN[fraction_len];
+    // Both are exact, so the quotient is correctly rounded. Rounding it again is wrong only if it
+    // fell halfway between two `f32`.
+    let value =
+        (i64::from(whole) * i64::from(scale) + i64::from(fraction)) as f64 / f64::from(scale);
+    let halfway = value.to_bits() & ((1 << 29) - 1) == 1 << 28;
+    let signed = f32::from_bits((value as f32).to_bits() | (sign as u32) << 31);
+    let has_exponent = matches!(after_point[fraction_len], b'e' | b'E');
+    (!halfway && !has_exponent).then_some((signed, sign + whole_len + 1 + fraction_len))
+}
+
+#[inline(never)]
+fn any_float(text: &[u8]) -> Option<(f32, usize)> {
     let (value, len) = fast_float2::parse_partial::<f32, _>(text).ok()?;
-    if text.get(len) == Some(&b'#') {
-        Some(microsoft_special(text, value, len))
+    Some(if text.get(len) == Some(&b'#') {
+        microsoft_special(text, value, len)
     } else {
-        Some((value, len))
-    }
+        (value, len)
+    })
 }
 
 /// Microsoft's C library prints `1.#INF00`, `-1.#IND00` and `1.#QNAN0`, which must not be taken
@@ -30,11 +90,34 @@ fn microsoft_special(text: &[u8], value: f32, len: usize) -> (f32, usize) {
 /// The digits that `text` starts with, and how many they are. `None` for none, or too many.
 #[inline(always)]
 pub(super) fn unsigned(text: &[u8]) -> Option<(u32, usize)> {
-    let mut value: u32 = 0;
-    let mut len = 0;
-    while let Some(digit @ 0..=9) = text.get(len).map(|byte| byte.wrapping_sub(b'0')) {
-        value = value.checked_mul(10)?.checked_add(digit.into())?;
-        len += 1;
+    few_digits(text).or_else(|| {
+        let mut value: u32 = 0;
+        let mut len = 0;
+        while let Some(digit @ 0..=9) = text.get(len).map(|byte| byte.wrapping_sub(b'0')) {
+            value = value.checked_mul(10)?.checked_add(digit.into())?;
+            len += 1;
+        }
+        (len > 0).then_some((value, len))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_those_of_the_standard_library() {
+        let rng = &mut fastrand::Rng::with_seed(0);
+        let mut digits = || (0..rng.usize(1..=10)).map(|_| rng.digit(10)).collect::<String>();
+        for round in 0..300_000 {
+            let (whole, fraction) = (digits(), digits());
+            let end = [" 1234567", "/", ":1234567", "\u{e9}1234567", ""][round % 5];
+            let integer = whole.parse().ok().map(|value| (value, whole.len()));
+            assert_eq!(unsigned(format!("{whole}{end}").as_bytes()), integer);
+            let text =
+                format!("{}{whole}.{fraction}{}", ["", "-"][round % 2], ["", "", "e-3"][round % 3]);
+            let expected = (text.parse().unwrap(), text.len());
+            assert_eq!(float(format!("{text}{end}").as_bytes()), Some(expected), "{text}");
+        }
     }
-    (len > 0).then_some((value, len))
 }

@@ -241,9 +241,12 @@ impl Scanner<'_> {
         self.cursor.at += usize::from(matches!(sign, b'-' | b'+'));
         let (index, len) = number::unsigned(self.cursor.rest()).unwrap_or((0, 0));
         self.cursor.at += len;
-        if let rest @ [b'/', ..] = self.cursor.rest() {
-            let tail = rest.iter().take_while(|byte| matches!(byte, b'/'..=b'9' | b'-' | b'+'));
-            self.cursor.at += tail.count();
+        // The texture coordinate and the normal, whose numbers do not matter.
+        if self.cursor.rest().first() == Some(&b'/') {
+            self.cursor.at += number::digits_and_slashes(self.cursor.rest());
+            while let [b'/'..=b'9' | b'-' | b'+', ..] = self.cursor.rest() {
+                self.cursor.at += 1;
+            }
         }
         if index == 0 || !self.cursor.at_word_end() {
             self.cursor.at = start;
