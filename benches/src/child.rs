@@ -10,11 +10,12 @@ const ROLE: &str = "BSPHERE_BENCH_ROLE";
 
 pub struct Finished {
     pub stdout: String,
+    pub stderr: String,
     /// Known on Linux only.
     pub peak_megabytes: f64,
 }
 
-/// Runs `role`, which is `bsphere`, `tobj` or `gltf`, and panics if it fails.
+/// Runs `role`, which is `bsphere`, `tobj`, `gltf` or `hash`, and panics if it fails.
 pub fn run(role: &str, arguments: &[&dyn AsRef<OsStr>]) -> Finished {
     let mut command = Command::new(std::env::current_exe().expect("this program has a path"));
     let output = command.env(ROLE, role).args(arguments).output().expect("this program starts");
@@ -26,6 +27,7 @@ pub fn run(role: &str, arguments: &[&dyn AsRef<OsStr>]) -> Finished {
         .and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
     Finished {
         stdout: stdout.into_owned(),
+        stderr: stderr.to_string(),
         peak_megabytes: peak.unwrap_or(f64::NAN) * 1024.0 / 1e6,
     }
 }
@@ -50,9 +52,23 @@ pub fn act() -> Option<ExitCode> {
             }
             println!("{} {:?}", points.len(), scalar_loop(&points));
         }
+        "hash" => println!("{}", hash_all(path.as_ref())),
         _ => code = bsphere::cli::main(),
     }
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     status.lines().filter(|line| line.starts_with("VmHWM")).for_each(|line| eprintln!("{line}"));
     Some(code)
+}
+
+/// Reads and hashes every file under `folder`, and gives their number.
+fn hash_all(folder: &std::path::Path) -> usize {
+    let hash = |entry: std::fs::DirEntry| {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            return hash_all(&entry.path());
+        }
+        let bytes = std::fs::read(entry.path()).expect("the file is readable");
+        std::hint::black_box(xxhash_rust::xxh3::xxh3_128(&bytes));
+        1
+    };
+    std::fs::read_dir(folder).expect("the folder is readable").flatten().map(hash).sum()
 }

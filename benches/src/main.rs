@@ -1,5 +1,6 @@
 //! bsphere beside its peers. Every figure is a ratio within one run, and every answer is checked.
 
+mod bake;
 mod chart;
 mod child;
 mod files;
@@ -40,6 +41,8 @@ enum Group {
     Large,
     /// Whole commands on large files
     Files,
+    /// Baking 10,000 small models
+    Bake,
     /// Time and memory at ten times the size, and for a folder of large files
     Growth,
 }
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
             Group::Fits => fits::run(&options),
             Group::Large => large::run(),
             Group::Files => files::run(),
+            Group::Bake => bake::run(),
             Group::Growth => files::growth(),
         }
     }

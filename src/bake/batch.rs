@@ -1,10 +1,13 @@
 //! Runs a job on many files, without holding many large ones in memory.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::inputs::failure;
+use crate::collider::Failure;
 use crate::load::{TooLarge, contain_panic};
 
 /// Models whose files are larger than this wait, and then have all threads to themselves.
@@ -42,4 +45,17 @@ pub(crate) fn run<I: Sync, T: Send>(
         outcome.or_else(|| attempt(index, usize::MAX)).expect("no file exceeds the largest size")
     };
     outcomes.into_iter().enumerate().map(finish).collect()
+}
+
+/// The items that gave something, each with what it gave. Those that failed go to `failures`.
+pub(crate) fn sort_out<'a, I, T>(
+    items: &'a [I],
+    outcomes: Vec<Result<Option<T>>>,
+    path: impl Fn(&I) -> &PathBuf,
+    failures: &mut Vec<Failure>,
+) -> Vec<(&'a I, T)> {
+    let keep = |(item, outcome): (&'a I, Result<Option<T>>)| {
+        Some((item, outcome.map_err(|cause| failures.push(failure(path(item), &cause))).ok()??))
+    };
+    items.iter().zip(outcomes).filter_map(keep).collect()
 }

@@ -7,24 +7,54 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
+use super::config::CONFIG_NAME;
+use super::paths::{folder_of, from_bytes, real};
+use super::rules::Rules;
 use super::settings::Settings;
+use super::{SIDECAR, atomic};
 use crate::collider::{self, Collider, Failure, path_text};
-use crate::load::{self, Files, Format};
+use crate::load::{self, Files, Format, text};
+use crate::write::gltf::embedded;
 
 pub(crate) struct Input {
     pub(crate) path: PathBuf,
-    /// The path below its folder argument, or for a named file its name.
-    pub(crate) inside: PathBuf,
+    /// The folder argument under which it was found; `None` if it was named.
+    pub(super) folder: Option<Arc<Path>>,
     pub(crate) settings: Arc<Settings>,
+    /// The file that the settings came from.
+    pub(super) config: Option<Arc<Path>>,
 }
 
 impl Input {
-    pub(crate) fn open(&self, size_limit: usize) -> Result<Files> {
-        Files::open(&self.path, self.settings.load.root.as_deref(), size_limit)
+    /// The path below its folder argument, or for a named file its name.
+    pub(super) fn inside(&self) -> &Path {
+        let below = self.folder.as_ref().and_then(|folder| self.path.strip_prefix(folder).ok());
+        below.unwrap_or(Path::new(self.path.file_name().unwrap_or_default()))
     }
 
-    pub(crate) fn measure(&self, files: &mut Files) -> Result<Collider> {
-        collider::measure(&load::read(files, &self.settings.load)?, &self.settings.measure)
+    pub(super) fn has_gltf_name(&self) -> bool {
+        matches!(Format::by_extension(&self.path), Some(Format::Gltf))
+    }
+
+    /// `None` if a walk came upon one of our own outputs: a copy of a model in the same folder.
+    pub(crate) fn open(&self, size_limit: usize) -> Result<Option<Files>> {
+        let files = Files::open(&self.path, self.settings.load.root.as_deref(), size_limit)?;
+        if let Some(folder) = self.folder.as_ref().filter(|_| self.has_gltf_name())
+            && let Some(collider) = embedded(files.model())
+        {
+            let source = real(&folder_of(&self.path).join(collider.path))?;
+            if source.starts_with(real(folder)?) && source != real(&self.path)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(files))
+    }
+
+    /// `None` as for [`Input::open`].
+    pub(crate) fn measure(&self, size_limit: usize) -> Result<Option<Collider>> {
+        let Settings { load, measure, .. } = &*self.settings;
+        let measure = |mut files| collider::measure(&load::read(&mut files, load)?, measure);
+        self.open(size_limit)?.map(measure).transpose()
     }
 }
 
@@ -36,35 +66,60 @@ pub(crate) fn failure(path: &Path, cause: &anyhow::Error) -> Failure {
 pub(crate) struct Found {
     /// Sorted by path, and each once.
     pub(crate) inputs: Vec<Input>,
+    /// The folder arguments.
+    pub(crate) folders: Vec<Arc<Path>>,
     /// Folders that could not be searched.
     pub(crate) failures: Vec<Failure>,
 }
 
-pub(crate) fn find(paths: &[PathBuf], settings: Settings) -> Found {
-    let settings = Arc::new(settings);
+/// Fails only for a bad `bsphere.toml`, or settings that contradict each other.
+pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
     let mut found = Found::default();
     for path in paths {
-        let mut add = |path: PathBuf, inside: PathBuf| {
-            found.inputs.push(Input { path, inside, settings: Arc::clone(&settings) });
-        };
         if !path.is_dir() {
-            add(path.clone(), path.file_name().unwrap_or_default().into());
+            found.inputs.extend(rules.apply(path.clone(), None)?);
             continue;
         }
+        let folder: Arc<Path> = path.as_path().into();
         for file in files_under(path) {
             match file {
-                Ok(file) if Format::by_extension(&file).is_some() => {
-                    let inside = file.strip_prefix(path).unwrap_or(&file).to_owned();
-                    add(file, inside);
-                }
-                Ok(_) => {}
+                Ok(file) if is_ours(&file) => {}
+                Ok(file) => found.inputs.extend(rules.apply(file, Some(&folder))?),
                 Err(failure) => found.failures.push(failure),
             }
         }
+        found.folders.push(folder);
     }
     found.inputs.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-    found.inputs.dedup_by(|a, b| a.path == b.path);
     found
+        .inputs
+        .dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str() && a.inside() == b.inside());
+    Ok(found)
+}
+
+/// Files of ours that a rule for raw buffers could otherwise match.
+fn is_ours(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+    name.ends_with(SIDECAR.as_bytes())
+        || name.starts_with(atomic::TEMPORARY.as_bytes())
+        || name == CONFIG_NAME.as_bytes()
+}
+
+/// The paths in a list with one on each line, or with zeros between them as from `find -print0`.
+pub(crate) fn listed(list: &[u8]) -> Result<Vec<PathBuf>> {
+    text::refuse_utf32(list)?;
+    let list = text::narrow(list);
+    let separators: &[u8] = if list.contains(&0) { b"\0" } else { b"\r\n" };
+    let lines =
+        list.split(|byte| separators.contains(byte)).filter(|line| !line.trim_ascii().is_empty());
+    let path = |line: &[u8]| {
+        // Blanks and quotes around a path are dropped, unless the file really has them.
+        let bare = line.trim_ascii();
+        let bare =
+            bare.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(bare);
+        from_bytes(if bare != line && from_bytes(line).exists() { line } else { bare })
+    };
+    Ok(lines.map(path).collect())
 }
 
 /// Everything but folders under `root`. Links are followed, each target once.

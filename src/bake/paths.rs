@@ -1,6 +1,7 @@
 //! Relations between paths, which must not depend on the working folder.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
+use std::ffi::OsString;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -30,30 +31,39 @@ pub(super) fn real(path: &Path) -> io::Result<PathBuf> {
     spelt_out(&absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone()))
 }
 
-/// Answers about folders, remembered because many files share each.
+/// The path that `bytes` spell. Outside Unix, they must be UTF-8 to spell it rightly.
+pub(crate) fn from_bytes(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
+}
+
+/// Answers about folders, remembered because many files share each. Keyed by plain bytes, which
+/// hash faster than paths.
 #[derive(Default)]
-pub(super) struct Folders {
-    real: HashMap<PathBuf, PathBuf>,
-    ways: HashMap<(PathBuf, PathBuf), PathBuf>,
+pub(crate) struct Folders {
+    real: HashMap<OsString, PathBuf>,
+    ways: HashMap<(OsString, OsString), PathBuf>,
 }
 
 impl Folders {
     /// `file` in its real folder. The file itself may be a link.
-    pub(super) fn locate(&mut self, file: &Path) -> io::Result<PathBuf> {
-        let folder = folder_of(file);
-        if !self.real.contains_key(folder) {
-            self.real.insert(folder.to_owned(), real(folder)?);
-        }
-        Ok(self.real[folder].join(file.file_name().unwrap_or_default()))
+    pub(crate) fn locate(&mut self, file: &Path) -> io::Result<PathBuf> {
+        let folder = match self.real.entry(folder_of(file).into()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(real(folder_of(file))?),
+        };
+        Ok(folder.join(file.file_name().unwrap_or_default()))
     }
 
     /// The path by which the file `from` refers to the file `to`.
     pub(super) fn way(&mut self, from: &Path, to: &Path) -> io::Result<PathBuf> {
-        let key = (folder_of(from).to_owned(), folder_of(to).to_owned());
-        if !self.ways.contains_key(&key) {
-            self.ways.insert(key.clone(), between(&key.0, &key.1)?);
-        }
-        Ok(self.ways[&key].join(to.file_name().unwrap_or_default()))
+        let way = match self.ways.entry((folder_of(from).into(), folder_of(to).into())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(between(folder_of(from), folder_of(to))?),
+        };
+        Ok(way.join(to.file_name().unwrap_or_default()))
     }
 }
 

@@ -1,52 +1,187 @@
 //! `bsphere bake`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use clap::Args;
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 
-use super::{Common, Console, Status};
-use crate::bake::{atomic, batch, inputs::failure, plan};
-use crate::collider::{Collider, Record};
+use super::{Common, Console, Paths, Status};
+use crate::bake::inputs::{Found, failure};
+use crate::bake::lists::{Manifest, write_depfile};
+use crate::bake::orphans::{self, Orphan};
+use crate::bake::output::{Change, Mode};
+use crate::bake::plan::{Targets, plan};
+use crate::bake::{batch, job};
+use crate::collider::Failure;
 use crate::fit::Method;
-use crate::write::{json, table};
+use crate::write::{printable, table};
 
-/// Write each model's collider to MODEL.collider.json
+/// Write each model's collider to MODEL.collider.json, skipping those that are current
 #[derive(Args)]
+#[command(after_help = "Examples:
+  bsphere bake models --out-dir colliders
+  bsphere bake models --out-dir colliders --check
+  bsphere bake models --out-dir build --manifest build/colliders.h --depfile build/colliders.d
+  bsphere bake models --out-dir export --emit json,gltf --max-radius 50")]
 pub(super) struct Bake {
-    /// Model files, or folders to search
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    paths: Paths,
     /// Write under DIR, mirroring the inside of each folder [default: beside the models]
     #[arg(short, long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+    /// What to write for each model
+    #[arg(long, value_name = "KIND", value_delimiter = ',', default_value = "json")]
+    emit: Vec<Emit>,
+    /// Also write one .json, .csv or .h file for all models; may be repeated
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(Manifest::new))]
+    manifest: Vec<Manifest>,
+    /// Write the files that were read, as rules for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+    /// Write nothing; name each stale, missing or orphaned output, and exit 1 if there is one
+    #[arg(long, conflicts_with_all = ["force", "prune"])]
+    check: bool,
+    /// Measure and write everything again
+    #[arg(long)]
+    force: bool,
+    /// Remove outputs whose source is gone
+    #[arg(long)]
+    prune: bool,
     #[command(flatten)]
     pub(super) common: Common,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Emit {
+    /// A sidecar
+    Json,
+    /// For a glTF file, a copy under --out-dir with the collider inside
+    Gltf,
+}
+
 impl Bake {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let found = self.common.find(&self.paths, &[Method::Exact])?;
-        let tasks = plan::plan(found.inputs, self.out_dir.as_deref())?;
-        let outcomes = batch::run(
-            &tasks,
-            || (),
-            |task, size| {
-                let model = task.input.measure(&mut task.input.open(size)?)?;
-                let stored = Collider { path: task.source.clone(), ..model.clone() };
-                atomic::write(&task.output, &json::render(&Record::new(vec![stored], Vec::new())))?;
-                Ok(model)
-            },
-        );
-        let (mut models, mut failures) = (Vec::new(), found.failures);
-        for (task, outcome) in tasks.iter().zip(outcomes) {
-            match outcome {
-                Ok(model) => models.push(model),
-                Err(cause) => failures.push(failure(&task.input.path, &cause)),
-            }
+        let (mode, targets) = (self.mode(), self.targets()?);
+        let Found { inputs, folders, mut failures } =
+            self.common.find(&self.paths.all()?, &[Method::Exact])?;
+        let tasks = plan(inputs, &targets)?;
+        if tasks.is_empty() {
+            console.warning("no models were found");
         }
-        console.result(table::render(&models).as_bytes())?;
-        models.iter().for_each(|model| console.review(model));
-        Ok(console.failures(&failures))
+        let bake = |task: &_, size_limit| job::bake(task, mode, size_limit);
+        let outcomes = console.with_progress(tasks.len(), |done| batch::run(&tasks, done, bake));
+
+        let mut orphans = Vec::new();
+        if self.check || self.prune {
+            let folders: Vec<&Path> = folders.iter().map(AsRef::as_ref).collect();
+            orphans = orphans::find(&tasks, targets.out_dir, &folders)?;
+        }
+        if self.prune {
+            orphans.retain(|orphan| remove(orphan, &mut failures));
+        }
+        let by_task: Vec<_> = tasks.iter().zip(&outcomes).collect();
+        let mut lists = Vec::new();
+        let mut status = Status::Done;
+        for manifest in &self.manifest {
+            let updated = manifest.update(&by_task, mode).map(|change| lists.extend(change));
+            status = status.max(console.conclude(updated.map(|()| Status::Done)));
+        }
+        if let Some(path) = self.depfile.as_ref().filter(|_| !self.check) {
+            let written = write_depfile(path, &by_task, &self.manifest, self.paths.list_file());
+            status = status.max(console.conclude(written.map(|()| Status::Done)));
+        }
+
+        let baked = batch::sort_out(&tasks, outcomes, |task| &task.input.path, &mut failures);
+        let changed: Vec<_> = baked
+            .iter()
+            .map(|(_, baked)| baked)
+            .filter(|baked| !baked.changes.is_empty())
+            .collect();
+        if self.check {
+            let changes = changed.iter().flat_map(|baked| &baked.changes).chain(&lists);
+            let report: String = changes
+                .map(describe)
+                .chain(orphans.iter().map(|o| describe_orphan("orphaned", o)))
+                .collect();
+            console.result(report.as_bytes())?;
+            status = status.max(if report.is_empty() { Status::Done } else { Status::Refused });
+        } else if !self.common.quiet {
+            let mut report = table::render(changed.iter().map(|baked| &baked.model));
+            report.extend(orphans.iter().map(|orphan| describe_orphan("pruned", orphan)));
+            console.result(report.as_bytes())?;
+        }
+        for (task, baked) in &baked {
+            baked.note.inspect(|note| console.warning(&format!("{}: {note}", baked.model.path)));
+            status = status.max(console.review(&baked.model, task.input.settings.bounds));
+        }
+        status = status.max(console.failures(&failures));
+        console.summary(&self.summary(
+            changed.len(),
+            baked.len() - changed.len(),
+            failures.len(),
+            orphans.len(),
+        ));
+        Ok(status)
     }
+
+    fn mode(&self) -> Mode {
+        match (self.check, self.force) {
+            (true, _) => Mode::Check,
+            (_, true) => Mode::Force,
+            _ => Mode::Update,
+        }
+    }
+
+    fn targets(&self) -> Result<Targets<'_>> {
+        let copies = self.emit.contains(&Emit::Gltf);
+        ensure!(
+            !copies || self.out_dir.is_some(),
+            "--emit gltf needs --out-dir: sources are never modified"
+        );
+        let lists = self.manifest.iter().map(|manifest| &manifest.path).chain(&self.depfile);
+        Ok(Targets {
+            out_dir: self.out_dir.as_deref(),
+            sidecars: self.emit.contains(&Emit::Json),
+            copies,
+            lists: lists.map(PathBuf::as_path).collect(),
+        })
+    }
+
+    fn summary(&self, changed: usize, unchanged: usize, failed: usize, orphans: usize) -> String {
+        let (changed_as, orphans_as) =
+            if self.check { ("out of date", "orphaned") } else { ("baked", "pruned") };
+        let orphans = if orphans > 0 { format!(", {orphans} {orphans_as}") } else { String::new() };
+        format!("{changed} {changed_as}, {unchanged} unchanged, {failed} failed{orphans}")
+    }
+}
+
+/// Whether `orphan` could be removed.
+fn remove(orphan: &Orphan, failures: &mut Vec<Failure>) -> bool {
+    let removed = std::fs::remove_file(&orphan.path).context("cannot remove it");
+    removed.map_err(|cause| failures.push(failure(&orphan.path, &cause))).is_ok()
+}
+
+fn line(state: &str, path: &Path, detail: &str) -> String {
+    format!("{}\n", printable(&format!("{state}: {}{detail}", path.display())))
+}
+
+fn describe(change: &Change) -> String {
+    let detail = match (change.before, change.after) {
+        (Some(before), Some(after)) if before == after => format!(" (radius stays {after})"),
+        (Some(before), Some(after)) if before > 0.0 => {
+            format!(
+                " (radius {before} -> {after}, {:+.1}%)",
+                (f64::from(after) / f64::from(before) - 1.0) * 100.0
+            )
+        }
+        (Some(before), Some(after)) => format!(" (radius {before} -> {after})"),
+        (None, Some(after)) => format!(" (radius would be {after})"),
+        (_, None) => String::new(),
+    };
+    line(if change.existed { "stale" } else { "missing" }, &change.path, &detail)
+}
+
+fn describe_orphan(state: &str, Orphan { path, stored }: &Orphan) -> String {
+    line(state, path, &format!(" (radius was {}; {} is gone)", stored.sphere.radius, stored.path))
 }

@@ -1,14 +1,48 @@
 //! The flags that all commands share.
 
+use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 
 use crate::bake::inputs::{self, Found};
+use crate::bake::rules::Rules;
 use crate::bake::settings::{Overrides, fvf_stride};
 use crate::collider::{Axes, check_length, check_scale};
 use crate::fit::Method;
+
+/// Where the models are.
+#[derive(Args)]
+pub(super) struct Paths {
+    /// Model files, or folders to search
+    #[arg(required_unless_present = "files_from", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Also take the paths in FILE, one on each line; - is standard input
+    #[arg(long, value_name = "FILE")]
+    files_from: Option<PathBuf>,
+}
+
+impl Paths {
+    /// The list, unless it is standard input.
+    pub(super) fn list_file(&self) -> Option<&PathBuf> {
+        self.files_from.as_ref().filter(|list| list.as_os_str() != "-")
+    }
+
+    pub(super) fn all(&self) -> Result<Vec<PathBuf>> {
+        let Some(name) = &self.files_from else { return Ok(self.paths.clone()) };
+        let read = || {
+            let mut list = Vec::new();
+            match self.list_file() {
+                Some(file) => std::fs::File::open(file)?.read_to_end(&mut list)?,
+                None => std::io::stdin().read_to_end(&mut list)?,
+            };
+            inputs::listed(&list)
+        };
+        let listed = read().with_context(|| format!("the list {}", name.display()))?;
+        Ok([self.paths.clone(), listed].concat())
+    }
+}
 
 #[derive(Args)]
 pub(super) struct Common {
@@ -18,6 +52,13 @@ pub(super) struct Common {
     /// Print no warnings, progress or summary
     #[arg(short, long)]
     pub(super) quiet: bool,
+
+    /// Take settings from this file [default: the nearest bsphere.toml above each model]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Read nothing outside this folder, for files that you do not trust
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
 
     /// One or more of exact, ritter, centroid and d3dx; the first gives the collider
     #[arg(short, long, value_name = "M", value_delimiter = ',', help_heading = "Fitting")]
@@ -37,6 +78,13 @@ pub(super) struct Common {
     /// Add this length to every radius
     #[arg(long, value_name = "F", value_parser = length, allow_negative_numbers = true, help_heading = "Fitting")]
     padding: Option<f64>,
+
+    /// Exit 1 if a model's radius is below this
+    #[arg(long, value_name = "F", value_parser = length, allow_negative_numbers = true, help_heading = "Fitting")]
+    min_radius: Option<f64>,
+    /// Exit 1 if a model's radius is above this
+    #[arg(long, value_name = "F", value_parser = length, allow_negative_numbers = true, help_heading = "Fitting")]
+    max_radius: Option<f64>,
 
     /// Bytes from one vertex to the next
     #[arg(long, value_name = "N", help_heading = "Raw vertex buffers")]
@@ -73,7 +121,12 @@ impl Common {
             stride: self.stride.or(self.fvf),
             offset: self.offset,
             count: self.count,
+            min_radius: self.min_radius,
+            max_radius: self.max_radius,
         };
-        Ok(inputs::find(paths, flags.resolve(methods)?))
+        inputs::find(
+            paths,
+            &mut Rules::new(flags, methods, self.config.as_deref(), self.root.as_deref())?,
+        )
     }
 }

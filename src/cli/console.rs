@@ -1,16 +1,20 @@
 //! All writing to the terminal: results to stdout, everything else to stderr.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Status;
+use crate::bake::bounds::Bounds;
 use crate::collider::{Collider, Failure};
 use crate::write::printable;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+const PATIENCE: Duration = Duration::from_millis(300);
 
 pub(super) struct Console {
     quiet: bool,
@@ -30,8 +34,45 @@ impl Console {
         }
     }
 
-    pub(super) fn error(&self, message: &str) {
+    /// Prints the error that ended a command, if one did.
+    pub(super) fn conclude(&self, outcome: Result<Status>) -> Status {
+        outcome.unwrap_or_else(|error| {
+            self.error(&format!("{error:#}"));
+            Status::Failed
+        })
+    }
+
+    fn error(&self, message: &str) {
         tagged(ERROR, "error", message);
+    }
+
+    pub(super) fn summary(&self, message: &str) {
+        if !self.quiet {
+            tagged(Style::new().bold(), "bsphere", message);
+        }
+    }
+
+    /// Runs `work`, which calls its argument for each of `total` files. On a terminal, a bar appears
+    /// once the wait is long enough to notice.
+    pub(super) fn with_progress<T>(
+        &self,
+        total: usize,
+        work: impl FnOnce(&(dyn Fn() + Sync)) -> T,
+    ) -> T {
+        if self.quiet || !io::stderr().is_terminal() {
+            return work(&|| ());
+        }
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left");
+        let bar = ProgressBar::hidden().with_style(style.expect("the template is valid"));
+        bar.set_length(total as u64);
+        let outcome = work(&|| {
+            if bar.is_hidden() && bar.elapsed() > PATIENCE {
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            bar.inc(1);
+        });
+        bar.finish_and_clear();
+        outcome
     }
 
     pub(super) fn warning(&self, message: &str) {
@@ -40,11 +81,14 @@ impl Console {
         }
     }
 
-    /// Prints what is doubtful about `model`.
-    pub(super) fn review(&self, model: &Collider) {
+    /// Prints what is doubtful about `model`, and whether it is out of `bounds`.
+    pub(super) fn review(&self, model: &Collider, bounds: Bounds) -> Status {
         for warning in &model.warnings {
             self.warning(&format!("{}: {} [{}]", model.path, warning.message, warning.code));
         }
+        let Some(complaint) = bounds.complaint(model) else { return Status::Done };
+        self.error(&format!("{}: {complaint}", model.path));
+        Status::Refused
     }
 
     pub(super) fn failures(&self, failures: &[Failure]) -> Status {
@@ -57,11 +101,6 @@ impl Console {
 
 /// Colour is dropped for pipes and `NO_COLOR`. If stderr is closed, there is nobody left to tell.
 fn tagged(style: Style, tag: &str, message: &str) {
-    let style = if anstream::stderr().current_choice() == anstream::ColorChoice::Never {
-        Style::new()
-    } else {
-        style
-    };
     let line = format!("{style}{tag}:{style:#} {}\n", printable(message));
     let _ = anstream::stderr().write_all(line.as_bytes());
 }

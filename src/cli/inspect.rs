@@ -1,13 +1,13 @@
 //! `bsphere inspect`.
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::{Common, Console, Status};
-use crate::bake::{batch, inputs::failure};
+use super::{Common, Console, Paths, Status};
+use crate::bake::batch;
+use crate::bake::inputs::{Found, Input};
 use crate::collider::Record;
 use crate::fit::Method;
 use crate::write::{csv, json, table};
@@ -19,9 +19,8 @@ use crate::write::{csv, json, table};
   bsphere inspect tiger.x --method d3dx --format json
   bsphere inspect dump.bin --fvf 'XYZ|NORMAL|TEX1'")]
 pub(super) struct Inspect {
-    /// Model files, or folders to search
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    paths: Paths,
     /// The form of the output
     #[arg(short, long, default_value = "table")]
     format: Format,
@@ -49,18 +48,15 @@ enum Order {
 
 impl Inspect {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let found = self.common.find(&self.paths, &Method::ALL)?;
-        let (inputs, mut failures) = (found.inputs, found.failures);
-        ensure!(!inputs.is_empty() || !failures.is_empty(), "no models were found");
-        let outcomes =
-            batch::run(&inputs, || (), |input, size| input.measure(&mut input.open(size)?));
-        let mut models = Vec::new();
-        for (input, outcome) in inputs.iter().zip(outcomes) {
-            match outcome {
-                Ok(model) => models.push(model),
-                Err(cause) => failures.push(failure(&input.path, &cause)),
-            }
+        let Found { inputs, mut failures, .. } =
+            self.common.find(&self.paths.all()?, &Method::ALL)?;
+        if inputs.is_empty() {
+            console.warning("no models were found");
         }
+        let outcomes =
+            console.with_progress(inputs.len(), |done| batch::run(&inputs, done, Input::measure));
+        let measured = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut failures);
+        let models = measured.iter().map(|(_, model)| model.clone()).collect();
         let mut record = Record::new(models, failures);
         match (self.format, self.sort) {
             (Format::Json, _) | (_, Order::Path) => {}
@@ -70,12 +66,12 @@ impl Inspect {
             (_, Order::Vertices) => record.models.sort_by_key(|model| Reverse(model.vertices)),
         }
         console.result(&match self.format {
-            Format::Table if record.models.is_empty() => Vec::new(),
-            Format::Table => table::render(&record.models).into_bytes(),
+            Format::Table => table::render(record.models.iter()).into_bytes(),
             Format::Json => json::render(&record),
             Format::Csv => csv::render(&record.models),
         })?;
-        record.models.iter().for_each(|model| console.review(model));
-        Ok(console.failures(&record.errors))
+        let reviews =
+            measured.iter().map(|(input, model)| console.review(model, input.settings.bounds));
+        Ok(reviews.fold(Status::Done, Status::max).max(console.failures(&record.errors)))
     }
 }

@@ -2,20 +2,26 @@
 
 mod bake;
 mod common;
+mod completions;
 mod console;
 mod inspect;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use common::Common;
+use common::{Common, Paths};
 use console::Console;
 
 /// Fits bounding spheres around OBJ, glTF, DirectX .x and raw meshes, and writes collider metadata.
 #[derive(Parser)]
 #[command(name = "bsphere", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  bsphere inspect models
+  bsphere bake models --out-dir colliders
+
+Exit status: 0 done, 1 a check said no, 2 bad usage or a file failed.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -25,12 +31,15 @@ struct Cli {
 enum Command {
     Inspect(inspect::Inspect),
     Bake(bake::Bake),
+    Completions(completions::Completions),
 }
 
 /// How a command ended. Of two, the later one wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Done = 0,
+    /// A check said no.
+    Refused = 1,
     Failed = 2,
 }
 
@@ -39,6 +48,10 @@ pub fn main() -> ExitCode {
     let status = match Cli::parse().command {
         Command::Inspect(command) => run(&command.common, |console| command.run(console)),
         Command::Bake(command) => run(&command.common, |console| command.run(console)),
+        Command::Completions(command) => {
+            let console = Console::new(false);
+            console.conclude(command.run(Cli::command(), &console))
+        }
     };
     ExitCode::from(status as u8)
 }
@@ -46,13 +59,6 @@ pub fn main() -> ExitCode {
 fn run(common: &Common, command: impl FnOnce(&Console) -> Result<Status> + Send) -> Status {
     let console = Console::new(common.quiet);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from));
-    let outcome = pool
-        .use_current_thread()
-        .build_global()
-        .map_err(Into::into)
-        .and_then(|()| command(&console));
-    outcome.unwrap_or_else(|error| {
-        console.error(&format!("{error:#}"));
-        Status::Failed
-    })
+    let started = pool.use_current_thread().build_global();
+    console.conclude(started.map_err(Into::into).and_then(|()| command(&console)))
 }

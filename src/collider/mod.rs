@@ -1,6 +1,7 @@
 //! Measures a [`Model`] into the record that is printed and stored.
 
 mod axes;
+mod read;
 mod record;
 
 use anyhow::{Context, Result, ensure};
@@ -74,6 +75,8 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
         others: others.iter().map(|other| conversion.fit(*other, points)).collect::<Result<_>>()?,
         parts: parts.transpose()?,
         options: *conversion,
+        source_hash: None,
+        buffers: Vec::new(),
         warnings: model.warnings.iter().cloned().chain(doubts(bare, aabb, points.len())).collect(),
     })
 }

@@ -18,8 +18,8 @@ pub(super) const VERSION: u64 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
-    format: String,
-    version: u64,
+    pub(super) format: String,
+    pub(super) version: u64,
     /// The models that were measured, sorted by path.
     pub models: Vec<Collider>,
     /// The files that failed, sorted by path.
@@ -59,6 +59,13 @@ pub struct Collider {
     /// What was done to the vertices and radii.
     #[serde(default)]
     pub options: Conversion,
+    /// From `bake` only: a hash of the source files, the options, the version of the algorithms and
+    /// the results, by which it knows that a stored collider is current.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_hash: Option<String>,
+    /// From `bake` only: the buffer files that were read, relative to the model's folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub buffers: Vec<String>,
     /// What is doubtful about the model.
     #[serde(default)]
     pub warnings: Vec<Warning>,

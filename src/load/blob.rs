@@ -14,6 +14,9 @@ use crate::model::{Buffer, Bytes};
 /// The bytes that a thread reads at a time: a huge page.
 const STRIPE: usize = 2 << 20;
 
+/// Files up to this size are read at once, so that they can be closed.
+pub(super) const SMALL: usize = 1 << 20;
+
 /// Cheap to clone and to slice.
 #[derive(Clone)]
 pub(crate) enum Blob {
@@ -22,6 +25,16 @@ pub(crate) enum Blob {
 }
 
 impl Blob {
+    /// The `len` bytes of `file`.
+    pub(crate) fn of_file(file: &Arc<File>, len: usize) -> io::Result<Self> {
+        if len > SMALL {
+            return Ok(Self::Disk(Arc::clone(file), 0..len));
+        }
+        let mut bytes = vec![0u8; len];
+        read_exact_at(file, &mut bytes, 0)?;
+        Ok(Self::Memory(bytes.into()))
+    }
+
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::Memory(bytes) => bytes.len(),

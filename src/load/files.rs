@@ -1,7 +1,6 @@
 //! The files that one model comes from. Every one of them is opened here, and nowhere else.
 
 use std::fs::{self, File, Metadata};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -9,9 +8,6 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Blob;
-
-/// Files up to this size are read at once and closed.
-const SMALL: usize = 1 << 20;
 
 /// The model's files are more than [`Files::open`] was told to allow.
 #[derive(Debug)]
@@ -90,6 +86,17 @@ impl Files {
         self.add(name, &self.path.with_file_name("").join(name))
     }
 
+    /// The names of the files that were opened beside the model, in that order.
+    #[cfg(feature = "cli")]
+    pub(crate) fn others(&self) -> Vec<String> {
+        self.opened[1..].iter().map(|file| file.name.clone()).collect()
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn close_others(&mut self) {
+        self.opened.truncate(1);
+    }
+
     /// Fails if a file that is still on disk has been written to since it was opened.
     pub(crate) fn ensure_unchanged(&self) -> Result<()> {
         self.opened.iter().try_for_each(|opened| match &opened.blob {
@@ -103,22 +110,18 @@ impl Files {
         let confined = self.root.as_deref().map(|root| confine(path, root)).transpose()?;
         let path = confined.as_deref().unwrap_or(path);
         // Asked before opening, which on a pipe would wait for ever.
-        ensure!(fs::metadata(path)?.is_file(), "not a regular file");
-        let mut file = File::open(path)?;
-        let stamp = Stamp::of(&file.metadata()?);
+        let metadata = fs::metadata(path)?;
+        ensure!(metadata.is_file(), "not a regular file");
+        let (file, stamp) = (Arc::new(File::open(path)?), Stamp::of(&metadata));
         let len = usize::try_from(stamp.0)?;
         if self.size().saturating_add(len) > self.size_limit {
             return Err(anyhow!(TooLarge));
         }
-        let blob = if len <= SMALL {
-            let mut bytes = vec![0u8; len];
-            let outcome = file.read_exact(&mut bytes);
+        let blob = Blob::of_file(&file, len);
+        if !matches!(blob, Ok(Blob::Disk(..))) {
             stamp.ensure_still(&file)?;
-            outcome?;
-            Blob::Memory(bytes.into())
-        } else {
-            Blob::Disk(Arc::new(file), 0..len)
-        };
+        }
+        let blob = blob?;
         self.opened.push(Opened { name: name.to_owned(), blob: blob.clone(), stamp });
         Ok(blob)
     }
@@ -136,7 +139,7 @@ fn confine(path: &Path, root: &Path) -> Result<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::load::{LoadOptions, read};
+    use crate::load::{LoadOptions, blob::SMALL, read};
 
     #[test]
     fn a_file_rewritten_after_it_was_opened_is_an_error() {

@@ -3,38 +3,18 @@
 const EACH_BYTE: u64 = u64::MAX / 255;
 const POWERS_OF_TEN: [u32; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
 
-/// How many of the next eight bytes lie from `low` to `'9'`, and all eight less `low`.
-#[inline(always)]
-fn run_from(low: u8, bytes: [u8; 8]) -> (usize, u64) {
-    let values = u64::from_le_bytes(bytes).wrapping_sub(EACH_BYTE * u64::from(low));
-    // A byte out of range sets its top bit, in one term or the other. Carries only spoil later bytes.
-    let over = values.wrapping_add(EACH_BYTE * u64::from(0x7f - (b'9' - low)));
-    ((((values | over) & (EACH_BYTE * 0x80)).trailing_zeros() / 8) as usize, values)
-}
-
 /// One to seven digits, read without a branch for each. `None` also near the end of the text.
 #[inline(always)]
-fn few_digits(text: &[u8]) -> Option<(u32, usize)> {
-    let (len @ 1..8, digits) = run_from(b'0', *text.first_chunk()?) else { return None };
+pub(super) fn few_digits(text: &[u8]) -> Option<(u32, usize)> {
+    let digits = u64::from_le_bytes(*text.first_chunk()?).wrapping_sub(EACH_BYTE * u64::from(b'0'));
+    // Any other byte sets its top bit in one term or the other. Carries only spoil later bytes.
+    let others = (digits | digits.wrapping_add(EACH_BYTE * (0x7f - 9))) & (EACH_BYTE * 0x80);
+    let len @ 1..8 = (others.trailing_zeros() / 8) as usize else { return None };
     // Pairs, then fours, then all eight, with zeros shifted in front.
     let digits = digits << (64 - 8 * len);
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
     Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, len))
-}
-
-/// How many digits and slashes `text` starts with, counting no further than a multiple of eight bytes.
-#[inline(always)]
-pub(super) fn digits_and_slashes(text: &[u8]) -> usize {
-    let mut len = 0;
-    for bytes in text.as_chunks().0 {
-        let (run, _) = run_from(b'/', *bytes);
-        len += run;
-        if run < 8 {
-            break;
-        }
-    }
-    len
 }
 
 /// The float that `text` starts with, correctly rounded, and its length.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// The encoding that `head`, the start of a text, declares or shows, and the length of its mark.
@@ -15,7 +15,7 @@ pub(super) fn encoding(head: &[u8]) -> (&'static Encoding, usize) {
     })
 }
 
-pub(super) fn refuse_utf32(head: &[u8]) -> Result<()> {
+pub(crate) fn refuse_utf32(head: &[u8]) -> Result<()> {
     if head.starts_with(b"\xff\xfe\0\0") || head.starts_with(b"\0\0\xfe\xff") {
         bail!("the text is UTF-32; save it as UTF-8");
     }
@@ -30,6 +30,15 @@ pub(crate) fn narrow(bytes: &[u8]) -> Cow<'_, [u8]> {
         return Cow::Borrowed(&bytes[mark..]);
     }
     Cow::Owned(encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned().into_bytes())
+}
+
+/// A whole document that must be Unicode.
+pub(crate) fn unicode(bytes: &[u8]) -> Result<String> {
+    refuse_utf32(bytes)?;
+    String::from_utf8(narrow(bytes).into_owned()).map_err(|error| {
+        let line = line_of(error.as_bytes(), error.utf8_error().valid_up_to());
+        anyhow!("line {line}: the text is neither UTF-8 nor UTF-16; save it as UTF-8")
+    })
 }
 
 /// A name in no declared encoding: UTF-8, Shift-JIS or Latin-1.

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use memmap2::MmapMut;
 
 /// From this size, a buffer gets pages of its own.
-const LARGE: usize = 4 << 20;
+const LARGE: usize = 2 << 20;
 
 fn out_of_memory(bytes: usize) -> anyhow::Error {
     anyhow!("out of memory: cannot allocate {} MiB", bytes.div_ceil(1 << 20))
@@ -22,16 +22,16 @@ pub(crate) fn try_collect<T>(count: usize, items: impl Iterator<Item = T>) -> Re
     Ok(all)
 }
 
-/// Writable bytes, aligned for `f32` and `u32`.
+/// Writable bytes, aligned for any number.
 pub(crate) enum Buffer {
-    Heap { words: Vec<u32>, len: usize },
+    Heap { words: Vec<u64>, len: usize },
     Pages(MmapMut),
 }
 
 impl Buffer {
     pub(crate) fn zeroed(len: usize) -> Result<Self> {
         if len < LARGE {
-            return Ok(Self::Heap { words: vec![0; len.div_ceil(4)], len });
+            return Ok(Self::Heap { words: vec![0; len.div_ceil(8)], len });
         }
         let pages = MmapMut::map_anon(len).map_err(|_| out_of_memory(len))?;
         // Faulting in small pages takes longer than reading a file into them. This is only a hint.

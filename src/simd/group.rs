@@ -34,14 +34,9 @@ pub(super) fn covering(points: Positions<'_>) -> impl Iterator<Item = (usize, Ro
     let bytes = &bytes[..last * stride + size];
     (0..points.len().div_ceil(LANES)).map(move |group| {
         let first = last.min(group * LANES);
+        let start = first * stride;
         // SAFETY: `first` is at most `last`, whose group was just shown to lie in `bytes`.
-        (
-            first,
-            Rows {
-                bytes: unsafe { bytes.get_unchecked(first * stride..first * stride + size) },
-                stride,
-            },
-        )
+        (first, Rows { bytes: unsafe { bytes.get_unchecked(start..start + size) }, stride })
     })
 }
 

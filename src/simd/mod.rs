@@ -9,6 +9,8 @@ mod reach;
 mod sum;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "load")]
+mod text;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
@@ -20,6 +22,8 @@ pub(crate) use reach::{
     BLOCK, farthest, grow_over, max_f32_distance_squared, measure_blocks, reach_squared,
 };
 pub(crate) use sum::{sum, sum_in_order};
+#[cfg(feature = "load")]
+pub(crate) use text::index_and_space_bits;
 
 /// The points that a thread takes at a time; a multiple of [`BLOCK`].
 pub(crate) const SPAN: usize = 1 << 14;

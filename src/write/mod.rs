@@ -1,6 +1,10 @@
 //! The output formats. Each turns records into bytes, and keeps names from files inert.
 
 pub(crate) mod csv;
+pub(crate) mod depfile;
+pub(crate) mod glb;
+pub(crate) mod gltf;
+pub(crate) mod header;
 pub(crate) mod json;
 mod rows;
 pub(crate) mod table;

@@ -9,14 +9,17 @@ use crate::fit::Method;
 
 const DIGITS: usize = 6;
 
-/// A line for each model and part, under a header. Beside `exact`, each other method's radius comes
+/// A line for each model and part, under a header; nothing for no models. Beside `exact`, each other method's radius comes
 /// with how much larger it is.
-pub(crate) fn render(models: &[Collider]) -> String {
+pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider> + Clone) -> String {
     let mut methods: Vec<Method> = Vec::new();
-    for fit in models.iter().flat_map(|model| [&model.sphere].into_iter().chain(&model.others)) {
+    for fit in models.clone().flat_map(|model| [&model.sphere].into_iter().chain(&model.others)) {
         if !methods.contains(&fit.method) {
             methods.push(fit.method);
         }
+    }
+    if methods.is_empty() {
+        return String::new();
     }
     let is_compared = |method: Method| method != Method::Exact && methods.contains(&Method::Exact);
     let mut header = vec!["model", "vertices", "centre x", "y", "z"];

@@ -1,11 +1,19 @@
 //! The real program, run in scratch folders.
 
 mod bake;
+mod build_tools;
+#[path = "../common/gltf.rs"]
+mod builder;
+mod config;
+mod embed;
 mod inspect;
+mod manifests;
+mod terminal;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 use serde_json::Value;
 
@@ -62,6 +70,46 @@ impl Scratch {
 
     fn json(&self, name: &str) -> Value {
         serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    /// Gives `name` a time long past, which only a write will change.
+    fn age(&self, name: &str) {
+        let old = SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000);
+        fs::File::open(self.path(name)).unwrap().set_modified(old).unwrap();
+    }
+
+    fn is_aged(&self, name: &str) -> bool {
+        fs::metadata(self.path(name))
+            .unwrap()
+            .modified()
+            .unwrap()
+            .elapsed()
+            .unwrap_or_default()
+            .as_secs()
+            > 86_400
+    }
+
+    /// Every file under `folder`, sorted.
+    fn files(&self, folder: &str) -> Vec<String> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap) {
+            let name = format!("{folder}/{}", entry.file_name().display());
+            files.extend(if entry.file_type().unwrap().is_dir() {
+                self.files(&name)
+            } else {
+                vec![name]
+            });
+        }
+        files.sort();
+        files
+    }
+
+    /// Runs another program here, which must succeed.
+    #[track_caller]
+    fn tool(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> Run {
+        let run = Run::of(Command::new(program).args(arguments).current_dir(self.0.path()));
+        assert_eq!(run.code, 0, "{run:#?}");
+        run
     }
 
     /// `line` is split at spaces, and then `~` stands for one.

@@ -11,13 +11,16 @@ pub(crate) struct Container {
     pub(crate) json: String,
     /// The BIN chunk of a GLB.
     pub(crate) binary: Option<Blob>,
+    /// The further chunks of a GLB; `None` if the file is plain JSON.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only copies need it"))]
+    pub(crate) rest: Option<Blob>,
 }
 
 impl Container {
     pub(crate) fn open(file: &Blob) -> Result<Self> {
         let header = file.peek(0, HEADER)?;
         if !header.starts_with(b"glTF") {
-            return Ok(Self { json: json_text(file)?, binary: None });
+            return Ok(Self { json: json_text(file)?, binary: None, rest: None });
         }
         ensure!(header.len() == HEADER, "the file is truncated in the GLB header");
         match bytemuck::pod_read_unaligned::<u32>(&header[4..8]) {
@@ -31,7 +34,12 @@ impl Container {
         let next = HEADER + CHUNK_HEADER + json.len();
         let has_binary = file.peek(next + 4, 4)?[..] == *b"BIN\0";
         let binary = has_binary.then(|| chunk(file, next)).transpose()?;
-        Ok(Self { json: json_text(&json)?, binary: binary.map(|(_, data)| data) })
+        let binary = binary.map(|(_, data)| data);
+        let start = next + binary.as_ref().map_or(0, |data| CHUNK_HEADER + data.len());
+        let declared = bytemuck::pod_read_unaligned::<u32>(&header[8..]) as usize;
+        let len = declared.min(file.len()).saturating_sub(start);
+        let rest = file.slice(start, if len < CHUNK_HEADER { 0 } else { len });
+        Ok(Self { json: json_text(&json)?, binary, rest })
     }
 }
 

@@ -11,6 +11,9 @@ use crate::positions::Positions;
 /// Meshes of fewer vertices go straight to the table.
 const FILTER_FROM: usize = 1 << 15;
 
+/// The vertices that are hashed at a time.
+const BATCH: usize = 1024;
+
 /// The vertices that repeat an earlier one, in ascending order, each with the first of its kind.
 /// Vertices are the same if they have the same bits, and whatever moves one moves the other.
 pub(super) fn repeats(mesh: &Mesh) -> Result<Vec<(u32, u32)>> {
@@ -31,7 +34,7 @@ pub(super) fn repeats(mesh: &Mesh) -> Result<Vec<(u32, u32)>> {
             && influences(a) == influences(b)
     };
 
-    let candidates = candidates(points, seed);
+    let candidates = candidates(points, seed)?;
     // Open addressing. A slot holds a vertex plus one, so that zeroed memory is an empty table.
     let slots = (candidates.len() * 2).next_power_of_two();
     let mut table = Buffer::zeroed(slots * 4)?;
@@ -54,33 +57,37 @@ pub(super) fn repeats(mesh: &Mesh) -> Result<Vec<(u32, u32)>> {
 ///
 /// A table of every vertex of a large mesh would miss the cache on each one. Two Bloom filters are
 /// small enough not to: the first finds positions that may have come before, the second their firsts.
-fn candidates(points: Positions<'_>, seed: u64) -> Vec<u32> {
+fn candidates(points: Positions<'_>, seed: u64) -> Result<Vec<u32>> {
     let all = 0..points.len() as u32;
     if points.len() < FILTER_FROM {
-        return all.collect();
+        return Ok(all.collect());
     }
     let hash = |vertex: u32| mix(seed, bits(points, vertex as usize));
-    let mut seen = Filter::new(points.len());
-    let suspects: Vec<u64> = all.clone().map(hash).filter(|hash| seen.insert(*hash)).collect();
-    let mut repeated = Filter::new(suspects.len() * 4);
+    let mut seen = Buffer::zeroed(points.len().next_multiple_of(8))?;
+    let mut seen = Filter(bytemuck::cast_slice_mut(&mut seen));
+    let mut suspects = Vec::new();
+    let mut batch = Vec::with_capacity(BATCH);
+    for first in all.clone().step_by(BATCH) {
+        // With the hashes ready, the loop is short enough for many cache misses to overlap.
+        batch.clear();
+        batch.extend((first..all.end).take(BATCH).map(hash));
+        suspects.extend(batch.iter().filter(|hash| seen.insert(**hash)));
+    }
+    let mut repeated = vec![0; suspects.len() / 2 + 1];
+    let mut repeated = Filter(&mut repeated);
     for hash in suspects {
         repeated.insert(hash);
     }
-    all.into_par_iter()
-        .with_min_len(FILTER_FROM)
-        .filter(|vertex| repeated.contains(hash(*vertex)))
-        .collect()
+    let in_batch =
+        |first: u32| (first..all.end).take(BATCH).filter(|vertex| repeated.contains(hash(*vertex)));
+    Ok(all.clone().into_par_iter().step_by(BATCH).flat_map_iter(in_batch).collect())
 }
 
-/// A Bloom filter that keeps all three bits of an item in one word.
-struct Filter(Vec<u64>);
+/// A Bloom filter that keeps all three bits of an item in one word. A byte for each item keeps false
+/// yeses to a few in a hundred.
+struct Filter<'a>(&'a mut [u64]);
 
-impl Filter {
-    /// A byte for each item keeps false yeses to a few in a hundred.
-    fn new(items: usize) -> Self {
-        Self(vec![0; items / 8 + 1])
-    }
-
+impl Filter<'_> {
     #[inline(always)]
     fn place(&self, hash: u64) -> (usize, u64) {
         let word = ((hash >> 32) * self.0.len() as u64) >> 32;

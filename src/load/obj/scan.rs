@@ -2,6 +2,7 @@
 
 use super::cursor::{Cursor, ends_in_backslash};
 use crate::load::{number, text};
+use crate::simd;
 
 /// Statements that have no bearing on where vertices are.
 const IGNORED: &str = "vt vn vp vc vw s mg usemtl mtllib usemap maplib cstype deg bmat step parm \
@@ -225,13 +226,51 @@ impl Scanner<'_> {
     #[inline(always)]
     fn element(&mut self, least: usize) -> Result<(), String> {
         let before = self.found.corners.len();
-        while self.cursor.next_word() {
+        loop {
+            self.plain_corners();
+            if !self.cursor.next_word() {
+                break;
+            }
             self.corner()?;
         }
         if self.cursor.rest().is_empty() && self.found.corners.len() - before < least {
             return Err("the file is truncated in the middle of an element".to_owned());
         }
         self.end_statement()
+    }
+
+    /// Reads the corners in the next 64 bytes, as far as they are positive and set apart by spaces.
+    /// Finding them all first lets the CPU work on several at once.
+    #[inline(always)]
+    fn plain_corners(&mut self) {
+        let Some(window) = self.cursor.rest().first_chunk::<72>() else { return };
+        let (words, spaces) = simd::index_and_space_bits(window.first_chunk().expect("72 hold 64"));
+        let plain = (words | spaces).trailing_ones() as usize;
+        // Unless the line ends there, the last word may go on.
+        let end = match window[plain] {
+            b'\n' | b'\r' if plain < 64 => plain,
+            _ => (spaces & u64::MAX.unbounded_shr(64 - plain as u32)).checked_ilog2().unwrap_or(0)
+                as usize,
+        };
+        let mut starts = words & !(words << 1) & ((1 << end) - 1);
+        while starts != 0 {
+            let start = starts.trailing_zeros() as usize;
+            let Some((index @ 1.., _)) = number::few_digits(&window[start..]) else {
+                self.cursor.at += start;
+                return;
+            };
+            self.add_absolute(index);
+            starts &= starts - 1;
+        }
+        self.cursor.at += end;
+    }
+
+    #[inline(always)]
+    fn add_absolute(&mut self, index: u32) {
+        if index > self.found.highest.0 {
+            self.found.highest = (index, self.cursor.line);
+        }
+        self.found.corners.push(index - 1);
     }
 
     #[inline(always)]
@@ -242,8 +281,7 @@ impl Scanner<'_> {
         let (index, len) = number::unsigned(self.cursor.rest()).unwrap_or((0, 0));
         self.cursor.at += len;
         // The texture coordinate and the normal, whose numbers do not matter.
-        if self.cursor.rest().first() == Some(&b'/') {
-            self.cursor.at += number::digits_and_slashes(self.cursor.rest());
+        if self.cursor.rest().starts_with(b"/") {
             while let [b'/'..=b'9' | b'-' | b'+', ..] = self.cursor.rest() {
                 self.cursor.at += 1;
             }
@@ -262,10 +300,7 @@ impl Scanner<'_> {
             found.relative.push(found.corners.len());
             found.corners.push((found.vertices.len() as u32).wrapping_sub(index));
         } else {
-            if index > found.highest.0 {
-                found.highest = (index, line);
-            }
-            found.corners.push(index - 1);
+            self.add_absolute(index);
         }
         Ok(())
     }

@@ -1,0 +1,63 @@
+//! The hash by which a stored collider is known to be current.
+
+use anyhow::Result;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+
+use super::settings::Settings;
+use crate::collider::Collider;
+use crate::load::{Blob, Files, TooLarge};
+
+/// Raise this whenever the same input could give another record, so that old ones are redone.
+const ALGORITHMS: u64 = 1;
+
+/// The bytes that are read at a time.
+const PIECE: usize = 256 << 10;
+
+/// Whether `stored` is what measuring `files` with `settings` would give.
+pub(super) fn is_current(
+    stored: &Collider,
+    files: &mut Files,
+    settings: &Settings,
+) -> Result<bool> {
+    match source_hash(stored, files, settings) {
+        Ok(hash) => Ok(Some(hash) == stored.source_hash),
+        Err(error) if error.is::<TooLarge>() => Err(error),
+        // The model may no longer need the buffer that is missing. Reading it will tell.
+        Err(_) => Ok(false),
+    }
+}
+
+/// Covers the results as well as their sources, so that a record edited by hand is stale too. No
+/// path goes in, so that it is the same on every machine.
+pub(super) fn source_hash(
+    collider: &Collider,
+    files: &mut Files,
+    settings: &Settings,
+) -> Result<String> {
+    let mut contents = vec![content_hash(files.model())?];
+    for name in &collider.buffers {
+        contents.push(content_hash(&files.open_beside(name)?)?);
+    }
+    files.ensure_unchanged()?;
+    let Settings { load, measure, .. } = settings;
+    let methods: Vec<&str> = measure.methods.iter().map(|method| method.name()).collect();
+    let raw = load.raw.map(|raw| (raw.offset, raw.stride, raw.count));
+    let options = (methods, measure.conversion, load.scene, load.parts, raw);
+    let results = Collider { path: String::new(), source_hash: None, ..collider.clone() };
+    let mut text = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut text, &(ALGORITHMS, contents, options, results))?;
+    Ok(format!("{:032x}", xxh3_128(&text)))
+}
+
+fn content_hash(blob: &Blob) -> Result<u128> {
+    if let Blob::Memory(bytes) = blob {
+        return Ok(xxh3_128(bytes));
+    }
+    let (mut hasher, mut buffer) = (Xxh3Default::new(), vec![0; PIECE]);
+    for start in (0..blob.len()).step_by(PIECE) {
+        let piece = &mut buffer[..PIECE.min(blob.len() - start)];
+        blob.read_at(start, piece)?;
+        hasher.update(piece);
+    }
+    Ok(hasher.digest128())
+}

@@ -1,0 +1,68 @@
+//! A file that `bake` keeps current: what it holds now, and bringing it up to date.
+
+use std::fs::{File, Metadata};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::atomic;
+use crate::collider::{Collider, Record};
+use crate::load::Blob;
+
+/// What to do about outputs.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    /// Write those that differ.
+    Update,
+    /// Measure everything again, and write them all.
+    Force,
+    /// Write nothing.
+    Check,
+}
+
+/// An output that was, or under [`Mode::Check`] would have been, written.
+pub(crate) struct Change {
+    pub(crate) path: PathBuf,
+    pub(crate) existed: bool,
+    /// The radius that it had, if that could be read.
+    pub(crate) before: Option<f32>,
+    /// The radius that it should have, if it is about one model.
+    pub(crate) after: Option<f32>,
+}
+
+/// What is at `path`; `None` if nothing readable is.
+pub(super) fn existing(path: &Path) -> Option<Blob> {
+    let len = path.metadata().ok().filter(Metadata::is_file)?.len().try_into().ok()?;
+    Blob::of_file(&File::open(path).ok()?.into(), len).ok()
+}
+
+/// The model in a sidecar.
+pub(super) fn in_sidecar(sidecar: &Blob) -> Option<Collider> {
+    let mut record = Record::parse(&sidecar.load().ok()?).ok()?;
+    record.models.pop().filter(|_| record.models.is_empty())
+}
+
+impl Mode {
+    /// Makes `path`, which holds `old`, hold `bytes`. An equal file keeps its timestamp.
+    pub(super) fn put(
+        self,
+        path: &Path,
+        old: Option<&Blob>,
+        bytes: &[u8],
+    ) -> Result<Option<Change>> {
+        let equals =
+            |old: &Blob| old.len() == bytes.len() && old.load().is_ok_and(|old| *old == *bytes);
+        if self != Self::Force && old.is_some_and(equals) {
+            return Ok(None);
+        }
+        if self != Self::Check {
+            atomic::write(path, bytes)?;
+        }
+        Ok(Some(Change {
+            path: path.to_owned(),
+            existed: old.is_some(),
+            before: None,
+            after: None,
+        }))
+    }
+}

@@ -1,0 +1,25 @@
+//! The GLB container.
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+/// A GLB of `json`, the BIN chunk `binary`, and whole further chunks in `rest`.
+pub(crate) fn render(json: &Value, binary: Option<&[u8]>, rest: &[u8]) -> Result<Vec<u8>> {
+    let text = serde_json::to_vec(json)?;
+    let size =
+        |len: usize| u32::try_from(len).map(u32::to_le_bytes).context("a GLB cannot exceed 4 GiB");
+    let mut glb = [*b"glTF", 2u32.to_le_bytes(), [0; 4]].concat();
+    for (kind, data, padding) in [(b"JSON", Some(&text[..]), b' '), (b"BIN\0", binary, 0)] {
+        if let Some(data) = data {
+            glb.try_reserve(data.len() + rest.len() + 12)?;
+            glb.extend(size(data.len().next_multiple_of(4))?);
+            glb.extend(kind);
+            glb.extend(data);
+            glb.resize(glb.len().next_multiple_of(4), padding);
+        }
+    }
+    glb.extend(rest);
+    let total = size(glb.len())?;
+    glb[8..12].copy_from_slice(&total);
+    Ok(glb)
+}

@@ -1,0 +1,77 @@
+//! Depfiles, and the recipes in `docs/build-systems.md`, with the real tools.
+
+use crate::builder::{Gltf, TETRAHEDRON};
+use crate::*;
+
+/// The code block of the page that is marked as `language`.
+fn recipe(language: &str) -> String {
+    let page = fs::read_to_string(project("docs/build-systems.md")).unwrap();
+    let block =
+        page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    // The tests' own program stands in for the one on the user's PATH.
+    block.replace("bsphere bake", &format!("{PROGRAM} bake"))
+}
+
+/// Changes the sources in each way that matters, and sees `build` follow each, and otherwise rest.
+fn follows_changes(scratch: &Scratch, header: &str, name: &str, build: impl Fn() -> Run) {
+    let gltf = Gltf::of(&TETRAHEDRON);
+    scratch.write(format!("models/big ships/{name}.gltf"), gltf.with_uri("the%20data.bin"));
+    scratch.write("models/big ships/the data.bin", &gltf.bin).write("models/bsphere.toml", "");
+    scratch.write("models/b.obj", rod(1.0));
+    let changes: [&dyn Fn(); 5] = [
+        &|| (),
+        &|| {
+            _ = scratch
+                .write("models/big ships/the data.bin", Gltf::of(&TETRAHEDRON.map(|x| x * 2.0)).bin)
+        },
+        &|| _ = scratch.write("models/bsphere.toml", "padding = 1"),
+        &|| _ = scratch.write("models/big ships/new.obj", rod(1.0)),
+        &|| fs::remove_file(scratch.path("models/b.obj")).unwrap(),
+    ];
+    let mut previous = Vec::new();
+    for change in changes {
+        // The tools compare times, which move in steps of a few milliseconds.
+        std::thread::sleep(std::time::Duration::from_millis(30));
+        change();
+        build().says("failed");
+        assert!(std::mem::replace(&mut previous, scratch.read(header)) != previous);
+        let again = build();
+        assert!(!(again.out + &again.err).contains("failed"));
+    }
+}
+
+#[test]
+#[ignore = "needs make"]
+fn make_follows_changes() {
+    let scratch = Scratch::new();
+    scratch.write("Makefile", recipe("make"));
+    follows_changes(&scratch, "build/colliders.h", "a #1 $5", || scratch.tool("make", &[]));
+}
+
+#[test]
+#[ignore = "needs ninja"]
+fn ninja_follows_changes() {
+    let scratch = Scratch::new();
+    scratch.write("build.ninja", recipe("ninja"));
+    follows_changes(&scratch, "build/colliders.h", "a #1 $5", || scratch.tool("ninja", &[]));
+}
+
+#[test]
+#[ignore = "needs cmake and ninja"]
+fn cmake_follows_changes() {
+    let scratch = Scratch::new();
+    scratch.write("CMakeLists.txt", recipe("cmake")).tool("cmake", &["-G", "Ninja", "-B", "build"]);
+    follows_changes(&scratch, "build/colliders.h", "a 1", || {
+        scratch.tool("cmake", &["--build", "build"])
+    });
+}
+
+#[test]
+fn without_a_manifest_each_model_has_a_rule() {
+    let scratch = Scratch::new();
+    scratch.write("a b#$.obj", rod(1.0)).run("bake a~b#$.obj -o out --depfile a.d", 0);
+    assert_eq!(
+        scratch.read("a.d"),
+        b"out/a\\ b\\#$$.obj.collider.json: \\\n  a\\ b\\#$$.obj\na\\ b\\#$$.obj:\n"
+    );
+}

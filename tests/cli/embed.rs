@@ -1,0 +1,116 @@
+//! `--emit gltf`.
+
+use serde_json::json;
+
+use crate::builder::{Gltf, TETRAHEDRON};
+use crate::*;
+
+fn rich() -> Gltf {
+    let mut gltf = Gltf::of(&TETRAHEDRON);
+    gltf.primitive()["mode"] = json!(5);
+    gltf.json["images"] = json!([{"uri": "tex/a%20b.png"}, {"uri": "data:image/png;base64,AA=="}]);
+    gltf.json["extras"] = json!({"uri": "mine", "big": 12345678901234567890u64, "fine": 0.1});
+    gltf.json["extensionsUsed"] = json!(["KHR_implicit_shapes"]);
+    gltf.json["extensions"] = json!({"KHR_implicit_shapes": {"shapes": [{"type": "box"}]}});
+    gltf
+}
+
+#[test]
+fn the_copy_gains_a_collider_in_its_own_space_and_loses_nothing() {
+    let (scratch, gltf) = (Scratch::new(), rich());
+    scratch.write("my models/a.gltf", gltf.with_uri("a.bin")).write("my models/a.bin", &gltf.bin);
+    scratch.run("bake my~models -o out --emit json,gltf --scale 10 --axes y,z,x --padding 5", 0);
+    let own = scratch.inspect("out/a.gltf --padding 0.5");
+    assert_near(
+        &scratch.json("out/a.gltf.collider.json")["models"][0]["sphere"]["radius"],
+        10.0 * own["sphere"]["radius"].as_f64().unwrap(),
+    );
+
+    let copy = scratch.json("out/a.gltf");
+    let (node, shape) = (&copy["nodes"][1], &copy["extensions"]["OMI_physics_shape"]["shapes"][0]);
+    assert_eq!(node["extras"]["bsphere"]["sphere"], own["sphere"]);
+    assert_near(&shape["sphere"]["radius"], own["sphere"]["radius"].as_f64().unwrap());
+    (0..3).for_each(|axis| {
+        assert_near(&node["translation"][axis], own["sphere"]["center"][axis].as_f64().unwrap())
+    });
+    assert_eq!(
+        node["extensions"],
+        json!({
+            "KHR_physics_rigid_bodies": {"collider": {"geometry": {"shape": 1}}},
+            "OMI_physics_body": {"collider": {"shape": 0}},
+        })
+    );
+    let mut expected = scratch.json("my models/a.gltf");
+    expected["nodes"] = json!([{"mesh": 0}, node]);
+    expected["scenes"][0]["nodes"] = json!([0, 1]);
+    expected["buffers"][0]["uri"] = json!("../my%20models/a.bin");
+    expected["images"][0]["uri"] = json!("../my%20models/tex/a%20b.png");
+    expected["extensionsUsed"] = json!([
+        "KHR_implicit_shapes",
+        "KHR_physics_rigid_bodies",
+        "OMI_physics_shape",
+        "OMI_physics_body"
+    ]);
+    expected["extensions"] = json!({
+        "KHR_implicit_shapes": {"shapes": [{"type": "box"}, shape]},
+        "KHR_physics_rigid_bodies": {},
+        "OMI_physics_shape": {"shapes": [shape]},
+    });
+    assert_eq!(copy, expected);
+
+    scratch.run("bake out -o again --emit gltf", 0).says("1 baked");
+    let again = scratch.json("again/a.gltf");
+    assert_eq!((again["nodes"].as_array().unwrap().len(), &again["scenes"]), (2, &copy["scenes"]));
+    let shapes = again["extensions"]["KHR_implicit_shapes"]["shapes"].as_array().unwrap();
+    assert_eq!(shapes.len(), 2);
+    assert_near(&shapes[1]["sphere"]["radius"], own["sphere"]["radius"].as_f64().unwrap() - 0.5);
+}
+
+#[test]
+fn a_glb_keeps_its_chunks() {
+    let (scratch, gltf) = (Scratch::new(), rich());
+    let mut glb = [&gltf.glb()[..], b"\x04\0\0\0ACMEdata"].concat();
+    let size = glb.len() as u32;
+    glb[8..12].copy_from_slice(&size.to_le_bytes());
+    scratch.write("a.glb", &glb).run("bake a.glb -o out --emit gltf", 0);
+    let copy = scratch.read("out/a.glb");
+    assert!(copy.ends_with(&glb[glb.len() - gltf.bin.len() - 20..]));
+    assert_eq!(copy[8..12], (copy.len() as u32).to_le_bytes());
+    assert_eq!(scratch.inspect("out/a.glb")["sphere"], scratch.inspect("a.glb")["sphere"]);
+    scratch.run("bake a.glb -o out --emit gltf", 0).says("1 unchanged");
+}
+
+#[test]
+fn a_radius_of_zero_is_left_out() {
+    let scratch = Scratch::new();
+    scratch.write("a.gltf", Gltf::of(&[0.0f32; 3]).embedded());
+    scratch.run("bake a.gltf -o out --emit gltf", 0).says("radius is zero");
+    let copy = scratch.json("out/a.gltf");
+    assert!(copy["extensions"].is_null() && copy["nodes"][1]["extensions"].is_null());
+}
+
+#[test]
+fn sources_are_never_overwritten_and_copies_never_become_sources() {
+    let (scratch, glb) = (Scratch::new(), rich().glb());
+    scratch.write("m/a.glb", &glb).write("art/a.glb", &glb);
+    scratch.run("bake m --emit gltf", 2).says("needs --out-dir");
+    scratch.run("bake m --emit gltf -o m/.", 2).says("would overwrite the source m/a.glb");
+    scratch.run("bake m --depfile m/a.glb", 2).says("would overwrite the source m/a.glb");
+    scratch.run("bake m --emit gltf -o art", 2).says("a model that bsphere did not write");
+    assert!(scratch.read("m/a.glb") == glb && scratch.read("art/a.glb") == glb);
+    scratch.run("bake m --emit json,gltf -o m/out", 0).says("1 baked");
+    scratch.run("bake m --emit json,gltf -o m/out", 0).says("0 baked, 1 unchanged");
+    assert_eq!(scratch.run("inspect m -f json", 0).json()["models"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+#[ignore = "needs `npm ci` in tests/consumers"]
+fn the_validator_and_three_js_accept_the_copies() {
+    let scratch = Scratch::with_models();
+    scratch.run("bake models -o out --emit gltf --scale 2", 0);
+    let copies = scratch.files("out");
+    let script = project("tests/consumers/check.mjs");
+    let mut arguments = vec![script.to_str().unwrap()];
+    arguments.extend(copies.iter().map(String::as_str));
+    scratch.tool("node", &arguments).says("out/chest.glb: valid, and its sphere holds");
+}

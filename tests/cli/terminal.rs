@@ -1,0 +1,44 @@
+use std::process::Stdio;
+
+use crate::*;
+
+#[test]
+fn quiet_prints_only_errors() {
+    let scratch = Scratch::new();
+    let run = scratch.write("a.obj", "v 9,5 9 9\n").run("bake a.obj --quiet", 0);
+    assert_eq!((run.out, run.err), Default::default());
+    scratch.run("bake lost.obj --quiet", 2).says("error: lost.obj");
+}
+
+#[test]
+fn colour_is_for_terminals_and_yields_to_no_color() {
+    let scratch = Scratch::new();
+    let is_coloured = |variables: &[(&str, &str)]| {
+        Run::of(scratch.command("inspect lost.obj").envs(variables.to_vec())).err.contains('\x1b')
+    };
+    assert!(!is_coloured(&[]));
+    assert!(is_coloured(&[("CLICOLOR_FORCE", "1")]));
+    assert!(!is_coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let scratch = Scratch::with_models();
+    for line in ["inspect models/ship.obj", "completions bash", "--help"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = Run::of(scratch.command(line).stdout(Stdio::from(writer)));
+        assert_eq!((run.code, run.err.as_str()), (0, ""), "{line}");
+    }
+}
+
+#[test]
+fn help_has_examples_and_completions_know_the_flags() {
+    let scratch = Scratch::new();
+    for line in ["--help", "inspect --help", "bake --help"] {
+        scratch.run(line, 0).says("Examples:\n  bsphere ");
+    }
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        scratch.run(&format!("completions {shell}"), 0).says("out-dir");
+    }
+}
