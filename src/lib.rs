@@ -16,6 +16,9 @@ mod positions;
 mod shape;
 mod simd;
 
+#[cfg(feature = "capi")]
+mod capi;
+
 #[cfg(feature = "load")]
 mod collider;
 #[cfg(feature = "load")]
@@ -35,7 +38,7 @@ pub use glam;
 
 pub use fit::{FitError, Method, ParseMethodError};
 pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
-pub use shape::{Aabb, Sphere};
+pub use shape::{Aabb, Circle, Contact, Impact, Ray, Rect, Sphere};
 #[cfg(feature = "load")]
 pub use {
     collider::{

@@ -4,6 +4,7 @@ mod bake;
 mod common;
 mod completions;
 mod console;
+mod hit;
 mod inspect;
 
 use std::process::ExitCode;
@@ -31,6 +32,7 @@ struct Cli {
 enum Command {
     Inspect(inspect::Inspect),
     Bake(bake::Bake),
+    Hit(hit::Hit),
     Completions(completions::Completions),
 }
 
@@ -48,6 +50,7 @@ pub fn main() -> ExitCode {
     let status = match Cli::parse().command {
         Command::Inspect(command) => run(&command.common, |console| command.run(console)),
         Command::Bake(command) => run(&command.common, |console| command.run(console)),
+        Command::Hit(command) => run(&command.common, |console| command.run(console)),
         Command::Completions(command) => {
             let console = Console::new(false);
             console.conclude(command.run(Cli::command(), &console))

@@ -39,6 +39,7 @@ pub enum Method {
 }
 
 impl Method {
+    /// In the order of their numbers in the C header.
     pub(crate) const ALL: [Self; 4] = [Self::Exact, Self::Ritter, Self::Centroid, Self::D3dx];
 
     /// Fits a sphere around `points`. Large inputs use the current rayon pool.

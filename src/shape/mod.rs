@@ -1,9 +1,19 @@
-//! The shapes that colliders are made of.
+//! The shapes that colliders are made of, and the hit tests between them.
+//!
+//! Tests take `f32`, compare squared distances in `f64`, and never allocate. With a NaN they miss.
 
 mod aabb;
+mod flat;
+mod hit;
+mod ray;
 mod sphere;
+mod sphere_aabb;
+mod sphere_sphere;
 
 pub use aabb::Aabb;
+pub use flat::{Circle, Rect};
+pub use hit::{Contact, Impact};
+pub use ray::Ray;
 pub use sphere::Sphere;
 
 /// The least `f32` that is not below `value`.

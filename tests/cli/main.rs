@@ -6,6 +6,7 @@ mod build_tools;
 mod builder;
 mod config;
 mod embed;
+mod hit;
 mod inspect;
 mod manifests;
 mod terminal;

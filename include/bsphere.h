@@ -1,0 +1,82 @@
+/* bsphere: bounding spheres for C and C++.
+ *
+ * Build the library with
+ *   cargo rustc --release --lib --no-default-features --features capi --crate-type staticlib
+ *
+ * A vector is a pointer to three floats of any alignment, so your own vector type will do.
+ * Every function may be called from any thread, and keeps no pointer. Fits of more than about
+ * 260,000 vertices use a pool of threads, which starts on first use. */
+#ifndef BSPHERE_H
+#define BSPHERE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct bsphere_sphere {
+    float center[3];
+    float radius;
+} bsphere_sphere;
+
+/* Methods. All but BSPHERE_D3DX are certain to hold every vertex. */
+enum {
+    BSPHERE_EXACT = 0,    /* the smallest sphere */
+    BSPHERE_RITTER = 1,   /* as DirectXMath's BoundingSphere::CreateFromPoints */
+    BSPHERE_CENTROID = 2, /* about the mean, summed in double precision */
+    BSPHERE_D3DX = 3      /* as D3DXComputeBoundingSphere */
+};
+
+/* Results of bsphere_fit. Treat any other as an error too. */
+enum {
+    BSPHERE_OK = 0,
+    BSPHERE_BAD_ARGUMENT = 1, /* a null pointer, an unknown method, or a stride under 12 */
+    BSPHERE_NO_POINTS = 2,
+    BSPHERE_NOT_FINITE = 3, /* a coordinate is NaN or infinite */
+    BSPHERE_OVERFLOW = 4,   /* the sphere is beyond float */
+    BSPHERE_INTERNAL = 5    /* threads could not be started */
+};
+
+/* Fits a sphere around `count` positions that lie `stride` bytes apart. The buffer may end right
+ * after the last position. On an error, `sphere` is left as it was. */
+int bsphere_fit(int method, const void *first_position, size_t count, size_t stride, bsphere_sphere *sphere);
+
+/* Twins of D3DX functions, with their arguments, results and oddities, as recorded from Wine 8. */
+
+#define BSPHERE_D3D_OK ((int32_t)0)
+#define BSPHERE_D3DERR_INVALIDCALL ((int32_t)0x8876086c)
+
+/* Only a null pointer fails. No vertices give a NaN centre and radius 0, as does a NaN coordinate on
+ * its axis. A stride of 0 reads the first vertex again and again. */
+int32_t bsphere_d3dx_compute_bounding_sphere(const void *first_position, uint32_t count, uint32_t stride,
+                                             void *center, float *radius);
+
+/* Only a null pointer fails. The first position is read even if `count` is 0. */
+int32_t bsphere_d3dx_compute_bounding_box(const void *first_position, uint32_t count, uint32_t stride,
+                                          void *min_corner, void *max_corner);
+
+/* Validates nothing. */
+uint32_t bsphere_d3dx_get_fvf_vertex_size(uint32_t fvf);
+
+/* 1 if the ray meets the shape, and otherwise 0. A null pointer, on which D3DX crashes, gives 0. */
+int bsphere_d3dx_sphere_bound_probe(const void *center, float radius, const void *ray_position,
+                                    const void *ray_direction);
+int bsphere_d3dx_box_bound_probe(const void *min_corner, const void *max_corner, const void *ray_position,
+                                 const void *ray_direction);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+
+/* Define this to call the twins by D3DX's names. Include D3DX's own headers first, or not at all. */
+#if defined(BSPHERE_D3DX_NAMES) && !defined(D3DXComputeBoundingSphere)
+#define D3DXComputeBoundingSphere bsphere_d3dx_compute_bounding_sphere
+#define D3DXComputeBoundingBox bsphere_d3dx_compute_bounding_box
+#define D3DXGetFVFVertexSize bsphere_d3dx_get_fvf_vertex_size
+#define D3DXSphereBoundProbe bsphere_d3dx_sphere_bound_probe
+#define D3DXBoxBoundProbe bsphere_d3dx_box_bound_probe
+#endif

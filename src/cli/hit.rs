@@ -1,0 +1,233 @@
+//! `bsphere hit`.
+
+use std::ffi::{OsStr, OsString};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, ValueEnum};
+use glam::{Vec2, Vec3};
+use serde::Serialize;
+
+use super::{Common, Console, Status};
+use crate::bake::paths::from_bytes;
+use crate::collider::Record;
+use crate::fit::Method;
+use crate::shape::{Aabb, Circle, Contact, Impact, Ray, Rect, Sphere};
+
+/// Test two shapes or models against each other; exit 0 on a hit and 1 on a miss
+#[derive(Args)]
+#[command(after_help = "Shapes:
+  sphere:X,Y,Z,R    box:X0,Y0,Z0,X1,Y1,Z1    ray:X,Y,Z,DX,DY,DZ
+  circle:X,Y,R      rect:X,Y,W,H
+  MODEL[@X,Y,Z]     MODEL.collider.json[@X,Y,Z]
+
+Examples:
+  bsphere hit circle:170,130,25 rect:100,100,50,60
+  bsphere hit sphere:-50,1,0,0.1 models/ship.obj@10,0,0 --move 100,0,0")]
+pub(super) struct Hit {
+    /// The shape that moves, and along whose normal it would be pushed out
+    a: OsString,
+    /// The shape that stays
+    b: OsString,
+    /// Move A by this much, and find when it first meets B
+    #[arg(long = "move", value_name = "DX,DY,DZ", allow_hyphen_values = true, value_parser = motion)]
+    motion: Option<Vec3>,
+    /// The form of the output
+    #[arg(short, long, default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    pub(super) common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
+/// Circles and rectangles are tested as the solids that they stand for.
+#[derive(Clone, Copy)]
+enum Solid {
+    Sphere(Sphere),
+    Box(Aabb),
+    Ray(Ray),
+}
+
+#[derive(Default, Serialize)]
+struct Answer {
+    hit: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    point: Vec<f32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    normal: Vec<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<f32>,
+}
+
+impl Hit {
+    pub(super) fn run(&self, console: &Console) -> Result<Status> {
+        let mut status = Status::Done;
+        let mut read = |text: &OsStr| {
+            let shape = literal(&text.to_string_lossy()).transpose();
+            let model = || Ok((Solid::Sphere(self.model(text, console, &mut status)?), 3));
+            shape.unwrap_or_else(model).with_context(|| text.display().to_string())
+        };
+        let ((a, dimensions), (b, others)) = (read(&self.a)?, read(&self.b)?);
+        ensure!(
+            dimensions == others,
+            "circles and rectangles can only be tested against each other"
+        );
+        ensure!(
+            dimensions == 3 || self.motion.is_none_or(|motion| motion.z == 0.0),
+            "in the plane, DZ must be 0"
+        );
+        let mut answer = test(a, b, self.motion)?.unwrap_or_default();
+        answer.point.truncate(dimensions);
+        answer.normal.truncate(dimensions);
+        console.result(&match self.format {
+            Format::Json => [serde_json::to_vec(&answer)?, vec![b'\n']].concat(),
+            Format::Table => describe(&answer).into_bytes(),
+        })?;
+        Ok(status.max(if answer.hit { Status::Done } else { Status::Refused }))
+    }
+
+    /// The sphere of `MODEL[@X,Y,Z]`, where it stands.
+    fn model(&self, text: &OsStr, console: &Console, status: &mut Status) -> Result<Sphere> {
+        let bytes = text.as_encoded_bytes();
+        let (path, position) = match memchr::memrchr(b'@', bytes) {
+            Some(at) if !from_bytes(bytes).exists() && bytes[at..].contains(&b',') => (
+                from_bytes(&bytes[..at]),
+                exactly(&String::from_utf8_lossy(&bytes[at + 1..]), "@X,Y,Z")?.into(),
+            ),
+            _ => (from_bytes(bytes), Vec3::ZERO),
+        };
+        ensure!(!path.is_dir(), "this is a folder; name one model");
+        let found = self.common.find(&[path], &[Method::Exact])?;
+        let input = &found.inputs[0];
+        let model = if input
+            .path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        {
+            let files = input.open(usize::MAX)?.expect("named files are never skipped");
+            let mut models = Record::parse(&files.model().load()?)?.models;
+            ensure!(models.len() == 1, "the record has {} models; name a sidecar", models.len());
+            models.remove(0)
+        } else {
+            input.measure(usize::MAX)?.expect("named files are never skipped")
+        };
+        *status = console.review(&model, input.settings.bounds).max(*status);
+        let placed = Sphere::from(model.sphere).placed(position);
+        ensure!(placed.center.is_finite() && placed.radius >= 0.0, "the sphere is not a valid one");
+        Ok(placed)
+    }
+}
+
+fn numbers(text: &str) -> Result<Vec<f32>> {
+    let number = |word: &str| {
+        let number = word.trim().parse().ok().filter(|number: &f32| number.is_finite());
+        number.with_context(|| format!("'{word}' is not a finite number"))
+    };
+    text.split(',').map(number).collect()
+}
+
+fn exactly<const N: usize>(text: &str, form: &str) -> Result<[f32; N]> {
+    numbers(text)?.try_into().ok().with_context(|| format!("expected {form}"))
+}
+
+fn motion(text: &str) -> Result<Vec3> {
+    match numbers(text)?[..] {
+        [x, y] => Ok(Vec3::new(x, y, 0.0)),
+        [x, y, z] => Ok(Vec3::new(x, y, z)),
+        _ => bail!("expected DX,DY,DZ"),
+    }
+}
+
+/// The shape that `text` spells, and its dimensions; `None` if it spells none and so is a path.
+fn literal(text: &str) -> Result<Option<(Solid, usize)>> {
+    let Some((kind, values)) = text.split_once(':') else { return Ok(None) };
+    let pair = |form: &str| {
+        exactly::<6>(values, form).map(|all| (Vec3::from_slice(&all), Vec3::from_slice(&all[3..])))
+    };
+    let (solid, dimensions) = match kind.to_ascii_lowercase().as_str() {
+        "sphere" => exactly(values, "sphere:X,Y,Z,R")
+            .map(|[x, y, z, r]| (Solid::Sphere(Sphere::new(Vec3::new(x, y, z), r)), 3)),
+        "circle" => exactly(values, "circle:X,Y,R")
+            .map(|[x, y, r]| (Solid::Sphere(Circle::new(Vec2::new(x, y), r).solid()), 2)),
+        "rect" => exactly(values, "rect:X,Y,W,H")
+            .map(|[x, y, w, h]| (Solid::Box(Rect::new(x, y, w, h).solid()), 2)),
+        "box" => {
+            pair("box:X0,Y0,Z0,X1,Y1,Z1").map(|(min, max)| (Solid::Box(Aabb::new(min, max)), 3))
+        }
+        "ray" => pair("ray:X,Y,Z,DX,DY,DZ")
+            .map(|(origin, direction)| (Solid::Ray(Ray::new(origin, direction)), 3)),
+        _ if numbers(values).is_ok() => {
+            bail!("'{kind}' is none of sphere, box, ray, circle and rect")
+        }
+        _ => return Ok(None),
+    }?;
+    match solid {
+        Solid::Sphere(sphere) => ensure!(sphere.radius >= 0.0, "a radius cannot be negative"),
+        Solid::Box(aabb) => ensure!(
+            aabb.min.cmple(aabb.max).all(),
+            "a size cannot be negative: give the lowest corner first"
+        ),
+        Solid::Ray(ray) => ensure!(ray.direction != Vec3::ZERO, "a ray needs a direction"),
+    }
+    Ok(Some((solid, dimensions)))
+}
+
+fn test(a: Solid, b: Solid, motion: Option<Vec3>) -> Result<Option<Answer>> {
+    let answer = |point: Vec3, normal: Vec3, depth, time| Answer {
+        hit: true,
+        point: point.to_array().into(),
+        normal: (normal + 0.0).to_array().into(),
+        depth,
+        time,
+    };
+    let overlap =
+        |contact: Contact| answer(contact.point, contact.normal, Some(contact.depth), None);
+    let impact = |impact: Impact| answer(impact.point, impact.normal, None, Some(impact.time));
+    Ok(match (a, b, motion) {
+        (Solid::Ray(_), Solid::Ray(_), _) => bail!("two rays cannot be tested against each other"),
+        (Solid::Ray(_), _, Some(_)) | (_, Solid::Ray(_), Some(_)) => {
+            bail!("--move does not go with a ray")
+        }
+        (Solid::Ray(ray), Solid::Sphere(sphere), None)
+        | (Solid::Sphere(sphere), Solid::Ray(ray), None) => ray.cast_sphere(sphere).map(impact),
+        (Solid::Ray(ray), Solid::Box(aabb), None) | (Solid::Box(aabb), Solid::Ray(ray), None) => {
+            ray.cast_aabb(aabb).map(impact)
+        }
+        (Solid::Sphere(a), Solid::Sphere(b), None) => a.contact_sphere(b).map(overlap),
+        (Solid::Sphere(a), Solid::Box(b), None) => a.contact_aabb(b).map(overlap),
+        (Solid::Box(a), Solid::Box(b), None) => a.contact_aabb(b).map(overlap),
+        (Solid::Sphere(a), Solid::Sphere(b), Some(motion)) => a.sweep_sphere(motion, b).map(impact),
+        (Solid::Sphere(a), Solid::Box(b), Some(motion)) => a.sweep_aabb(motion, b).map(impact),
+        (Solid::Box(a), Solid::Box(b), Some(motion)) => a.sweep_aabb(motion, b).map(impact),
+        // The same as the sphere against the box, seen from the other side.
+        (Solid::Box(a), Solid::Sphere(b), None) => {
+            b.contact_aabb(a).map(|hit| overlap(Contact { normal: -hit.normal, ..hit }))
+        }
+        (Solid::Box(a), Solid::Sphere(b), Some(motion)) => b.sweep_aabb(-motion, a).map(|hit| {
+            impact(Impact { point: hit.point + motion * hit.time, normal: -hit.normal, ..hit })
+        }),
+    })
+}
+
+fn describe(answer: &Answer) -> String {
+    let mut text = String::from(if answer.hit { "hit\n" } else { "miss\n" });
+    let lines = [
+        ("point", &answer.point[..]),
+        ("normal", &answer.normal),
+        ("depth", answer.depth.as_slice()),
+        ("time", answer.time.as_slice()),
+    ];
+    for (label, numbers) in lines.into_iter().filter(|(_, numbers)| !numbers.is_empty()) {
+        text += &format!(
+            "{label:8}{}\n",
+            numbers.iter().map(f32::to_string).collect::<Vec<_>>().join(", ")
+        );
+    }
+    text
+}
