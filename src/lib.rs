@@ -11,6 +11,9 @@
 //!
 //! [`Method`] states what each fit promises.
 
+// Some of what the loaders and shapes offer inside the crate is used only by the program.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod fit;
 mod positions;
 mod shape;
@@ -31,6 +34,8 @@ mod bake;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod preview;
 #[cfg(feature = "cli")]
 mod write;
 

@@ -14,7 +14,7 @@ use super::settings::Settings;
 use super::{SIDECAR, atomic};
 use crate::collider::{self, Collider, Failure, path_text};
 use crate::load::{self, Files, Format, text};
-use crate::write::gltf::embedded;
+use crate::write::{glb, gltf::embedded};
 
 pub(crate) struct Input {
     pub(crate) path: PathBuf,
@@ -36,12 +36,16 @@ impl Input {
         matches!(Format::by_extension(&self.path), Some(Format::Gltf))
     }
 
-    /// `None` if a walk came upon one of our own outputs: a copy of a model in the same folder.
+    /// `None` if a walk came upon one of our own outputs: a preview, or a copy of a model in the same folder.
     pub(crate) fn open(&self, size_limit: usize) -> Result<Option<Files>> {
         let files = Files::open(&self.path, self.settings.load.root.as_deref(), size_limit)?;
-        if let Some(folder) = self.folder.as_ref().filter(|_| self.has_gltf_name())
-            && let Some(collider) = embedded(files.model())
-        {
+        let Some(folder) = self.folder.as_ref().filter(|_| self.has_gltf_name()) else {
+            return Ok(Some(files));
+        };
+        if glb::is_preview(files.model()) {
+            return Ok(None);
+        }
+        if let Some(collider) = embedded(files.model()) {
             let source = real(&folder_of(&self.path).join(collider.path))?;
             if source.starts_with(real(folder)?) && source != real(&self.path)? {
                 return Ok(None);

@@ -76,6 +76,7 @@ impl Overrides {
             parts: self.parts == Some(true),
             raw,
             root: root.map(Path::to_owned),
+            faces: false,
         };
         let bounds = Bounds::new(self.min_radius, self.max_radius)?;
         Ok(Settings { load, bounds, measure: MeasureOptions { methods: distinct, conversion } })

@@ -6,6 +6,7 @@ mod completions;
 mod console;
 mod hit;
 mod inspect;
+mod preview;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,7 @@ enum Command {
     Inspect(inspect::Inspect),
     Bake(bake::Bake),
     Hit(hit::Hit),
+    Preview(preview::Preview),
     Completions(completions::Completions),
 }
 
@@ -51,6 +53,7 @@ pub fn main() -> ExitCode {
         Command::Inspect(command) => run(&command.common, |console| command.run(console)),
         Command::Bake(command) => run(&command.common, |console| command.run(console)),
         Command::Hit(command) => run(&command.common, |console| command.run(console)),
+        Command::Preview(command) => run(&command.common, |console| command.run(console)),
         Command::Completions(command) => {
             let console = Console::new(false);
             console.conclude(command.run(Cli::command(), &console))

@@ -13,6 +13,12 @@ const NAMES: [&str; 3] = ["x", "y", "z"];
 pub struct Axes([(usize, bool); 3]);
 
 impl Axes {
+    /// Whether it turns right hands into left ones.
+    pub(crate) fn is_mirror(self) -> bool {
+        let [x, y, z] = DVec3::AXES.map(|axis| self.apply(axis));
+        x.cross(y).dot(z) < 0.0
+    }
+
     pub(crate) fn apply(self, point: DVec3) -> DVec3 {
         self.0.map(|(from, flipped)| if flipped { -point[from] } else { point[from] }).into()
     }

@@ -11,7 +11,6 @@ use crate::model::{Draw, Error, Model, Vertices, Warning};
 use crate::positions::Positions;
 use crate::shape::{Aabb, round_up};
 pub use axes::{Axes, ParseAxesError};
-#[cfg(feature = "cli")]
 pub(crate) use record::path_text;
 pub use record::{Collider, Conversion, Failure, Fit, Part, Record};
 

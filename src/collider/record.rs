@@ -28,7 +28,6 @@ pub struct Record {
 }
 
 impl Record {
-    #[cfg(feature = "cli")]
     pub(crate) fn new(mut models: Vec<Collider>, mut errors: Vec<Failure>) -> Self {
         models.sort_by(|a, b| a.path.cmp(&b.path));
         errors.sort_by(|a, b| a.path.cmp(&b.path));

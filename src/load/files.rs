@@ -87,12 +87,10 @@ impl Files {
     }
 
     /// The names of the files that were opened beside the model, in that order.
-    #[cfg(feature = "cli")]
     pub(crate) fn others(&self) -> Vec<String> {
         self.opened[1..].iter().map(|file| file.name.clone()).collect()
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn close_others(&mut self) {
         self.opened.truncate(1);
     }

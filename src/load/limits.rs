@@ -7,6 +7,9 @@ const PLACED_FRAMES: usize = 1_000_000;
 const VERTICES: usize = 50_000_000;
 const DECODED_BYTES: usize = 512 << 20;
 
+/// Beyond this many triangles, a preview draws the remaining meshes as points.
+pub(crate) const DRAWN: usize = 20_000_000;
+
 /// How many bytes each byte of a file may add to [`DECODED_BYTES`].
 const EXPANSION: usize = 16;
 

@@ -4,7 +4,7 @@ mod blob;
 mod files;
 mod format;
 pub(crate) mod gltf;
-mod limits;
+pub(crate) mod limits;
 mod number;
 mod obj;
 mod raw;
@@ -34,6 +34,8 @@ pub struct LoadOptions {
     pub raw: Option<RawLayout>,
     /// Refuse to read anything outside this folder, wherever URIs and symbolic links lead.
     pub root: Option<PathBuf>,
+    /// Also keep triangles, lines and points, for previews.
+    pub(crate) faces: bool,
 }
 
 /// Reads an OBJ, glTF, GLB, VRM or DirectX .x file, which is known by its content.

@@ -68,14 +68,57 @@ pub(crate) struct Mesh {
     /// For each morph target that moves positions: its number, and an offset for each vertex.
     pub(crate) morphs: Vec<(usize, Vertices)>,
     pub(crate) influences: Option<Influences>,
+    /// Empty unless the loader was asked for faces.
+    pub(crate) faces: Faces,
+}
+
+/// What a mesh draws, as indices of its vertices.
+#[derive(Default)]
+pub(crate) struct Faces {
+    pub(crate) triangles: Vec<[u32; 3]>,
+    pub(crate) lines: Vec<[u32; 2]>,
+    pub(crate) points: Vec<u32>,
+}
+
+impl Faces {
+    pub(crate) fn len(&self) -> usize {
+        self.triangles.len() + self.lines.len() + self.points.len()
+    }
+
+    /// Adds a polygon as a fan from its first corner, or as a line or point if that is all it is.
+    pub(crate) fn add_polygon(&mut self, corners: &[u32]) {
+        match corners {
+            [first, rest @ ..] if rest.len() > 1 => {
+                self.triangles.extend(rest.windows(2).map(|edge| [*first, edge[0], edge[1]]));
+            }
+            _ => self.add_polyline(corners),
+        }
+    }
+
+    pub(crate) fn add_polyline(&mut self, corners: &[u32]) {
+        self.lines.extend(corners.windows(2).map(|ends| [ends[0], ends[1]]));
+        self.points.extend(corners.iter().filter(|_| corners.len() == 1));
+    }
+
+    /// Adds `other`, with its indices put through `renumber`.
+    pub(crate) fn add_all(&mut self, other: &Self, renumber: impl Fn(u32) -> u32) {
+        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(&renumber)));
+        self.lines.extend(other.lines.iter().map(|line| line.map(&renumber)));
+        self.points.extend(other.points.iter().copied().map(&renumber));
+    }
 }
 
 impl Mesh {
     pub(crate) fn rigid(vertices: impl Into<Vertices>) -> Self {
-        Self { vertices: vertices.into(), morphs: Vec::new(), influences: None }
+        Self {
+            vertices: vertices.into(),
+            morphs: Vec::new(),
+            influences: None,
+            faces: Faces::default(),
+        }
     }
 
-    /// A copy with only the vertices at `indices`.
+    /// A copy with only the vertices at `indices`, and no faces.
     pub(crate) fn select(&self, indices: &[u32]) -> Result<Self> {
         let select =
             |(target, offsets): &(usize, Vertices)| Ok((*target, offsets.select(indices)?));
@@ -83,6 +126,7 @@ impl Mesh {
             vertices: self.vertices.select(indices)?,
             morphs: self.morphs.iter().map(select).collect::<Result<_>>()?,
             influences: self.influences.as_ref().map(|all| all.select(indices)),
+            faces: Faces::default(),
         })
     }
 }

@@ -15,7 +15,7 @@ use glam::DAffine3;
 pub use error::{Error, Warning};
 pub(crate) use memory::{Buffer, Bytes, try_collect};
 pub use mesh::Vertices;
-pub(crate) use mesh::{Influence, Influences, Mesh};
+pub(crate) use mesh::{Faces, Influence, Influences, Mesh};
 pub(crate) use node::{Node, Placement, Trs};
 
 /// The geometry of a model file, as [`load`](crate::load) gives it.
@@ -30,6 +30,8 @@ pub struct Model {
     pub(crate) draws: Vec<Draw>,
     /// The pieces to measure one by one, if they were asked for.
     pub(crate) parts: Option<Vec<Draw>>,
+    /// Whether pictures must mirror it to look as it does in its game.
+    pub(crate) is_left_handed: bool,
     pub(crate) warnings: Vec<Warning>,
 }
 

@@ -3,6 +3,16 @@
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::load::Blob;
+
+/// The `asset.generator` of previews, which comes first in their JSON.
+pub(crate) const PREVIEW_GENERATOR: &str = "bsphere preview";
+
+pub(crate) fn is_preview(file: &Blob) -> bool {
+    let start = format!(r#"{{"asset":{{"generator":"{PREVIEW_GENERATOR}""#);
+    file.peek(20, start.len()).is_ok_and(|json| *json == *start.as_bytes())
+}
+
 /// A GLB of `json`, the BIN chunk `binary`, and whole further chunks in `rest`.
 pub(crate) fn render(json: &Value, binary: Option<&[u8]>, rest: &[u8]) -> Result<Vec<u8>> {
     let text = serde_json::to_vec(json)?;

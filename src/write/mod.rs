@@ -6,7 +6,7 @@ pub(crate) mod glb;
 pub(crate) mod gltf;
 pub(crate) mod header;
 pub(crate) mod json;
-mod rows;
+pub(crate) mod rows;
 pub(crate) mod table;
 
 use std::borrow::Cow;

@@ -20,11 +20,14 @@ impl Row<'_> {
         [&self.sphere].into_iter().chain(self.others)
     }
 
+    /// Such as `part 2`.
+    pub(crate) fn tag(&self) -> String {
+        self.index.map_or(self.kind.to_owned(), |index| format!("{} {index}", self.kind))
+    }
+
     /// Such as `part 2 hull`.
     pub(crate) fn label(&self) -> String {
-        let index = self.index.map(|index| format!(" {index}")).unwrap_or_default();
-        let name = self.name.map(|name| format!(" {name}")).unwrap_or_default();
-        format!("{}{index}{name}", self.kind)
+        self.name.map_or(self.tag(), |name| format!("{} {name}", self.tag()))
     }
 }
 

@@ -12,12 +12,7 @@ const DIGITS: usize = 6;
 /// A line for each model and part, under a header; nothing for no models. Beside `exact`, each other method's radius comes
 /// with how much larger it is.
 pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider> + Clone) -> String {
-    let mut methods: Vec<Method> = Vec::new();
-    for fit in models.clone().flat_map(|model| [&model.sphere].into_iter().chain(&model.others)) {
-        if !methods.contains(&fit.method) {
-            methods.push(fit.method);
-        }
-    }
+    let methods = methods(models.clone());
     if methods.is_empty() {
         return String::new();
     }
@@ -55,19 +50,31 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider> + Clone) -> 
     table.trim_fmt() + "\n"
 }
 
+/// Every method that `models` have a sphere of, in order of first use.
+pub(crate) fn methods<'a>(models: impl Iterator<Item = &'a Collider>) -> Vec<Method> {
+    let mut methods = Vec::new();
+    for fit in models.flat_map(|model| [&model.sphere].into_iter().chain(&model.others)) {
+        if !methods.contains(&fit.method) {
+            methods.push(fit.method);
+        }
+    }
+    methods
+}
+
 fn radius(row: &Row<'_>, method: Method) -> Option<f32> {
     row.fits().find(|fit| fit.method == method).map(|fit| fit.radius)
 }
 
-fn excess(row: &Row<'_>, method: Method) -> Option<String> {
+/// How much larger than `exact` the sphere of `method` is.
+pub(crate) fn excess(row: &Row<'_>, method: Method) -> Option<String> {
     let (radius, least) = (radius(row, method)?, radius(row, Method::Exact)?);
     // D3DX can be a rounding below the minimum, which is not worth a minus sign.
     let share = if radius <= least { 0.0 } else { f64::from(radius) / f64::from(least) - 1.0 };
-    share.is_finite().then(|| format!("+{:.1}%", share * 100.0))
+    (method != Method::Exact && share.is_finite()).then(|| format!("+{:.1}%", share * 100.0))
 }
 
 /// The centre, without the digits that are noise beside the radius.
-fn center(sphere: Fit) -> [String; 3] {
+pub(crate) fn center(sphere: Fit) -> [String; 3] {
     sphere.center.to_array().map(|coordinate| {
         if !(1e-4..1e7).contains(&sphere.radius) {
             return rounded(coordinate, DIGITS);

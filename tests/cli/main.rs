@@ -9,6 +9,7 @@ mod embed;
 mod hit;
 mod inspect;
 mod manifests;
+mod preview;
 mod terminal;
 
 use std::fs;

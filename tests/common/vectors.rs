@@ -1,6 +1,6 @@
 //! The calls recorded from Wine's D3DX.
 
-use bsphere::glam::Vec3;
+use glam::Vec3;
 use serde_json::Value;
 
 pub fn cases(kind: &str) -> Vec<Value> {

@@ -12,7 +12,6 @@ pub(crate) struct Container {
     /// The BIN chunk of a GLB.
     pub(crate) binary: Option<Blob>,
     /// The further chunks of a GLB; `None` if the file is plain JSON.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only copies need it"))]
     pub(crate) rest: Option<Blob>,
 }
 

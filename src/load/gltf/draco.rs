@@ -51,10 +51,15 @@ impl Draco {
         Ok(Self { mesh, attributes: extension.attributes })
     }
 
+    /// Draco holds a strip as plain triangles too.
+    pub(super) fn has_triangles(&self) -> bool {
+        self.mesh.num_faces() > 0
+    }
+
     /// The corners of the triangles; `None` for a point cloud.
     pub(super) fn indices(&self) -> Option<Vec<u32>> {
         let corners = self.mesh.faces().iter().flatten();
-        (self.mesh.num_faces() > 0).then(|| corners.map(|corner| corner.0).collect())
+        self.has_triangles().then(|| corners.map(|corner| corner.0).collect())
     }
 
     /// The attribute called `name`, if it is in the compressed data.

@@ -9,6 +9,7 @@ pub(crate) mod container;
 mod document;
 mod draco;
 mod extensions;
+mod faces;
 mod instances;
 mod nodes;
 mod primitive;
@@ -30,7 +31,7 @@ pub(super) fn read(files: &mut Files, options: &LoadOptions) -> Result<Model> {
     let container = Container::open(files.model())?;
     let document = Document::parse(&container.json)?;
     extensions::refuse_unknown(&document, &container.json)?;
-    let mut scene = Scene::new(Buffers::new(&document, files, container.binary))?;
+    let mut scene = Scene::new(Buffers::new(&document, files, container.binary), options.faces)?;
     let draws = scene.draws(options.scene)?;
     let parts = options.parts.then(|| draws.clone());
     Ok(Model { draws, parts, ..scene.model })

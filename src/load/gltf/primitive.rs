@@ -11,7 +11,7 @@ use super::buffers::Buffers;
 use super::document::{extension, get};
 use super::draco::{self, Draco};
 use super::used::{self, Selection};
-use super::weld;
+use super::{faces, weld};
 use crate::model::{Influence, Influences, Mesh, Vertices};
 
 /// What moves a mesh where it is drawn, and so has to be read.
@@ -29,6 +29,7 @@ pub(super) type SharedPositions = HashMap<usize, Vertices>;
 pub(super) fn read(
     primitive: &Primitive,
     movers: &Movers,
+    wants_faces: bool,
     buffers: &mut Buffers<'_>,
     shared: &mut SharedPositions,
 ) -> Result<Option<Mesh>> {
@@ -57,6 +58,19 @@ pub(super) fn read(
         let mut repeats = repeats.iter().map(|(repeat, _)| *repeat).peekable();
         let kept = (0..used_count as u32).filter(|vertex| repeats.next_if_eq(vertex).is_none());
         mesh = mesh.select(&kept.collect::<Vec<u32>>())?;
+    }
+    if wants_faces {
+        mesh.faces = faces::build(
+            if source.draco.as_ref().is_some_and(Draco::has_triangles) {
+                Valid(Mode::Triangles)
+            } else {
+                primitive.mode
+            },
+            source.indices(count)?,
+            count,
+            &used,
+            &repeats,
+        );
     }
     Ok(Some(mesh))
 }
@@ -108,6 +122,16 @@ impl Source<'_, '_> {
             Valid(Mode::LineLoop | Mode::LineStrip | Mode::TriangleStrip | Mode::TriangleFan)
         );
         used::named_by_column(&self.buffers.column(index.value(), 1)?, count, restarts)
+    }
+
+    /// The corners in drawing order. Call after [`Source::used`] has checked them.
+    fn indices(&mut self, count: usize) -> Result<Vec<u32>> {
+        let listed = match (&self.draco, self.primitive.indices) {
+            (Some(draco), _) => draco.indices(),
+            (None, Some(index)) => Some(self.buffers.column(index.value(), 1)?.integers()?),
+            (None, None) => None,
+        };
+        Ok(listed.unwrap_or_else(|| (0..count as u32).collect()))
     }
 
     fn morphs(&mut self, count: usize, movers: &Movers) -> Result<Vec<(usize, Vertices)>> {

@@ -24,15 +24,16 @@ pub(super) struct Scene<'a> {
     meshes: HashMap<(usize, Movers), (Range<usize>, usize)>,
     skins: HashMap<usize, usize>,
     positions: SharedPositions,
+    wants_faces: bool,
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn new(buffers: Buffers<'a>) -> Result<Self> {
+    pub(super) fn new(buffers: Buffers<'a>, wants_faces: bool) -> Result<Self> {
         let document = buffers.document;
         let (nodes, places) = nodes::read(document)?;
         let (meshes, skins, positions) = Default::default();
         let model = Model { nodes, ..Model::default() };
-        Ok(Self { model, document, buffers, places, meshes, skins, positions })
+        Ok(Self { model, document, buffers, places, meshes, skins, positions, wants_faces })
     }
 
     /// What scene `chosen`, or else the default, draws at rest.
@@ -98,8 +99,13 @@ impl<'a> Scene<'a> {
         if !self.meshes.contains_key(&key) {
             let first = self.model.meshes.len();
             for (number, primitive) in mesh.primitives.iter().enumerate() {
-                let read =
-                    primitive::read(primitive, &key.1, &mut self.buffers, &mut self.positions);
+                let read = primitive::read(
+                    primitive,
+                    &key.1,
+                    self.wants_faces,
+                    &mut self.buffers,
+                    &mut self.positions,
+                );
                 self.model
                     .meshes
                     .extend(read.with_context(|| format!("mesh {index}, primitive {number}"))?);

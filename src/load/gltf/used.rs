@@ -32,7 +32,7 @@ pub(super) fn named_by_column(indices: &Column, count: usize, restarts: bool) ->
     named_by(all, count)
 }
 
-pub(super) fn restart_index(indices: &Column) -> u32 {
+fn restart_index(indices: &Column) -> u32 {
     u32::MAX >> (32 - 8 * indices.component.size())
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
-use super::parts;
 use super::scan::{Heading, Remark, Scanned};
+use super::{faces, parts};
 use crate::load::LoadOptions;
 use crate::model::{Mesh, Model, Warning};
 
@@ -17,6 +17,7 @@ pub(super) struct Merger {
     /// No valid index exceeds this, so none makes `used` grow beyond the size of the file.
     most_vertices: usize,
     wants_parts: bool,
+    wants_faces: bool,
     /// Chunks that arrived before their turn.
     waiting: BTreeMap<usize, Scanned>,
     next: usize,
@@ -29,7 +30,12 @@ pub(super) struct Merger {
 impl Merger {
     pub(super) fn new(file_size: usize, options: &LoadOptions) -> Self {
         let most_vertices = file_size / SHORTEST_VERTEX;
-        Self { most_vertices, wants_parts: options.parts, ..Self::default() }
+        Self {
+            most_vertices,
+            wants_parts: options.parts,
+            wants_faces: options.faces,
+            ..Self::default()
+        }
     }
 
     /// Takes chunk `number`. False once the file is known to be bad.
@@ -81,7 +87,8 @@ impl Merger {
                 *used = true;
             }
         }
-        if self.wants_parts {
+        if self.wants_parts || self.wants_faces {
+            whole.elements.extend(chunk.elements);
             whole.corners.extend(chunk.corners);
             whole.headings.extend(chunk.headings.into_iter().map(|heading| Heading {
                 vertices: vertices + heading.vertices,
@@ -116,10 +123,18 @@ impl Merger {
             model.parts = Some(parts.map(|(name, mesh)| model.add_mesh(name, mesh)).collect());
         }
         if has_elements && used.contains(&false) {
+            if !whole.elements.is_empty() {
+                let places = used
+                    .iter()
+                    .scan(0, |next, used| Some(std::mem::replace(next, *next + u32::from(*used))));
+                let places: Vec<u32> = places.collect();
+                whole.corners.iter_mut().for_each(|corner| *corner = places[*corner as usize]);
+            }
             let mut used = used.iter();
             whole.vertices.retain(|_| used.next() == Some(&true));
         }
-        model.draws = vec![model.add_mesh(None, Mesh::rigid(whole.vertices))];
+        let faces = faces::build(&whole)?;
+        model.draws = vec![model.add_mesh(None, Mesh { faces, ..Mesh::rigid(whole.vertices) })];
         Ok(model)
     }
 }

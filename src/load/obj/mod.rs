@@ -2,6 +2,7 @@
 
 mod chunks;
 mod cursor;
+mod faces;
 mod merge;
 mod parts;
 mod scan;
@@ -43,7 +44,7 @@ fn read_in_chunks(blob: &Blob, options: &LoadOptions, chunk_size: usize) -> Resu
         loop {
             let next = chunks.lock().expect("no reader panics").next(&mut buffer)?;
             let Some((number, len)) = next else { return Ok(()) };
-            let scanned = scan::scan(&buffer[..len]);
+            let scanned = scan::scan(&buffer[..len], options.faces);
             if !merger.lock().expect("no merger panics").add(number, scanned) {
                 return Ok(());
             }

@@ -12,6 +12,14 @@ const FREE_FORM: &str = "curv curv2 surf bsp bzp cdc cdp res";
 /// A message about a line, counted from 0 within the chunk.
 pub(super) type Remark = (usize, String);
 
+/// Each kind's value is the fewest corners that it properly has.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Element {
+    Points = 1,
+    Line = 2,
+    Face = 3,
+}
+
 /// An `o` or `g` statement.
 pub(super) struct Heading {
     pub(super) is_object: bool,
@@ -28,6 +36,8 @@ pub(super) struct Scanned {
     pub(super) vertices: Vec<[f32; 3]>,
     /// The vertex of each corner of each element, counted from 0 at the start of the file.
     pub(super) corners: Vec<u32>,
+    /// Each element and its number of corners, if they were asked for.
+    pub(super) elements: Vec<(Element, usize)>,
     /// The corners that came from negative indices, and still lack the vertices of earlier chunks.
     pub(super) relative: Vec<usize>,
     /// The greatest positive index, and its line.
@@ -42,9 +52,12 @@ pub(super) struct Scanned {
     pub(super) error: Option<Remark>,
 }
 
-pub(super) fn scan(text: &[u8]) -> Scanned {
-    let mut scanner =
-        Scanner { cursor: Cursor { text, at: 0, line: 0 }, found: Scanned::default() };
+pub(super) fn scan(text: &[u8], keeps_elements: bool) -> Scanned {
+    let mut scanner = Scanner {
+        cursor: Cursor { text, at: 0, line: 0 },
+        found: Scanned::default(),
+        keeps_elements,
+    };
     while scanner.cursor.at < text.len() {
         if let Err(message) = scanner.statement() {
             scanner.found.error = Some((scanner.cursor.line, message));
@@ -57,6 +70,7 @@ pub(super) fn scan(text: &[u8]) -> Scanned {
 struct Scanner<'a> {
     cursor: Cursor<'a>,
     found: Scanned,
+    keeps_elements: bool,
 }
 
 fn is_among(keywords: &str, word: &[u8]) -> bool {
@@ -74,7 +88,7 @@ impl Scanner<'_> {
             }
             [b'f', b' ', ..] => {
                 self.cursor.at += 2;
-                self.element(3)
+                self.element(Element::Face)
             }
             [b'v', b'n' | b't', b' ', ..] => {
                 self.skip_statement();
@@ -92,9 +106,9 @@ impl Scanner<'_> {
         }
         match self.cursor.word() {
             b"v" | b"V" => return self.vertex(),
-            b"f" | b"F" | b"fo" => return self.element(3),
-            b"l" | b"L" => return self.element(2),
-            b"p" | b"P" => return self.element(1),
+            b"f" | b"F" | b"fo" => return self.element(Element::Face),
+            b"l" | b"L" => return self.element(Element::Line),
+            b"p" | b"P" => return self.element(Element::Points),
             keyword @ (b"o" | b"O" | b"g" | b"G") => {
                 self.heading(keyword.eq_ignore_ascii_case(b"o"));
                 return Ok(());
@@ -222,9 +236,8 @@ impl Scanner<'_> {
         f32::NAN
     }
 
-    /// A face, line or point, which properly has at least `least` corners.
     #[inline(always)]
-    fn element(&mut self, least: usize) -> Result<(), String> {
+    fn element(&mut self, kind: Element) -> Result<(), String> {
         let before = self.found.corners.len();
         loop {
             self.plain_corners();
@@ -233,7 +246,11 @@ impl Scanner<'_> {
             }
             self.corner()?;
         }
-        if self.cursor.rest().is_empty() && self.found.corners.len() - before < least {
+        let corners = self.found.corners.len() - before;
+        if self.keeps_elements {
+            self.found.elements.push((kind, corners));
+        }
+        if self.cursor.rest().is_empty() && corners < kind as usize {
             return Err("the file is truncated in the middle of an element".to_owned());
         }
         self.end_statement()

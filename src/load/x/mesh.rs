@@ -4,26 +4,20 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail, ensure};
 
-use super::objects::{Label, Mesh};
+use super::objects::{Label, Mesh, Polygons};
 use super::parse::{Child, Parser};
 use super::tokens::Tokens;
 use crate::model::Warning;
 
-/// Polygons of any size.
-pub(super) struct Faces {
-    pub(super) sizes: Vec<u32>,
-    pub(super) corners: Vec<u32>,
-}
-
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn mesh(&mut self, label: Label) -> Result<Mesh> {
         let vertices = self.vectors("vertices", true)?;
-        let faces = self.faces(vertices.len())?;
-        let mut mesh = Mesh { label, vertices, copies: Vec::new() };
+        let polygons = self.faces(vertices.len())?;
+        let mut mesh = Mesh { label, vertices, polygons, copies: Vec::new() };
         while let Some(child) = self.child(false)? {
             let Child::Object(kind, _) = child else { continue };
             match &kind[..] {
-                b"meshnormals" => match self.copies(mesh.vertices.len(), &faces) {
+                b"meshnormals" => match self.copies(mesh.vertices.len(), &mesh.polygons) {
                     Ok(copies) => mesh.copies = copies,
                     Err(fault) => self.warn_of_normals(&fault),
                 },
@@ -60,9 +54,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         Ok(vectors)
     }
 
-    fn faces(&mut self, vertices: usize) -> Result<Faces> {
+    fn faces(&mut self, vertices: usize) -> Result<Polygons> {
         let count = self.count(1, "faces")?;
-        let mut faces = Faces { sizes: Vec::new(), corners: Vec::new() };
+        let mut faces = Polygons { sizes: Vec::new(), corners: Vec::new() };
         faces.sizes.try_reserve_exact(count)?;
         faces.corners.try_reserve(self.tokens.room().min(count * 3))?;
         for _ in 0..count {
@@ -84,7 +78,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
 
     /// Reads normals. Walking the corners in order, a vertex gains a copy for each further normal
     /// that it is used with. Normals compare as floats: -0 equals 0, and a NaN equals nothing.
-    fn copies(&mut self, vertices: usize, faces: &Faces) -> Result<Vec<u32>> {
+    fn copies(&mut self, vertices: usize, faces: &Polygons) -> Result<Vec<u32>> {
         const UNUSED: u32 = u32::MAX;
         let normals = self.vectors("normals", false)?;
         let (has, needs) = (self.tokens.integer()? as usize, faces.sizes.len());
@@ -92,10 +86,12 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         let mut first_normals = vec![UNUSED; vertices];
         let mut further: HashSet<(u32, [u32; 3])> = HashSet::new();
         let mut copies = Vec::new();
-        let mut corners = faces.corners.iter();
-        for &size in &faces.sizes {
-            ensure!(self.tokens.integer()? == size, "a face has other corners than in the mesh");
-            for &vertex in corners.by_ref().take(size as usize) {
+        for corners in faces.iter() {
+            ensure!(
+                self.tokens.integer()? as usize == corners.len(),
+                "a face has other corners than in the mesh"
+            );
+            for &vertex in corners {
                 let index = self.index(normals.len())?;
                 let (first, normal) =
                     (&mut first_normals[vertex as usize], normals[index as usize]);

@@ -44,6 +44,20 @@ pub(super) enum Object {
 pub(super) struct Mesh {
     pub(super) label: Label,
     pub(super) vertices: Vec<[f32; 3]>,
+    pub(super) polygons: Polygons,
     /// The vertices of which D3DX appends a copy, for being used with another normal.
     pub(super) copies: Vec<u32>,
+}
+
+pub(super) struct Polygons {
+    /// How many corners each has.
+    pub(super) sizes: Vec<u32>,
+    pub(super) corners: Vec<u32>,
+}
+
+impl Polygons {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        let mut rest = &self.corners[..];
+        self.sizes.iter().map_while(move |size| rest.split_off(..*size as usize))
+    }
 }

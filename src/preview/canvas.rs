@@ -1,0 +1,108 @@
+//! An image, and anti-aliased marks on it.
+
+use anyhow::Result;
+use glam::{Vec2, Vec3, vec2};
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+
+pub(super) const LETTER_WIDTH: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size20);
+pub(super) const LETTER_HEIGHT: usize = RasterHeight::Size20.val();
+
+/// The colour that CSS writes as `#rrggbb`.
+pub(super) const fn colour(hex: u32) -> Vec3 {
+    let [_, red, green, blue] = hex.to_be_bytes();
+    Vec3::new(red as f32, green as f32, blue as f32)
+}
+
+pub(super) const BACKGROUND: Vec3 = colour(0x1b2029);
+
+pub(super) struct Canvas {
+    pub(super) width: usize,
+    pub(super) height: usize,
+    pixels: Vec<[u8; 3]>,
+}
+
+impl Canvas {
+    pub(super) fn new(width: usize, height: usize) -> Self {
+        Self { width, height, pixels: vec![BACKGROUND.to_array().map(|c| c as u8); width * height] }
+    }
+
+    /// Lays `colour` over a pixel. Those outside the image are ignored.
+    pub(super) fn blend(&mut self, x: usize, y: usize, colour: Vec3, alpha: f32) {
+        if x < self.width && y < self.height && alpha > 0.0 {
+            let pixel = &mut self.pixels[y * self.width + x];
+            let blended = Vec3::from(pixel.map(f32::from)).lerp(colour, alpha.min(1.0));
+            *pixel = blended.to_array().map(|channel| (channel + 0.5) as u8);
+        }
+    }
+
+    /// Lays `colour` over the pixels within `reach` of `center`, by what `alpha` gives for each one's offset.
+    pub(super) fn paint(
+        &mut self,
+        center: Vec2,
+        reach: f32,
+        colour: Vec3,
+        alpha: impl Fn(Vec2) -> f32,
+    ) {
+        let span = |middle: f32, size: usize| {
+            (middle - reach - 1.0) as usize..size.min((middle + reach + 2.0) as usize)
+        };
+        for y in span(center.y, self.height) {
+            for x in span(center.x, self.width) {
+                self.blend(x, y, colour, alpha(vec2(x as f32, y as f32) + 0.5 - center));
+            }
+        }
+    }
+
+    pub(super) fn disc(&mut self, center: Vec2, radius: f32, colour: Vec3) {
+        self.paint(center, radius, colour, |offset| radius + 0.5 - offset.length());
+    }
+
+    pub(super) fn ring(&mut self, center: Vec2, radius: f32, width: f32, colour: Vec3) {
+        self.paint(center, radius + width, colour, |offset| {
+            width / 2.0 + 0.5 - (offset.length() - radius).abs()
+        });
+    }
+
+    /// Writes from the top-left corner `x`, `y`. The font has only Latin-1.
+    pub(super) fn text(&mut self, x: usize, y: usize, text: &str, colour: Vec3) {
+        let raster = |letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size20);
+        let glyphs = text.chars().filter_map(|letter| raster(letter).or_else(|| raster('?')));
+        for (left, glyph) in (x..).step_by(LETTER_WIDTH).zip(glyphs) {
+            for (y, row) in (y..).zip(glyph.rows()) {
+                for (x, ink) in (left..).zip(row) {
+                    self.blend(x, y, colour, f32::from(*ink) / 220.0);
+                }
+            }
+        }
+    }
+
+    /// Writes `text` on a plate of `colour` about `center`.
+    pub(super) fn tag(&mut self, center: Vec2, text: &str, colour: Vec3) {
+        let half = vec2((text.chars().count() * LETTER_WIDTH) as f32, LETTER_HEIGHT as f32) / 2.0;
+        let room = half + 8.0;
+        let center =
+            center.min(vec2(self.width as f32, self.height as f32) - room).max(room).round();
+        let straight = vec2(half.x - 4.0, 0.0);
+        let distance = |offset: Vec2| (offset.abs() - straight).max(Vec2::ZERO).length();
+        self.paint(center, room.x.max(room.y), colour, |offset| half.y + 1.5 - distance(offset));
+        self.text((center.x - half.x) as usize, (center.y - half.y) as usize, text, BACKGROUND);
+    }
+
+    /// Copies in `other`, which must fit.
+    pub(super) fn paste(&mut self, x: usize, y: usize, other: &Self) {
+        for (y, row) in (y..).zip(other.pixels.chunks(other.width)) {
+            self.pixels[y * self.width + x..][..other.width].copy_from_slice(row);
+        }
+    }
+
+    pub(super) fn png(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder =
+            png::Encoder::new(&mut bytes, self.width.try_into()?, self.height.try_into()?);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(self.pixels.as_flattened())?;
+        writer.finish()?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,98 @@
+//! Models inside their spheres, as a picture, a GLB or a page.
+
+mod canvas;
+mod glb;
+mod page;
+mod picture;
+mod raster;
+mod sheet;
+mod sphere_mesh;
+mod subject;
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::bake::inputs::Input;
+use crate::collider::{Collider, Failure};
+use canvas::Canvas;
+use subject::Subject;
+
+/// The kind of file to make.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Png,
+    Glb,
+    Html,
+}
+
+/// One model's share of the output. Pictures are drawn at once, so that the model can be let go.
+pub(crate) struct Piece {
+    pub(crate) collider: Collider,
+    content: Content,
+}
+
+enum Content {
+    Picture(Canvas),
+    Geometry(Box<Subject>),
+    /// As a PNG.
+    Thumbnail(Vec<u8>),
+}
+
+impl Kind {
+    /// The kind that the extension of `path` names.
+    pub(crate) fn of(path: &Path, models: usize) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("png") => {
+                ensure!(
+                    models <= sheet::MOST,
+                    "a picture holds at most {} models; write .html instead",
+                    sheet::MOST
+                );
+                Ok(Self::Png)
+            }
+            Some("glb") => Ok(Self::Glb),
+            Some("html" | "htm") => Ok(Self::Html),
+            _ => bail!("the output's name must end in .png, .glb or .html"),
+        }
+    }
+
+    /// The piece for `input`, which may be `alone` in the output. `None` as for [`Input::open`].
+    pub(crate) fn piece(
+        self,
+        input: &Input,
+        alone: bool,
+        size_limit: usize,
+    ) -> Result<Option<Piece>> {
+        let Some(files) = input.open(size_limit)? else { return Ok(None) };
+        let subject = Subject::read(files, &input.settings)?;
+        let collider = subject.collider.clone();
+        let content = match self {
+            Self::Png if alone => Content::Picture(sheet::single(&subject)),
+            Self::Png => Content::Picture(sheet::tile(&subject)),
+            Self::Glb => Content::Geometry(Box::new(subject)),
+            Self::Html => {
+                Content::Thumbnail(picture::draw(&subject, page::THUMBNAIL, false).png()?)
+            }
+        };
+        Ok(Some(Piece { collider, content }))
+    }
+
+    /// The whole file; `None` if there is nothing to show.
+    pub(crate) fn render(self, pieces: &[&Piece], failures: &[Failure]) -> Result<Option<Vec<u8>>> {
+        let (mut pictures, mut subjects, mut thumbnails) = (Vec::new(), Vec::new(), Vec::new());
+        for Piece { collider, content } in pieces {
+            match content {
+                Content::Picture(picture) => pictures.push(picture),
+                Content::Geometry(subject) => subjects.push(&**subject),
+                Content::Thumbnail(png) => thumbnails.push((collider, &png[..])),
+            }
+        }
+        match self {
+            Self::Html => Ok(Some(page::render(&thumbnails, failures).into_bytes())),
+            _ if pieces.is_empty() => Ok(None),
+            Self::Png => sheet::grid(&pictures).png().map(Some),
+            Self::Glb => glb::render(&subjects).map(Some),
+        }
+    }
+}

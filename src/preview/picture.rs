@@ -1,0 +1,128 @@
+//! One model inside its translucent sphere. The view is parallel, so every sphere is a true circle.
+
+use glam::{DVec3, Vec2, Vec3, dvec3, vec2};
+
+use super::canvas::{BACKGROUND, Canvas, colour};
+use super::raster::Raster;
+use super::subject::Subject;
+use crate::shape::Sphere;
+
+/// Spheres beyond this many are left out, since nobody could tell them apart.
+pub(super) const MOST_SPHERES: usize = 48;
+
+pub(super) const MARK: Vec3 = colour(0xff4d5e);
+const CLAY: Vec3 = colour(0xf2d9b8);
+const GLASS: Vec3 = colour(0xa9d3ff);
+const WHITE: Vec3 = colour(0xffffff);
+
+/// The colour of a model's sphere `number`.
+pub(super) fn ink(number: usize) -> Vec3 {
+    const OTHERS: [u32; 7] = [0xffb347, 0x6fdc8c, 0xd99bff, 0x4fd8d8, 0xf5e663, 0xff9ec4, 0x9aa8ff];
+    number.checked_sub(1).map_or(GLASS, |other| colour(OTHERS[other % OTHERS.len()]))
+}
+
+/// From the world to pixels, with depth in the same unit.
+struct Camera {
+    target: DVec3,
+    /// Right, down, and towards the eye.
+    axes: [DVec3; 3],
+    scale: f64,
+    middle: Vec2,
+}
+
+impl Camera {
+    /// Looks from the front right and a little above, with all of `spheres` in view.
+    fn new(spheres: &[Sphere], pixels: usize, is_left_handed: bool) -> Self {
+        let eye = dvec3(0.62, 0.42, 1.0).normalize();
+        let right = DVec3::Y.cross(eye).normalize();
+        let mirror = dvec3(1.0, 1.0, if is_left_handed { -1.0 } else { 1.0 });
+        let whole =
+            spheres.iter().copied().reduce(Sphere::merge).filter(|whole| whole.radius.is_finite());
+        let whole = whole.unwrap_or(spheres[0]);
+        let radius = if whole.radius > 0.0 { f64::from(whole.radius) } else { 1.0 };
+        Self {
+            target: whole.center.as_dvec3(),
+            axes: [right, right.cross(eye), eye].map(|axis| axis * mirror),
+            scale: 0.465 * pixels as f64 / radius,
+            middle: Vec2::splat(pixels as f32 / 2.0),
+        }
+    }
+
+    fn place(&self, point: Vec3) -> Vec3 {
+        let offset = (point.as_dvec3() - self.target) * self.scale;
+        Vec3::from(self.axes.map(|axis| axis.dot(offset) as f32)) + self.middle.extend(0.0)
+    }
+
+    fn circle(&self, sphere: Sphere) -> (Vec2, f32) {
+        (self.place(sphere.center).truncate(), (f64::from(sphere.radius) * self.scale) as f32)
+    }
+}
+
+/// A square of `pixels`. With `tagged`, outlines carry their names if there are several.
+pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Canvas {
+    let mut labelled = subject.spheres();
+    labelled.truncate(MOST_SPHERES);
+    let spheres: Vec<Sphere> = labelled.iter().map(|sphere| sphere.fit.into()).collect();
+    let camera = Camera::new(&spheres, pixels, subject.is_left_handed);
+    let points = subject.vertices.positions();
+    let raster =
+        Raster::draw(pixels, &subject.faces, |vertex| camera.place(points.at(vertex as usize)));
+    let (center, radius) = camera.circle(spheres[0]);
+    let weight = (pixels as f32 / 420.0).max(1.0);
+
+    let mut canvas = Canvas::new(pixels, pixels);
+    // What the glass shows where the sphere's normal is `normal`.
+    let glaze = |canvas: &mut Canvas, colour: Vec3, alpha: &dyn Fn(Vec3) -> f32| {
+        canvas.paint(center, radius, colour, |offset| {
+            let flat = offset / radius;
+            let normal = flat.extend((1.0 - flat.length_squared()).max(0.0).sqrt());
+            alpha(normal) * (radius + 0.5 - offset.length()).clamp(0.0, 1.0)
+        });
+    };
+    glaze(&mut canvas, GLASS, &|normal| 0.09 + 0.05 * normal.y);
+    for (x, y) in (0..pixels).flat_map(|y| (0..pixels).map(move |x| (x, y))) {
+        if let Some((coverage, brightness)) = raster.pixel(x, y) {
+            canvas.blend(x, y, CLAY * brightness, coverage);
+        }
+    }
+    glaze(&mut canvas, GLASS, &|normal| 0.03 + 0.38 * (1.0 - normal.z).powi(3));
+    glaze(&mut canvas, WHITE, &|normal| {
+        0.22 * normal.dot(Vec3::new(-0.5, -0.62, 0.6)).max(0.0).powi(60)
+    });
+
+    for (number, sphere) in spheres.iter().enumerate().rev() {
+        let (center, radius) = camera.circle(*sphere);
+        canvas.ring(center, radius, weight, ink(number));
+    }
+    for (number, sphere) in spheres.iter().enumerate().filter(|_| tagged && spheres.len() > 1) {
+        let (center, radius) = camera.circle(*sphere);
+        // Steps of the golden angle keep any number of tags apart.
+        let (sin, cos) = libm::sincosf(-0.8 + 2.4 * number as f32);
+        canvas.tag(center + vec2(cos, sin) * radius, &labelled[number].tag, ink(number));
+    }
+    let marks = deciding_vertices(subject);
+    let size = weight * if marks.len() > 24 { 1.2 } else { 3.0 };
+    for mark in marks.into_iter().map(|mark| camera.place(mark)) {
+        canvas.disc(mark.truncate(), size + 1.2, BACKGROUND);
+        if raster.depth(mark.truncate()) > mark.z + 6.0 * weight {
+            canvas.ring(mark.truncate(), size - 0.7, 1.4, MARK);
+        } else {
+            canvas.disc(mark.truncate(), size, MARK);
+        }
+    }
+    canvas
+}
+
+/// The vertices farthest from the collider's centre, thinned out if the model is itself round.
+fn deciding_vertices(subject: &Subject) -> Vec<Vec3> {
+    const MOST: usize = 600;
+    let (points, center) =
+        (subject.vertices.positions(), subject.collider.sphere.center.as_dvec3());
+    let distance = |point: Vec3| point.as_dvec3().distance(center);
+    let reach = points.iter().map(distance).fold(0.0, f64::max);
+    let least = reach * (1.0 - 5e-6) - 2e-7 * center.length();
+    let mut marks: Vec<Vec3> = points.iter().filter(|point| distance(*point) >= least).collect();
+    marks.sort_unstable_by_key(|mark| mark.to_array().map(f32::to_bits));
+    marks.dedup();
+    marks.iter().copied().step_by(marks.len().div_ceil(MOST)).collect()
+}

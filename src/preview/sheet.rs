@@ -1,0 +1,85 @@
+//! Lays pictures out with their captions.
+
+use glam::{Vec3, vec2};
+
+use super::canvas::{Canvas, LETTER_WIDTH, colour};
+use super::picture::{self, MARK, MOST_SPHERES, ink};
+use super::subject::Subject;
+use crate::write::{printable, rounded};
+
+/// The most models in one picture.
+pub(super) const MOST: usize = 400;
+
+const TEXT: Vec3 = colour(0xe8ecf2);
+const FAINT: Vec3 = colour(0x9aa5b5);
+const LINE: usize = 28;
+
+/// `text`, with its start cut if it is longer than `letters`.
+fn shortened(text: &str, letters: usize) -> String {
+    let all: Vec<char> = printable(text).chars().collect();
+    if all.len() <= letters {
+        return all.iter().collect();
+    }
+    "...".chars().chain(all[all.len() + 3 - letters..].iter().copied()).collect()
+}
+
+/// A large picture, with a legend at its right.
+pub(super) fn single(subject: &Subject) -> Canvas {
+    const VIEW: usize = 760;
+    const LETTERS: usize = 38;
+    let (model, spheres) = (&subject.collider, subject.spheres());
+    let mut lines: Vec<(Option<Vec3>, Vec3, String)> = vec![
+        (None, TEXT, shortened(&model.path, LETTERS)),
+        (None, FAINT, format!("{} vertices", model.vertices)),
+        (None, FAINT, String::new()),
+        (None, FAINT, format!("{:20}{:>10}", "", "radius")),
+    ];
+    for (number, sphere) in spheres.iter().enumerate().take(MOST_SPHERES) {
+        let (label, radius) = (printable(&sphere.label), rounded(sphere.fit.radius, 5));
+        let excess = sphere.excess.as_deref().unwrap_or_default();
+        lines.push((Some(ink(number)), TEXT, format!("{label:19.19} {radius:>8}{excess:>8}")));
+    }
+    if spheres.len() > MOST_SPHERES {
+        lines.push((None, FAINT, format!("and {} more", spheres.len() - MOST_SPHERES)));
+    }
+    lines.push((None, FAINT, String::new()));
+    lines.push((Some(MARK), FAINT, "vertices that decide the radius".to_owned()));
+    lines.push((None, FAINT, "  (hollow if behind the model)".to_owned()));
+
+    let mut canvas =
+        Canvas::new(VIEW + (LETTERS + 4) * LETTER_WIDTH, VIEW.max((lines.len() + 2) * LINE));
+    canvas.paste(0, (canvas.height - VIEW) / 2, &picture::draw(subject, VIEW, true));
+    let (left, top) = (VIEW + LETTER_WIDTH, (canvas.height - lines.len() * LINE) / 2);
+    for (y, (swatch, colour, text)) in (top..).step_by(LINE).zip(lines) {
+        swatch
+            .inspect(|swatch| canvas.disc(vec2(left as f32 + 6.0, y as f32 + 10.5), 5.5, *swatch));
+        canvas.text(left + if swatch.is_some() { 2 * LETTER_WIDTH } else { 0 }, y, &text, colour);
+    }
+    canvas
+}
+
+/// A small picture over its caption.
+pub(super) fn tile(subject: &Subject) -> Canvas {
+    const VIEW: usize = 380;
+    let mut canvas = Canvas::new(VIEW, VIEW + 2 * LINE + 8);
+    canvas.paste(0, 0, &picture::draw(subject, VIEW, true));
+    let (model, letters) = (&subject.collider, VIEW / LETTER_WIDTH - 2);
+    let radius = format!("{} {}", model.sphere.method, rounded(model.sphere.radius, 5));
+    for (y, text, colour) in
+        [(VIEW, shortened(&model.path, letters), TEXT), (VIEW + LINE - 4, radius, FAINT)]
+    {
+        canvas.text((VIEW - text.chars().count() * LETTER_WIDTH) / 2, y, &text, colour);
+    }
+    canvas
+}
+
+/// `pictures`, which are of one size, in rows.
+pub(super) fn grid(pictures: &[&Canvas]) -> Canvas {
+    let columns = (pictures.len() * 2).isqrt();
+    let (width, height) = (pictures[0].width, pictures[0].height);
+    let mut canvas = Canvas::new(columns * width, pictures.len().div_ceil(columns) * height);
+    for (index, picture) in pictures.iter().enumerate() {
+        canvas.paste(index % columns * width, index / columns * height, picture);
+    }
+    canvas
+}
