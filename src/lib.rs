@@ -47,7 +47,8 @@ pub use shape::{Aabb, Circle, Contact, Impact, Ray, Rect, Sphere};
 #[cfg(feature = "load")]
 pub use {
     collider::{
-        Axes, Collider, Conversion, Failure, Fit, MeasureOptions, ParseAxesError, Part, Record,
+        Axes, Clip, Collider, Conversion, Failure, Fit, MeasureOptions, ParseAxesError, Part,
+        Record,
     },
     load::{LoadOptions, RawLayout, load, load_with},
     model::{Error, Model, Vertices, Warning},

@@ -3,11 +3,13 @@
 mod bake;
 mod chart;
 mod child;
+mod clips;
 mod files;
 mod fits;
 mod large;
 mod meshes;
 mod peers;
+mod skinning;
 mod timing;
 
 use std::path::PathBuf;
@@ -41,6 +43,8 @@ enum Group {
     Large,
     /// Whole commands on large files
     Files,
+    /// Animation clips, beside skinning every vertex
+    Clips,
     /// Baking 10,000 small models
     Bake,
     /// Time and memory at ten times the size, and for a folder of large files
@@ -62,6 +66,7 @@ fn main() -> ExitCode {
             Group::Fits => fits::run(&options),
             Group::Large => large::run(),
             Group::Files => files::run(),
+            Group::Clips => clips::run(&options),
             Group::Bake => bake::run(),
             Group::Growth => files::growth(),
         }

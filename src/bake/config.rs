@@ -38,6 +38,7 @@ struct Table {
     exclude: Option<Spanned<Words>>,
     method: Option<Spanned<Words>>,
     parts: Option<bool>,
+    clips: Option<bool>,
     scene: Option<usize>,
     scale: Option<Spanned<f64>>,
     axes: Option<Spanned<String>>,
@@ -154,6 +155,7 @@ impl Source<'_> {
         Ok(Overrides {
             methods,
             parts: table.parts,
+            clips: table.clips,
             scene: table.scene,
             scale: self.check(&table.scale, |scale| check_scale(*scale))?,
             axes: self.check(&table.axes, |axes| Ok(axes.parse()?))?,

@@ -42,7 +42,7 @@ pub(super) fn source_hash(
     let Settings { load, measure, .. } = settings;
     let methods: Vec<&str> = measure.methods.iter().map(|method| method.name()).collect();
     let raw = load.raw.map(|raw| (raw.offset, raw.stride, raw.count));
-    let options = (methods, measure.conversion, load.scene, load.parts, raw);
+    let options = (methods, measure.conversion, load.scene, load.parts, load.clips, raw);
     let results = Collider { path: String::new(), source_hash: None, ..collider.clone() };
     let mut text = Vec::with_capacity(1024);
     serde_json::to_writer(&mut text, &(ALGORITHMS, contents, options, results))?;

@@ -15,6 +15,7 @@ use crate::positions::Fvf;
 pub(crate) struct Overrides {
     pub(crate) methods: Option<Vec<Method>>,
     pub(crate) parts: Option<bool>,
+    pub(crate) clips: Option<bool>,
     pub(crate) scene: Option<usize>,
     pub(crate) scale: Option<f64>,
     pub(crate) axes: Option<Axes>,
@@ -39,6 +40,7 @@ impl Overrides {
         Self {
             methods: self.methods.clone().or(weaker.methods),
             parts: self.parts.or(weaker.parts),
+            clips: self.clips.or(weaker.clips),
             scene: self.scene.or(weaker.scene),
             scale: self.scale.or(weaker.scale),
             axes: self.axes.or(weaker.axes),
@@ -74,6 +76,7 @@ impl Overrides {
         let load = LoadOptions {
             scene: self.scene,
             parts: self.parts == Some(true),
+            clips: self.clips == Some(true),
             raw,
             root: root.map(Path::to_owned),
             faces: false,

@@ -66,6 +66,9 @@ pub(super) struct Common {
     /// Also fit each OBJ object or group, glTF mesh node or .x mesh
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, help_heading = "Fitting")]
     parts: Option<bool>,
+    /// Also fit each animation clip, and an envelope over the rest pose and all clips
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, help_heading = "Fitting")]
+    clips: Option<bool>,
     /// The glTF scene to read [default: the file's own]
     #[arg(long, value_name = "N", help_heading = "Fitting")]
     scene: Option<usize>,
@@ -114,6 +117,7 @@ impl Common {
         let flags = Overrides {
             methods: self.method.clone(),
             parts: self.parts,
+            clips: self.clips,
             scene: self.scene,
             scale: self.scale,
             axes: self.axes,

@@ -92,7 +92,7 @@ impl Hit {
         Ok(status.max(if answer.hit { Status::Done } else { Status::Refused }))
     }
 
-    /// The sphere of `MODEL[@X,Y,Z]`, where it stands.
+    /// The sphere of `MODEL[@X,Y,Z]`, or its envelope if it has one, where it stands.
     fn model(&self, text: &OsStr, console: &Console, status: &mut Status) -> Result<Sphere> {
         let bytes = text.as_encoded_bytes();
         let (path, position) = match memchr::memrchr(b'@', bytes) {
@@ -118,7 +118,7 @@ impl Hit {
             input.measure(usize::MAX)?.expect("named files are never skipped")
         };
         *status = console.review(&model, input.settings.bounds).max(*status);
-        let placed = Sphere::from(model.sphere).placed(position);
+        let placed = Sphere::from(model.envelope.unwrap_or(model.sphere)).placed(position);
         ensure!(placed.center.is_finite() && placed.radius >= 0.0, "the sphere is not a valid one");
         Ok(placed)
     }

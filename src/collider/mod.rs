@@ -1,6 +1,7 @@
 //! Measures a [`Model`] into the record that is printed and stored.
 
 mod axes;
+mod clips;
 mod read;
 mod record;
 
@@ -9,10 +10,10 @@ use anyhow::{Context, Result, ensure};
 use crate::fit::Method;
 use crate::model::{Draw, Error, Model, Vertices, Warning};
 use crate::positions::Positions;
-use crate::shape::{Aabb, round_up};
+use crate::shape::{Aabb, Sphere, round_up};
 pub use axes::{Axes, ParseAxesError};
 pub(crate) use record::path_text;
-pub use record::{Collider, Conversion, Failure, Fit, Part, Record};
+pub use record::{Clip, Collider, Conversion, Failure, Fit, Part, Record};
 
 /// `f32` steps of more than this share of the radius count as lost detail.
 const COARSE: f32 = 1e-3;
@@ -37,7 +38,7 @@ impl Default for MeasureOptions {
 }
 
 impl Collider {
-    /// Measures `model`, with its parts if it was loaded with them.
+    /// Measures `model`, with its parts and clips if it was loaded with them.
     ///
     /// # Errors
     /// If a placed vertex is not finite, a sphere overflows, no method is given, the scale is not
@@ -55,7 +56,8 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
     let worlds = model.rest_worlds();
     let place = |draws: &[Draw]| conversion.convert(model.pose(draws, &worlds)?);
 
-    let vertices = place(&model.draws)?;
+    let rest = model.pose(&model.draws, &worlds)?;
+    let vertices = conversion.convert(rest.clone())?;
     let points = vertices.positions();
     let aabb = Aabb::fit(points).context("in world space")?;
     let bare = Conversion::default().fit(method, points)?;
@@ -66,6 +68,23 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
         Ok(Part { index, name: draw.name.clone(), vertices: points.len(), aabb, sphere })
     };
     let parts = model.parts.as_ref().map(|parts| parts.iter().enumerate().map(part).collect());
+    let (mut clips, mut envelope) = (None, None);
+    if let Some(all) = &model.clips {
+        let (spheres, over_all) = clips::fit(model, rest.positions())?;
+        let clip = |(index, sphere): (usize, Sphere)| {
+            Ok(Clip {
+                index,
+                name: all[index].name.clone(),
+                sphere: conversion.convert_proven(sphere)?,
+            })
+        };
+        clips = Some(spheres.into_iter().enumerate().map(clip).collect::<Result<_>>()?);
+        envelope = Some(if all.is_empty() {
+            conversion.fit(Method::Exact, points)?
+        } else {
+            conversion.convert_proven(over_all)?
+        });
+    }
     Ok(Collider {
         path: record::path_text(&model.path),
         vertices: points.len(),
@@ -73,6 +92,8 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
         sphere: conversion.pad(bare)?,
         others: others.iter().map(|other| conversion.fit(*other, points)).collect::<Result<_>>()?,
         parts: parts.transpose()?,
+        clips,
+        envelope,
         options: *conversion,
         source_hash: None,
         buffers: Vec::new(),
@@ -106,6 +127,15 @@ impl Conversion {
     fn fit(&self, method: Method, points: Positions<'_>) -> Result<Fit> {
         let sphere = method.fit(points).with_context(|| format!("method {method}"))?;
         self.pad(Fit { method, center: sphere.center, radius: sphere.radius })
+    }
+
+    /// Converts a sphere that holds some motion in exact arithmetic. The conversion is a similarity,
+    /// so the sphere stays as tight; it gains room for the vertices to be rounded and tested in `f32`.
+    fn convert_proven(&self, sphere: Sphere) -> Result<Fit> {
+        let center = (self.axes.apply(sphere.center.as_dvec3()) * self.scale).as_vec3() + 0.0;
+        let radius = (f64::from(sphere.radius) + 2.0 * clips::rounding(sphere)) * self.scale;
+        ensure!(center.is_finite(), "the scaled sphere overflows f32");
+        self.pad(Fit { method: Method::Exact, center, radius: round_up(radius) })
     }
 
     fn pad(&self, fit: Fit) -> Result<Fit> {

@@ -55,6 +55,12 @@ pub struct Collider {
     /// The parts, if they were asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parts: Option<Vec<Part>>,
+    /// The animation clips, if they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clips: Option<Vec<Clip>>,
+    /// With clips: one sphere over the rest pose and all of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub envelope: Option<Fit>,
     /// What was done to the vertices and radii.
     #[serde(default)]
     pub options: Conversion,
@@ -104,6 +110,18 @@ pub struct Part {
     #[serde(with = "AabbJson")]
     pub aabb: Aabb,
     /// The sphere of the first method.
+    pub sphere: Fit,
+}
+
+/// An animation clip.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Clip {
+    /// Its place among the file's clips, from 0.
+    pub index: usize,
+    /// Its name, if the file gives one.
+    pub name: Option<String>,
+    /// Holds every vertex at every moment of the clip, and is within 1% of the smallest that does.
     pub sphere: Fit,
 }
 

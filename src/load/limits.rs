@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 const NESTING_DEPTH: usize = 1000;
 const PLACED_FRAMES: usize = 1_000_000;
 const VERTICES: usize = 50_000_000;
+const SAMPLES: usize = 300_000_000;
 const DECODED_BYTES: usize = 512 << 20;
 
 /// Beyond this many triangles, a preview draws the remaining meshes as points.
@@ -29,6 +30,11 @@ pub(super) fn check_vertices(count: usize, file_size: usize) -> Result<()> {
     let limit = VERTICES + file_size / 4;
     ensure!(count <= limit, "{count} is over the limit on vertices after instancing: {limit}");
     Ok(())
+}
+
+/// How many nodes and vertices may be posed for the clips of a file.
+pub(super) fn samples(file_size: usize) -> usize {
+    SAMPLES.saturating_add(file_size.saturating_mul(1000))
 }
 
 /// Counts the bytes that decompression and decoding produce for one model.

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
-use crate::model::{Error, Model};
+use crate::model::{Error, Model, Warning};
 pub(crate) use blob::Blob;
 pub(crate) use files::{Files, TooLarge};
 pub(crate) use format::Format;
@@ -30,6 +30,8 @@ pub struct LoadOptions {
     pub scene: Option<usize>,
     /// Also keep each OBJ object or group, glTF mesh node or .x mesh apart, to be measured alone.
     pub parts: bool,
+    /// Also read the animation clips, to be measured.
+    pub clips: bool,
     /// The layout to use if the file is in no model format.
     pub raw: Option<RawLayout>,
     /// Refuse to read anything outside this folder, wherever URIs and symbolic links lead.
@@ -71,6 +73,14 @@ pub(crate) fn read(files: &mut Files, options: &LoadOptions) -> Result<Model> {
     let count = model.vertex_count(&model.draws);
     ensure!(count > 0, "no geometry: the model has no vertices");
     limits::check_vertices(count, files.size())?;
+    if options.clips {
+        model.clips.get_or_insert_default();
+        model.sample_limit = limits::samples(files.size());
+    } else if model.is_animated {
+        let message =
+            "the model is animated, and this sphere covers its rest pose only; see --clips";
+        model.warnings.push(Warning::new("rest-pose", message));
+    }
     model.path = files.path().to_owned();
     Ok(model)
 }

@@ -118,6 +118,10 @@ impl Mesh {
         }
     }
 
+    pub(crate) fn influences_of(&self, vertex: usize) -> &[Influence] {
+        self.influences.as_ref().map_or(&[], |all| all.of(vertex))
+    }
+
     /// A copy with only the vertices at `indices`, and no faces.
     pub(crate) fn select(&self, indices: &[u32]) -> Result<Self> {
         let select =
@@ -138,6 +142,13 @@ pub(crate) struct Influence {
     pub(crate) weight: f64,
 }
 
+impl Influence {
+    /// A last weight computed as 1 minus the others can be a hair below zero, and is then dropped.
+    pub(crate) fn is_valid(weight: f64) -> bool {
+        weight.is_finite() && weight > -1e-3
+    }
+}
+
 /// The joints that move each vertex. A vertex's weights are positive and add up to 1, or it has none.
 #[derive(Default)]
 pub(crate) struct Influences {
@@ -155,7 +166,7 @@ impl Influences {
         self.ends.push(self.all.len());
     }
 
-    pub(crate) fn of(&self, vertex: usize) -> &[Influence] {
+    fn of(&self, vertex: usize) -> &[Influence] {
         let start = vertex.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.all[start..self.ends[vertex]]
     }

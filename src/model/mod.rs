@@ -1,5 +1,6 @@
-//! Meshes, nodes, skins and morphs, free of any file format, and posing them.
+//! Meshes, nodes, skins, morphs and clips, free of any file format, and posing them.
 
+mod clip;
 mod error;
 mod memory;
 mod mesh;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
+pub(crate) use clip::{Clip, Interpolation, Property, Rates, Track};
 pub use error::{Error, Warning};
 pub(crate) use memory::{Buffer, Bytes, try_collect};
 pub use mesh::Vertices;
@@ -30,6 +32,15 @@ pub struct Model {
     pub(crate) draws: Vec<Draw>,
     /// The pieces to measure one by one, if they were asked for.
     pub(crate) parts: Option<Vec<Draw>>,
+    /// The clips, if they were asked for.
+    pub(crate) clips: Option<Vec<Clip>>,
+    /// What clips move, where that is not `draws`: a .x file is skinned only in its clips, and
+    /// morph targets that are idle at rest are read only for them.
+    pub(crate) animated_draws: Option<Vec<Draw>>,
+    /// Whether the file has clips, asked for or not.
+    pub(crate) is_animated: bool,
+    /// How many nodes and vertices may be posed for the clips.
+    pub(crate) sample_limit: usize,
     /// Whether pictures must mirror it to look as it does in its game.
     pub(crate) is_left_handed: bool,
     pub(crate) warnings: Vec<Warning>,
@@ -52,6 +63,10 @@ pub(crate) struct Draw {
 impl Draw {
     pub(crate) fn of_mesh(name: Option<String>, mesh: usize) -> Self {
         Self { name, meshes: mesh..mesh + 1, ..Self::default() }
+    }
+
+    pub(crate) fn weight(&self, target: usize) -> f64 {
+        self.weights.get(target).copied().unwrap_or(0.0)
     }
 
     /// How many times the meshes are drawn.

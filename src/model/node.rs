@@ -1,6 +1,6 @@
 //! The hierarchy of transforms.
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::Model;
 
@@ -17,6 +17,38 @@ pub(crate) enum Placement {
 }
 
 impl Placement {
+    /// A matrix loses any shear.
+    pub(crate) fn trs(self) -> Trs {
+        match self {
+            Self::Trs(trs) => trs,
+            Self::Matrix(matrix) => {
+                let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+                if scale.is_finite() && rotation.is_finite() {
+                    return Trs { translation, rotation, scale };
+                }
+                // A flattened axis leaves the rotation undefined.
+                let axes = matrix.matrix3;
+                let scale = DVec3::from([0, 1, 2].map(|axis| axes.col(axis).length()));
+                let unit = |axis: usize| axes.col(axis).try_normalize();
+                let rotation = match [0, 1, 2].map(unit) {
+                    [Some(x), Some(y), None] => {
+                        DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y)))
+                    }
+                    [Some(x), None, Some(z)] => {
+                        DQuat::from_mat3(&DMat3::from_cols(x, z.cross(x), z))
+                    }
+                    [None, Some(y), Some(z)] => {
+                        DQuat::from_mat3(&DMat3::from_cols(y.cross(z), y, z))
+                    }
+                    units => (DVec3::AXES.into_iter().zip(units))
+                        .find_map(|(axis, unit)| Some(DQuat::from_rotation_arc(axis, unit?)))
+                        .unwrap_or(DQuat::IDENTITY),
+                };
+                Trs { translation, rotation, scale }
+            }
+        }
+    }
+
     pub(crate) fn matrix(self) -> DAffine3 {
         match self {
             Self::Matrix(matrix) => matrix,

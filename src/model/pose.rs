@@ -5,6 +5,7 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::{Draw, Mesh, Model, Vertices};
+use crate::positions::Positions;
 use crate::simd::SPAN;
 
 impl Model {
@@ -38,8 +39,16 @@ impl Model {
             let world = draw.instances.as_ref().map_or(world, |instances| world * instances[copy]);
             for mesh in &self.meshes[draw.meshes.clone()] {
                 let posed = rest.split_off_mut(..mesh.vertices.len()).expect("meshes were counted");
+                let weights: Vec<f64> =
+                    mesh.morphs.iter().map(|(target, _)| draw.weight(*target)).collect();
+                let transform =
+                    |joint: Option<u32>| joint.map_or(&world, |joint| &joints[joint as usize]);
+                let points = mesh.vertices.positions();
                 for_chunks(posed, SPAN, |(span, posed)| {
-                    mesh.pose(span * SPAN, &draw.weights, world, &joints, posed);
+                    for (vertex, slot) in (span * SPAN..).zip(posed) {
+                        *slot =
+                            mesh.place(points, vertex, &weights, transform).as_vec3().to_array();
+                    }
                 });
             }
         };
@@ -61,33 +70,28 @@ fn for_chunks(
 }
 
 impl Mesh {
-    /// Fills `posed` with the vertices from `first` on.
-    fn pose(
+    /// Where `vertex` of `points`, which are this mesh's own, lies with `weights` for its morphs.
+    /// `transform` gives that of a joint, or for `None` that of the mesh's node.
+    #[inline]
+    pub(crate) fn place<'a>(
         &self,
-        first: usize,
+        points: Positions<'_>,
+        vertex: usize,
         weights: &[f64],
-        world: DAffine3,
-        joints: &[DAffine3],
-        posed: &mut [[f32; 3]],
-    ) {
-        let points = self.vertices.positions();
-        let morphs: Vec<_> = (self.morphs.iter())
-            .filter_map(|(target, offsets)| Some((*weights.get(*target)?, offsets.positions())))
-            .filter(|(weight, _)| *weight != 0.0)
-            .collect();
-        for (vertex, slot) in (first..).zip(posed) {
-            let mut point = points.at(vertex).as_dvec3();
-            for (weight, offsets) in &morphs {
-                point += offsets.at(vertex).as_dvec3() * *weight;
-            }
-            let placed: DVec3 = match self.influences.as_ref().map_or(&[][..], |all| all.of(vertex))
-            {
-                [] => world.transform_point3(point),
-                influences => (influences.iter())
-                    .map(|by| joints[by.joint as usize].transform_point3(point) * by.weight)
-                    .sum(),
-            };
-            *slot = placed.as_vec3().to_array();
+        transform: impl Fn(Option<u32>) -> &'a DAffine3,
+    ) -> DVec3 {
+        let mut point = points.at(vertex).as_dvec3();
+        for ((_, offsets), weight) in
+            self.morphs.iter().zip(weights).filter(|(_, weight)| **weight != 0.0)
+        {
+            point += offsets.positions().at(vertex).as_dvec3() * *weight;
+        }
+        match self.influences_of(vertex) {
+            [] => transform(None).transform_point3(point),
+            influences => influences
+                .iter()
+                .map(|by| transform(Some(by.joint)).transform_point3(point) * by.weight)
+                .sum(),
         }
     }
 }

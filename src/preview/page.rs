@@ -43,7 +43,7 @@ fn details(model: &Collider) -> String {
         return String::new();
     }
     format!(
-        "<details><summary>{} more spheres</summary><ul>{}</ul></details>",
+        "<details><summary>Parts and clips ({})</summary><ul>{}</ul></details>",
         items.len(),
         items.concat()
     )

@@ -54,7 +54,7 @@ impl Sphere {
 }
 
 /// An upper bound on the greatest singular value. The longest column is too little under shear.
-fn greatest_stretch(matrix: DMat3) -> f64 {
+pub(crate) fn greatest_stretch(matrix: DMat3) -> f64 {
     // A symmetric matrix's greatest eigenvalue lies between its greatest diagonal entry and its
     // greatest absolute column sum. Each squaring takes the root of the ratio between those two.
     let mut power = matrix.transpose() * matrix;

@@ -3,9 +3,9 @@
 use crate::collider::{Collider, Fit};
 use crate::shape::Aabb;
 
-/// A model, or one of its parts.
+/// A model, one of its parts or clips, or its envelope.
 pub(crate) struct Row<'a> {
-    /// `model` or `part`.
+    /// `model`, `part`, `clip` or `envelope`.
     pub(crate) kind: &'static str,
     pub(crate) index: Option<usize>,
     pub(crate) name: Option<&'a str>,
@@ -55,5 +55,14 @@ pub(crate) fn rows(model: &Collider) -> impl Iterator<Item = Row<'_>> {
         aabb: Some(part.aabb),
         ..bare("part", part.sphere)
     });
-    [whole].into_iter().chain(parts)
+    let clips = model.clips.iter().flatten().map(move |clip| Row {
+        index: Some(clip.index),
+        name: clip.name.as_deref(),
+        ..bare("clip", clip.sphere)
+    });
+    [whole]
+        .into_iter()
+        .chain(parts)
+        .chain(clips)
+        .chain(model.envelope.map(|sphere| bare("envelope", sphere)))
 }

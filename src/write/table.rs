@@ -9,7 +9,7 @@ use crate::fit::Method;
 
 const DIGITS: usize = 6;
 
-/// A line for each model and part, under a header; nothing for no models. Beside `exact`, each other method's radius comes
+/// A line for each model, part and clip, under a header; nothing for no models. Beside `exact`, each other method's radius comes
 /// with how much larger it is.
 pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider> + Clone) -> String {
     let methods = methods(models.clone());
@@ -53,7 +53,9 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider> + Clone) -> 
 /// Every method that `models` have a sphere of, in order of first use.
 pub(crate) fn methods<'a>(models: impl Iterator<Item = &'a Collider>) -> Vec<Method> {
     let mut methods = Vec::new();
-    for fit in models.flat_map(|model| [&model.sphere].into_iter().chain(&model.others)) {
+    for fit in models
+        .flat_map(|model| [&model.sphere].into_iter().chain(&model.others).chain(&model.envelope))
+    {
         if !methods.contains(&fit.method) {
             methods.push(fit.method);
         }

@@ -107,7 +107,70 @@ fn bad_usage_exits_2_and_says_why() {
 #[test]
 fn the_number_of_jobs_changes_no_byte() {
     let scratch = Scratch::with_models();
-    let run =
-        |jobs| scratch.run(&format!("inspect models --parts --format json --jobs {jobs}"), 0).out;
+    let run = |jobs| {
+        scratch.run(&format!("inspect models --parts --clips --format json --jobs {jobs}"), 0).out
+    };
     assert_eq!(run(1), run(3));
+}
+
+#[test]
+fn clips_reach_every_output_and_their_absence_gets_a_note() {
+    let scratch = Scratch::with_models();
+    let at_rest = scratch.inspect("models/windmill.gltf");
+    assert_eq!(
+        (&at_rest["warnings"][0]["code"], &at_rest["clips"]),
+        (&json!("rest-pose"), &json!(null))
+    );
+    let model = scratch.inspect("models/windmill.gltf --clips --method ritter");
+    assert_eq!(
+        (&model["clips"][0]["name"], &model["envelope"]["method"]),
+        (&json!("Turn"), &json!("exact"))
+    );
+    assert_eq!(model["warnings"], json!([]));
+    let moved = scratch.inspect("models/windmill.gltf --clips --scale 2 --axes y,x,z --padding 1");
+    assert_near(
+        &moved["envelope"]["radius"],
+        2.0 * model["envelope"]["radius"].as_f64().unwrap() + 1.0,
+    );
+    assert_near(
+        &moved["envelope"]["center"][0],
+        2.0 * model["envelope"]["center"][1].as_f64().unwrap(),
+    );
+    let still = scratch.inspect("models/ship.obj --clips");
+    assert_eq!((&still["clips"], &still["envelope"]), (&json!([]), &still["sphere"]));
+
+    let line = "bake models -o out --clips --emit json,gltf --manifest all.h --manifest all.csv";
+    scratch.run(line, 0).says("  clip 0 Turn").says("  envelope");
+    scratch.run("preview models --clips --output all.html", 0);
+    for (file, text) in [
+        ("out/windmill.gltf.collider.json", "\"envelope\""),
+        ("out/windmill.gltf", "\"envelope\""),
+        ("all.h", "collider_models_windmill_gltf_clip_0_turn ="),
+        ("all.csv", "models/windmill.gltf,clip,0,Turn,,exact,"),
+        ("all.html", "clip 0 Turn"),
+    ] {
+        assert!(String::from_utf8(scratch.read(file)).unwrap().contains(text), "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs assimp"]
+fn x_clips_agree_with_assimp() {
+    let scratch = Scratch::new();
+    scratch.write("arm.x", fs::read(project("tests/data/arm.x")).unwrap());
+    scratch.tool("assimp", &["export", "arm.x", "arm.glb", "-fglb2"]);
+    // assimp mirrors z.
+    let (ours, theirs) =
+        (scratch.inspect("arm.x --clips"), scratch.inspect("arm.glb --clips --axes x,y,-z"));
+    assert_eq!(ours["clips"].as_array().unwrap().len(), 2);
+    for clip in 0..2 {
+        let [ours, theirs] = [&ours, &theirs].map(|model| {
+            bsphere::Sphere::from(
+                serde_json::from_value::<bsphere::Fit>(model["clips"][clip]["sphere"].clone())
+                    .unwrap(),
+            )
+        });
+        assert!((ours.radius / theirs.radius - 1.0).abs() < 0.005, "{ours:?} {theirs:?}");
+        assert!(ours.center.distance(theirs.center) < 0.03 * ours.radius, "{ours:?} {theirs:?}");
+    }
 }

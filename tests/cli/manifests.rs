@@ -97,7 +97,10 @@ fn the_header_compiles_whatever_the_models_are_called() {
 fn real_output_follows_the_schema() {
     let scratch = Scratch::with_models();
     scratch.write("models/bad.obj", "v").write("models/far.obj", "v 9 9 9\n");
-    scratch.run("bake models --manifest all.json --parts --method exact,ritter,centroid,d3dx", 2);
+    scratch.run(
+        "bake models --manifest all.json --parts --clips --method exact,ritter,centroid,d3dx",
+        2,
+    );
     scratch.write("inspected.json", scratch.run("inspect models --format json", 2).out);
     scratch.write(
         "wrong.json",

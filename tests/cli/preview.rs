@@ -40,7 +40,7 @@ fn a_picture_shows_the_model_and_marks_its_far_vertices() {
         ("models/ship.obj", 50_000),
         ("models/chest.glb", 50_000),
         ("models/rocket.x", 50_000),
-        ("models/gem.vb", 300),
+        ("models/gem.vb", 100),
         ("line.obj", 300),
         ("cloud.obj", 5),
     ] {

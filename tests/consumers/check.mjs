@@ -42,7 +42,7 @@ for (const path of process.argv.slice(2)) {
   const bytes = new Uint8Array(readFileSync(path));
   /** @param {string} uri */
   const beside = (uri) => readFileSync(join(dirname(path), decodeURIComponent(uri)));
-  const { issues } = await validateBytes(bytes, { externalResourceFunction: async (uri) => beside(uri) });
+  const { issues } = await validateBytes(bytes, { externalResourceFunction: async (uri) => new Uint8Array(beside(uri)) });
   assert.equal(issues.numErrors + issues.numWarnings, 0, JSON.stringify(issues.messages));
 
   const files = new LoadingManager().setURLModifier((uri) =>

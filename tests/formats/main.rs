@@ -2,6 +2,7 @@
 
 #[path = "../common/gltf.rs"]
 mod builder;
+mod clips;
 mod gltf;
 mod obj;
 mod raw;

@@ -18,6 +18,7 @@ pub(super) struct Document {
     pub(super) meshes: Vec<json::Mesh>,
     pub(super) skins: Vec<json::Skin>,
     pub(super) nodes: Vec<Node>,
+    pub(super) animations: Vec<Animation>,
     pub(super) scene: Option<usize>,
     pub(super) scenes: Vec<Scene>,
 }
@@ -59,6 +60,36 @@ pub(super) struct Instancing {
 #[serde(default)]
 pub(super) struct Scene {
     pub(super) nodes: Vec<usize>,
+}
+
+/// Unlike the crate's, may have channels that target something other than a node.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Animation {
+    pub(super) name: Option<String>,
+    pub(super) channels: Vec<Channel>,
+    pub(super) samplers: Vec<Sampler>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Channel {
+    pub(super) sampler: usize,
+    pub(super) target: Target,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Target {
+    pub(super) node: Option<usize>,
+    pub(super) path: String,
+    pub(super) extensions: Value,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Sampler {
+    pub(super) input: usize,
+    pub(super) output: usize,
+    pub(super) interpolation: Option<String>,
 }
 
 impl Document {

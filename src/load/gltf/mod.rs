@@ -4,6 +4,7 @@
 //! are not used: they load images, refuse harmless extensions, and misread quantized data.
 
 mod accessor;
+mod animation;
 mod buffers;
 pub(crate) mod container;
 mod document;
@@ -34,5 +35,12 @@ pub(super) fn read(files: &mut Files, options: &LoadOptions) -> Result<Model> {
     let mut scene = Scene::new(Buffers::new(&document, files, container.binary), options.faces)?;
     let draws = scene.draws(options.scene)?;
     let parts = options.parts.then(|| draws.clone());
-    Ok(Model { draws, parts, ..scene.model })
+    let is_animated = animation::moves_anything(&document);
+    let (mut clips, mut animated_draws) = (None, None);
+    if options.clips {
+        let all = animation::read(&mut scene.buffers, &scene.places)?;
+        animated_draws = scene.draws_with_morphs(options.scene, &all)?;
+        clips = Some(all);
+    }
+    Ok(Model { draws, parts, is_animated, clips, animated_draws, ..scene.model })
 }

@@ -1,6 +1,6 @@
 //! Turns a primitive into the vertices that it uses, each once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result, ensure};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
@@ -17,8 +17,7 @@ use crate::model::{Influence, Influences, Mesh, Vertices};
 /// What moves a mesh where it is drawn, and so has to be read.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Movers {
-    /// Morph targets, ascending.
-    pub(super) targets: Vec<usize>,
+    pub(super) targets: BTreeSet<usize>,
     pub(super) skinned: bool,
 }
 
@@ -173,8 +172,7 @@ impl Source<'_, '_> {
                     slots.map(|at| Influence { joint: joints[at], weight: weights[at].into() }),
                 );
             }
-            // A last weight computed as 1 minus the others can be a hair below zero.
-            let valid = row.iter().all(|by| by.weight.is_finite() && by.weight > -1e-3);
+            let valid = row.iter().all(|by| Influence::is_valid(by.weight));
             ensure!(valid, "vertex {vertex} has a skin weight that is negative or not finite");
             if row.iter().all(|by| by.weight <= 0.0) {
                 // As three.js draws it.

@@ -1,6 +1,6 @@
 //! Builds the draws of a scene, reading each mesh and skin once however often it is drawn.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,19 +12,21 @@ use super::document::{Document, get};
 use super::primitive::{self, Movers, SharedPositions};
 use super::{instances, nodes};
 use crate::load::limits;
-use crate::model::{Draw, Model, Skin};
+use crate::model::{Clip, Draw, Model, Property, Skin};
 
 pub(super) struct Scene<'a> {
     pub(super) model: Model,
     document: &'a Document,
-    buffers: Buffers<'a>,
+    pub(super) buffers: Buffers<'a>,
     /// For each node of the document, its place in the model.
-    places: Vec<usize>,
+    pub(super) places: Vec<usize>,
     /// The model's meshes for a mesh of the document, and the joints that they need.
     meshes: HashMap<(usize, Movers), (Range<usize>, usize)>,
     skins: HashMap<usize, usize>,
     positions: SharedPositions,
     wants_faces: bool,
+    /// The nodes of the model, and for each the morph targets that must be read whatever their weight.
+    driven: HashMap<usize, BTreeSet<usize>>,
 }
 
 impl<'a> Scene<'a> {
@@ -33,7 +35,17 @@ impl<'a> Scene<'a> {
         let (nodes, places) = nodes::read(document)?;
         let (meshes, skins, positions) = Default::default();
         let model = Model { nodes, ..Model::default() };
-        Ok(Self { model, document, buffers, places, meshes, skins, positions, wants_faces })
+        Ok(Self {
+            model,
+            document,
+            buffers,
+            places,
+            meshes,
+            skins,
+            positions,
+            wants_faces,
+            driven: HashMap::new(),
+        })
     }
 
     /// What scene `chosen`, or else the default, draws at rest.
@@ -42,7 +54,7 @@ impl<'a> Scene<'a> {
         let mut draws = Vec::new();
         if chosen.is_none() && document.scenes.is_empty() {
             for mesh in 0..document.meshes.len() {
-                draws.push(self.mesh_draw(mesh, None, false)?.0);
+                draws.push(self.mesh_draw(mesh, None)?.0);
             }
         } else {
             let index = chosen.or(document.scene).unwrap_or(0);
@@ -62,10 +74,24 @@ impl<'a> Scene<'a> {
         Ok(draws)
     }
 
+    /// The draws again, with the morph targets that `clips` drive; `None` if they drive none.
+    pub(super) fn draws_with_morphs(
+        &mut self,
+        chosen: Option<usize>,
+        clips: &[Clip],
+    ) -> Result<Option<Vec<Draw>>> {
+        for track in clips.iter().flat_map(|clip| &clip.tracks) {
+            if let Property::Weight(target) = track.property {
+                self.driven.entry(track.node).or_default().insert(target);
+            }
+        }
+        self.wants_faces &= self.driven.is_empty();
+        (!self.driven.is_empty()).then(|| self.draws(chosen)).transpose()
+    }
+
     fn node_draw(&mut self, index: usize, mesh: usize) -> Result<Draw> {
         let node = &self.document.nodes[index];
-        let (mut draw, joints) =
-            self.mesh_draw(mesh, node.weights.as_deref(), node.skin.is_some())?;
+        let (mut draw, joints) = self.mesh_draw(mesh, Some(index))?;
         draw.name = node.name.clone().or(draw.name);
         draw.node = Some(self.places[index]);
         if let Some(skin) = node.skin.filter(|_| joints > 0) {
@@ -81,20 +107,19 @@ impl<'a> Scene<'a> {
         Ok(draw)
     }
 
-    /// A draw of mesh `index` in its own space, and the number of joints that it needs.
-    fn mesh_draw(
-        &mut self,
-        index: usize,
-        weights: Option<&[f64]>,
-        skinned: bool,
-    ) -> Result<(Draw, usize)> {
+    /// A draw of mesh `index` in its own space, as `node` has it, and the number of joints that it needs.
+    fn mesh_draw(&mut self, index: usize, node: Option<usize>) -> Result<(Draw, usize)> {
+        let driven = node.and_then(|node| self.driven.get(&self.places[node]));
+        let node = node.map(|node| &self.document.nodes[node]);
         let mesh = get(&self.document.meshes, index, "mesh")?;
-        let weights: Arc<[f64]> = match weights {
+        let weights: Arc<[f64]> = match node.and_then(|node| node.weights.as_deref()) {
             Some(weights) => weights.into(),
             None => mesh.weights.iter().flatten().map(|weight| f64::from(*weight)).collect(),
         };
         self.buffers.spend(size_of_val(&*weights))?;
-        let targets = (0..weights.len()).filter(|target| weights[*target] != 0.0).collect();
+        let weighted = (0..weights.len()).filter(|target| weights[*target] != 0.0);
+        let targets = weighted.chain(driven.into_iter().flatten().copied()).collect();
+        let skinned = node.is_some_and(|node| node.skin.is_some());
         let key = (index, Movers { targets, skinned });
         if !self.meshes.contains_key(&key) {
             let first = self.model.meshes.len();

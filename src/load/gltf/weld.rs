@@ -22,7 +22,7 @@ pub(super) fn repeats(mesh: &Mesh) -> Result<Vec<(u32, u32)>> {
     let points = mesh.vertices.positions();
     let morphs: Vec<Positions<'_>> =
         mesh.morphs.iter().map(|(_, moves)| moves.positions()).collect();
-    let influences = |vertex: usize| mesh.influences.as_ref().map_or(&[][..], |all| all.of(vertex));
+    let influences = |vertex: usize| mesh.influences_of(vertex);
     let hash = |vertex: usize| {
         let hash =
             morphs.iter().chain([&points]).fold(seed, |hash, of| mix(hash, bits(*of, vertex)));

@@ -115,6 +115,10 @@ impl<'a> Tokens<'a> for Binary<'a> {
         Ok(if bytes.len() == 8 { read::<f64>(bytes) as f32 } else { read(bytes) })
     }
 
+    fn time(&mut self) -> Result<f64> {
+        Ok(self.integer()?.cast_signed().into())
+    }
+
     fn room(&self) -> usize {
         (self.file.len() - self.at + self.integers.len() + self.floats.len()) / 4
     }

@@ -13,7 +13,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn mesh(&mut self, label: Label) -> Result<Mesh> {
         let vertices = self.vectors("vertices", true)?;
         let polygons = self.faces(vertices.len())?;
-        let mut mesh = Mesh { label, vertices, polygons, copies: Vec::new() };
+        let mut mesh = Mesh { label, vertices, polygons, bones: Vec::new(), copies: Vec::new() };
         while let Some(child) = self.child(false)? {
             let Child::Object(kind, _) = child else { continue };
             match &kind[..] {
@@ -21,6 +21,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                     Ok(copies) => mesh.copies = copies,
                     Err(fault) => self.warn_of_normals(&fault),
                 },
+                b"skinweights" if self.wants_clips => {
+                    mesh.bones.push(self.bone(mesh.vertices.len())?)
+                }
                 // Only a lost brace puts these here, and skipping them would lose geometry.
                 b"mesh" | b"frame" => bail!("it is not closed before the next mesh or frame"),
                 _ => {}

@@ -1,11 +1,14 @@
 //! DirectX .x files: text or binary, plain or MSZIP.
 
+mod animation;
 mod binary;
 mod mesh;
 mod mszip;
+mod names;
 mod objects;
 mod parse;
 mod place;
+mod rig;
 mod text;
 mod tokens;
 mod vertex_buffer;
@@ -34,12 +37,19 @@ pub(super) fn read(blob: &Blob, options: &LoadOptions) -> Result<Model> {
         (&file[..], start + HEADER)
     };
     let objects = match (kind, float_bits) {
-        (b"txt " | b"txt\t" | b"tzip", _) => parse::file(text::Text::new(file, body))?,
+        (b"txt " | b"txt\t" | b"tzip", _) => {
+            parse::file(text::Text::new(file, body), options.clips)?
+        }
         (b"bin " | b"bzip", b"0032" | b"0064") => {
-            parse::file(binary::Binary::new(file, body, float_bits == b"0064"))?
+            parse::file(binary::Binary::new(file, body, float_bits == b"0064"), options.clips)?
         }
         _ => bail!("the header {} names no known form of .x", quote(header)),
     };
-    let placed = place::meshes(&objects)?;
-    vertex_buffer::build(&objects, &placed, blob.len().max(file.len()), options)
+    let layout = place::layout(&objects)?;
+    let size = blob.len().max(file.len());
+    let mut model = vertex_buffer::build(&objects, &layout.meshes, size, options)?;
+    if options.clips && objects.is_animated {
+        rig::add(&mut model, &objects, &layout, size)?;
+    }
+    Ok(Model { is_animated: objects.is_animated, ..model })
 }

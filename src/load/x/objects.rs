@@ -2,7 +2,7 @@
 
 use glam::Mat4;
 
-use crate::model::Warning;
+use crate::model::{Track, Warning};
 
 #[derive(Default)]
 pub(super) struct Objects {
@@ -12,6 +12,9 @@ pub(super) struct Objects {
     pub(super) meshes: Vec<Mesh>,
     /// The labels of all other objects, to which a frame may refer without placing anything.
     pub(super) others: Vec<Label>,
+    /// Empty unless clips were asked for.
+    pub(super) sets: Vec<AnimationSet>,
+    pub(super) is_animated: bool,
     pub(super) warnings: Vec<Warning>,
 }
 
@@ -44,6 +47,8 @@ pub(super) enum Object {
 pub(super) struct Mesh {
     pub(super) label: Label,
     pub(super) vertices: Vec<[f32; 3]>,
+    /// Empty unless clips were asked for.
+    pub(super) bones: Vec<Bone>,
     pub(super) polygons: Polygons,
     /// The vertices of which D3DX appends a copy, for being used with another normal.
     pub(super) copies: Vec<u32>,
@@ -60,4 +65,19 @@ impl Polygons {
         let mut rest = &self.corners[..];
         self.sizes.iter().map_while(move |size| rest.split_off(..*size as usize))
     }
+}
+
+/// A `SkinWeights` object.
+pub(super) struct Bone {
+    pub(super) frame: Label,
+    /// Listed vertices and their weights.
+    pub(super) weights: Vec<(u32, f32)>,
+    pub(super) offset: Mat4,
+}
+
+#[derive(Default)]
+pub(super) struct AnimationSet {
+    pub(super) label: Label,
+    /// The frame that each `Animation` drives, and its tracks, whose nodes are not yet set.
+    pub(super) animations: Vec<(Label, Vec<Track>)>,
 }

@@ -9,8 +9,8 @@ use super::tokens::{Token, Tokens};
 use crate::load::limits;
 use crate::load::text::quote;
 
-pub(super) fn file<'a>(tokens: impl Tokens<'a>) -> Result<Objects> {
-    let mut parser = Parser { tokens, objects: Objects::default() };
+pub(super) fn file<'a>(tokens: impl Tokens<'a>, wants_clips: bool) -> Result<Objects> {
+    let mut parser = Parser { tokens, objects: Objects::default(), wants_clips, loose_set: None };
     let top = parser.items(0).with_context(|| parser.place())?;
     Ok(Objects { top, ..parser.objects })
 }
@@ -18,6 +18,9 @@ pub(super) fn file<'a>(tokens: impl Tokens<'a>) -> Result<Objects> {
 pub(super) struct Parser<T> {
     pub(super) tokens: T,
     pub(super) objects: Objects,
+    pub(super) wants_clips: bool,
+    /// The set that gathers animations that stand outside any.
+    pub(super) loose_set: Option<usize>,
 }
 
 /// What a body holds next, after its own data.
@@ -129,6 +132,16 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 let matrix = self.matrix()?;
                 self.skip_body()?;
                 Ok(Some(Item::Matrix(Box::new(matrix))))
+            }
+            b"animationset" | b"animation" => {
+                self.objects.is_animated = true;
+                self.objects.others.push(label.clone());
+                match kind {
+                    _ if !self.wants_clips => self.skip_body()?,
+                    b"animation" => self.loose_animation()?,
+                    _ => self.animation_set(label)?,
+                }
+                Ok(None)
             }
             _ => {
                 self.objects.others.push(label);

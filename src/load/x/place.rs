@@ -1,34 +1,45 @@
 //! Follows frames and references to find where each mesh is drawn.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use glam::{Mat4, Vec4};
 
-use super::objects::{Item, Label, Object, Objects};
+use super::names::Names;
+use super::objects::{Item, Object, Objects};
 use crate::load::limits;
 use crate::load::text::quote;
+
+/// Every appearance of a frame or a mesh, depth first.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// A frame, and the appearance that holds it.
+    pub(super) frames: Vec<(usize, Option<usize>)>,
+    pub(super) meshes: Vec<Placed>,
+}
 
 /// One appearance of a mesh.
 pub(super) struct Placed {
     pub(super) mesh: usize,
     /// The frame that holds it.
     pub(super) frame: Option<usize>,
+    /// That frame's appearance.
+    pub(super) node: Option<usize>,
     /// In `f32`, as D3DX computes it.
     pub(super) world: Mat4,
 }
 
-/// The meshes, depth first. A top-level object that a frame refers to is drawn only there.
-pub(super) fn meshes(objects: &Objects) -> Result<Vec<Placed>> {
-    let names = Names::new(objects);
+/// A top-level object that a frame refers to is drawn only there.
+pub(super) fn layout(objects: &Objects) -> Result<Layout> {
+    let names = Names::of_all(objects);
     let mut referenced = HashSet::new();
     for item in objects.frames.iter().flat_map(|frame| &frame.items) {
         if let Item::Reference(label) = item {
-            referenced.extend(names.find(label)?);
+            referenced.extend(names.resolve(label)?);
         }
     }
     let open = vec![None; objects.frames.len()];
-    let mut walk = Walk { objects, names, open, visits: 0, placed: Vec::new() };
+    let mut walk = Walk { objects, names, open, visits: 0, layout: Layout::default() };
     for item in &objects.top {
         if let Item::Object(object) = item
             && !referenced.contains(object)
@@ -40,42 +51,7 @@ pub(super) fn meshes(objects: &Objects) -> Result<Vec<Placed>> {
     if let Some(lost) = walk.open.iter().position(Option::is_none) {
         bail!("frame {} is in a cycle of references", quote(&objects.frames[lost].label.name));
     }
-    Ok(walk.placed)
-}
-
-/// Finds objects by name or GUID, in any case. `None` stands for an object that places nothing.
-struct Names(HashMap<Vec<u8>, Option<Object>>);
-
-impl Names {
-    fn new(objects: &Objects) -> Self {
-        let meshes =
-            objects.meshes.iter().enumerate().map(|(i, m)| (&m.label, Some(Object::Mesh(i))));
-        let frames =
-            objects.frames.iter().enumerate().map(|(i, f)| (&f.label, Some(Object::Frame(i))));
-        let others = objects.others.iter().map(|label| (label, None));
-        // Names are not unique. A mesh wins over the frame that is named after it.
-        let all: Vec<_> = meshes.chain(frames).chain(others).collect();
-        let mut names = HashMap::new();
-        for spelling in 0..3 {
-            for (label, object) in &all {
-                names.entry(Self::keys(label)[spelling].clone()).or_insert(*object);
-            }
-        }
-        names.remove(&[][..]);
-        Self(names)
-    }
-
-    /// The ways to look a label up, the surest first.
-    fn keys(label: &Label) -> [Vec<u8>; 3] {
-        [label.guid.to_ascii_lowercase(), label.name.clone(), label.name.to_ascii_lowercase()]
-    }
-
-    fn find(&self, label: &Label) -> Result<Option<Object>> {
-        let found = Self::keys(label).iter().find_map(|key| self.0.get(key).copied());
-        found.with_context(|| {
-            format!("a frame refers to {}, which is not in the file", quote(&label.name))
-        })
-    }
+    Ok(walk.layout)
 }
 
 struct Walk<'a> {
@@ -84,21 +60,22 @@ struct Walk<'a> {
     /// For each frame, whether the walk is inside it; `None` until it has been reached.
     open: Vec<Option<bool>>,
     visits: usize,
-    placed: Vec<Placed>,
+    layout: Layout,
 }
 
 impl Walk<'_> {
     fn visit(
         &mut self,
         object: Object,
-        frame: Option<usize>,
+        node: Option<usize>,
         mut world: Mat4,
         depth: usize,
     ) -> Result<()> {
         let index = match object {
             Object::Frame(index) => index,
             Object::Mesh(mesh) => {
-                self.placed.push(Placed { mesh, frame, world });
+                let frame = node.map(|node| self.layout.frames[node].0);
+                self.layout.meshes.push(Placed { mesh, frame, node, world });
                 return Ok(());
             }
         };
@@ -108,6 +85,8 @@ impl Walk<'_> {
         ensure!(!was_open, "frame {} is in a cycle of references", quote(&frame.label.name));
         self.visits += frame.items.len();
         limits::check_placements(self.visits)?;
+        self.layout.frames.push((index, node));
+        let node = Some(self.layout.frames.len() - 1);
         for item in &frame.items {
             let child = match item {
                 // Matrices accumulate, and each moves only what comes after it.
@@ -118,10 +97,10 @@ impl Walk<'_> {
                     continue;
                 }
                 Item::Object(object) => Some(*object),
-                Item::Reference(label) => self.names.find(label)?,
+                Item::Reference(label) => self.names.resolve(label)?,
             };
             if let Some(child) = child {
-                self.visit(child, Some(index), world, depth + 1)?;
+                self.visit(child, node, world, depth + 1)?;
             }
         }
         self.open[index] = Some(false);

@@ -120,6 +120,16 @@ impl<'a> Tokens<'a> for Text<'a> {
         self.number(number::float).ok_or_else(|| self.expected("a number"))
     }
 
+    fn time(&mut self) -> Result<f64> {
+        let parse = |text: &[u8]| {
+            fast_float2::parse_partial::<f64, _>(text).ok().filter(|(time, _)| time.is_finite())
+        };
+        // Printed as unsigned, a time before 0 has wrapped round.
+        let unwrap =
+            |time: f64| if time > f64::from(i32::MAX) { time - (1u64 << 32) as f64 } else { time };
+        self.number(parse).map(unwrap).ok_or_else(|| self.expected("a time"))
+    }
+
     fn room(&self) -> usize {
         (self.file.len() - self.at) / 2
     }

@@ -1,6 +1,6 @@
 //! What the object parser needs from a text or a binary body.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 /// The tokens that give a file its structure. Separators are dropped, since writers disagree on
 /// them and counts say where everything ends.
@@ -22,11 +22,22 @@ pub(super) trait Tokens<'a> {
     /// The GUID that may open a body.
     fn guid(&mut self) -> Option<&'a [u8]>;
 
+    /// The string that comes next.
+    fn string(&mut self) -> Result<&'a [u8]> {
+        match self.next()? {
+            Token::String(string) | Token::Word(string) => Ok(string),
+            _ => bail!("expected a string"),
+        }
+    }
+
     /// The next number. A failure consumes no token.
     fn integer(&mut self) -> Result<u32>;
 
     /// As for [`Tokens::integer`].
     fn float(&mut self) -> Result<f32>;
+
+    /// The time of a key. Writers give negative ones, though the format has none.
+    fn time(&mut self) -> Result<f64>;
 
     /// The most numbers that the rest of the file could hold.
     fn room(&self) -> usize;

@@ -1,0 +1,89 @@
+//! A few positions that the model really takes, and the smallest ball around them: a lower bound.
+
+use anyhow::{Result, ensure};
+use glam::{DVec3, Vec3};
+
+use crate::fit::Method;
+use crate::positions::Positions;
+use crate::shape::{Sphere, round_up};
+use crate::simd;
+
+/// How far outside, as a share of the radius, a position must be to be worth taking in.
+pub(super) const GROWS_AT: f64 = 5e-4;
+
+/// Beyond this many points, those that do not decide the ball are forgotten.
+const CROWDED: usize = 256;
+
+#[derive(Clone)]
+pub(super) struct Core {
+    points: Vec<[f32; 3]>,
+    sphere: Sphere,
+}
+
+impl Core {
+    pub(super) fn at(point: DVec3) -> Result<Self> {
+        let mut core = Self { points: Vec::new(), sphere: Sphere::new(Vec3::ZERO, 0.0) };
+        core.take_in([point])?;
+        Ok(core)
+    }
+
+    pub(super) fn sphere(&self) -> Sphere {
+        self.sphere
+    }
+
+    /// The radius, larger by `share` of itself. Far from the origin, rounding sets the scale instead.
+    pub(super) fn radius_plus(&self, share: f64) -> f64 {
+        let radius = f64::from(self.sphere.radius);
+        radius * (1.0 + share) + rounding(self.sphere) * share / GROWS_AT
+    }
+
+    pub(super) fn is_within(&self, proven: Sphere, share: f64) -> bool {
+        f64::from(proven.radius) <= self.radius_plus(share)
+    }
+
+    /// Whether the ball, larger by `share`, holds `other`.
+    pub(super) fn holds(&self, other: Sphere, share: f64) -> bool {
+        self.sphere.center.as_dvec3().distance(other.center.as_dvec3()) + f64::from(other.radius)
+            <= self.radius_plus(share)
+    }
+
+    pub(super) fn take_in(&mut self, points: impl IntoIterator<Item = DVec3>) -> Result<()> {
+        self.points.extend(points.into_iter().map(|point| point.as_vec3().to_array()));
+        let finite = self.points.as_flattened().iter().all(|coordinate| coordinate.is_finite());
+        ensure!(finite, "a vertex becomes NaN or infinite");
+        self.sphere = Method::Exact.fit(Positions::from_slice(&self.points))?;
+        if self.points.len() > CROWDED {
+            let center = self.sphere.center.as_dvec3();
+            let surface =
+                f64::from(self.sphere.radius) * (1.0 - 1e-4) - 2.0 * rounding(self.sphere);
+            self.points
+                .retain(|point| center.distance(DVec3::from(point.map(f64::from))) >= surface);
+        }
+        Ok(())
+    }
+
+    /// Grows until it all but holds `points`, and gives a sphere that does.
+    pub(super) fn take_in_all(&mut self, points: Positions<'_>) -> Result<Sphere> {
+        loop {
+            let (index, reach_squared) = simd::farthest(points, self.sphere.center);
+            let (reach, before) = (reach_squared.sqrt(), self.sphere);
+            if reach > self.radius_plus(GROWS_AT) {
+                self.take_in([points.at(index).as_dvec3()])?;
+            }
+            if self.sphere == before {
+                return Ok(Sphere::new(before.center, round_up(reach)));
+            }
+        }
+    }
+
+    pub(super) fn absorb<'a>(&mut self, others: impl IntoIterator<Item = &'a Self>) -> Result<()> {
+        let points = others.into_iter().flat_map(|other| &other.points);
+        self.take_in(points.map(|point| DVec3::from(point.map(f64::from))))
+    }
+}
+
+/// More than rounding to `f32` can move a point in `sphere`, or underflow can add to its radius.
+pub(in crate::collider) fn rounding(sphere: Sphere) -> f64 {
+    (sphere.center.as_dvec3().length() + f64::from(sphere.radius)) * f64::from(f32::EPSILON) * 2.0
+        + 1e-22
+}

@@ -1,0 +1,145 @@
+//! Animations, as far as they move vertices.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::DVec4;
+
+use super::buffers::Buffers;
+use super::document::{Animation, Channel, Document, Sampler, Target, get};
+use crate::model::{Clip, Interpolation, Property, Track};
+
+/// What a channel drives.
+struct Aim {
+    /// Nodes of the document.
+    nodes: Vec<usize>,
+    /// `None` for all the morph weights at once.
+    property: Option<Property>,
+}
+
+/// `None` for a target that moves no vertex, such as a material's colour.
+fn aim(document: &Document, target: &Target) -> Option<Aim> {
+    let pointer =
+        target.extensions["KHR_animation_pointer"]["pointer"].as_str().unwrap_or_default();
+    let steps: Vec<&str> = pointer.split('/').skip(1).collect();
+    let (nodes, path) = match (target.node, &steps[..]) {
+        (_, ["nodes", node, path @ ..]) => (vec![node.parse().ok()?], path),
+        (_, ["meshes", mesh, path @ ..]) if path.first() == Some(&"weights") => {
+            let mesh = mesh.parse().ok()?;
+            let follows = |node: &usize| {
+                document.nodes[*node].mesh == Some(mesh) && document.nodes[*node].weights.is_none()
+            };
+            ((0..document.nodes.len()).filter(follows).collect(), path)
+        }
+        (node, _) => (vec![node?], &[target.path.as_str()][..]),
+    };
+    let property = match path {
+        ["translation"] => Some(Property::Translation),
+        ["rotation"] => Some(Property::Rotation),
+        ["scale"] => Some(Property::Scale),
+        ["weights", target] => Some(Property::Weight(target.parse().ok()?)),
+        ["weights"] => None,
+        _ => return None,
+    };
+    Some(Aim { nodes, property })
+}
+
+pub(super) fn moves_anything(document: &Document) -> bool {
+    let mut channels = document.animations.iter().flat_map(|animation| &animation.channels);
+    channels.any(|channel| aim(document, &channel.target).is_some())
+}
+
+/// `places` has, for each node of the document, its place in the model.
+pub(super) fn read(buffers: &mut Buffers<'_>, places: &[usize]) -> Result<Vec<Clip>> {
+    let animations = &buffers.document.animations;
+    let mut reader = Reader { buffers, places, times: HashMap::new() };
+    let clip = |(index, animation): (usize, &Animation)| {
+        let mut tracks = Vec::new();
+        for (number, channel) in animation.channels.iter().enumerate() {
+            let read = reader.channel(animation, channel, &mut tracks);
+            read.with_context(|| format!("animation {index}, channel {number}"))?;
+        }
+        Ok(Clip::new(animation.name.clone(), tracks))
+    };
+    animations.iter().enumerate().map(clip).collect()
+}
+
+struct Reader<'a, 'b> {
+    buffers: &'a mut Buffers<'b>,
+    places: &'a [usize],
+    /// By accessor, since the channels of a clip mostly share one.
+    times: HashMap<usize, Arc<[f64]>>,
+}
+
+impl Reader<'_, '_> {
+    fn channel(
+        &mut self,
+        animation: &Animation,
+        channel: &Channel,
+        tracks: &mut Vec<Track>,
+    ) -> Result<()> {
+        let Some(Aim { nodes, property }) = aim(self.buffers.document, &channel.target) else {
+            return Ok(());
+        };
+        let Sampler { input, output, interpolation } =
+            get(&animation.samplers, channel.sampler, "sampler")?;
+        let (interpolation, per_time) = match interpolation.as_deref().unwrap_or("LINEAR") {
+            "STEP" => (Interpolation::Step, 1),
+            "LINEAR" => (Interpolation::Linear, 1),
+            "CUBICSPLINE" => (Interpolation::Cubic, 3),
+            other => bail!("'{other}' is not an interpolation of glTF"),
+        };
+        let width = match property {
+            Some(Property::Translation | Property::Scale) => 3,
+            Some(Property::Rotation) => 4,
+            Some(Property::Weight(_)) | None => 1,
+        };
+        let (times, column) = (self.times(*input)?, self.buffers.column(*output, width)?);
+        let keys = times.len() * per_time;
+        if keys == 0 {
+            return Ok(());
+        }
+        let lanes = if property.is_some() { 1 } else { column.count / keys };
+        ensure!(
+            column.count == keys * lanes,
+            "it has {} values for {} times",
+            column.count,
+            times.len()
+        );
+        // The keys are copied once more on their way into a track.
+        self.buffers.spend(
+            column.count * 2 * size_of::<DVec4>() + lanes * nodes.len() * 2 * size_of::<Track>(),
+        )?;
+        let floats = column.floats()?;
+        ensure!(floats.iter().all(|float| float.is_finite()), "a key is NaN or infinite");
+        for lane in 0..lanes {
+            let key = |numbers: &[f32]| {
+                DVec4::from([0, 1, 2, 3].map(|at| numbers.get(at).map_or(0.0, |n| f64::from(*n))))
+            };
+            let keys = floats.chunks(width).skip(lane).step_by(lanes).map(key).collect();
+            let track = Track::new(
+                property.unwrap_or(Property::Weight(lane)),
+                interpolation,
+                Arc::clone(&times),
+                keys,
+            );
+            for node in &nodes {
+                tracks.push(track.on(*get(self.places, *node, "node")?));
+            }
+        }
+        Ok(())
+    }
+
+    fn times(&mut self, accessor: usize) -> Result<Arc<[f64]>> {
+        if !self.times.contains_key(&accessor) {
+            let times = self.buffers.column(accessor, 1)?;
+            self.buffers.spend(times.count * 4 * size_of::<f64>())?;
+            let times = times.floats()?;
+            let is_valid = times.iter().all(|time| time.is_finite()) && times.is_sorted();
+            ensure!(is_valid, "the times in accessor {accessor} are not finite and ascending");
+            self.times.insert(accessor, times.into_iter().map(f64::from).collect());
+        }
+        Ok(Arc::clone(&self.times[&accessor]))
+    }
+}
