@@ -9,7 +9,9 @@
 //! # Ok::<(), bsphere::FitError>(())
 //! ```
 //!
-//! [`Method`] states what each fit promises.
+//! [`Method`] states what each fit promises, and [`Sphere`], [`Aabb`], [`Circle`], [`Rect`] and
+//! [`Ray`] have the hit tests. With the feature `load`, which is on by default, `load` reads model
+//! files, `Collider::measure` measures them, and `Record::read` reads stored colliders back.
 
 // Some of what the loaders and shapes offer inside the crate is used only by the program.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
@@ -53,3 +55,8 @@ pub use {
     load::{LoadOptions, RawLayout, load, load_with},
     model::{Error, Model, Vertices, Warning},
 };
+
+/// Runs the example on the library's page as a test.
+#[cfg(all(doctest, feature = "load"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::inputs::failure;
 use crate::collider::Failure;
 use crate::load::{TooLarge, contain_panic};
 
@@ -55,7 +54,29 @@ pub(crate) fn sort_out<'a, I, T>(
     failures: &mut Vec<Failure>,
 ) -> Vec<(&'a I, T)> {
     let keep = |(item, outcome): (&'a I, Result<Option<T>>)| {
-        Some((item, outcome.map_err(|cause| failures.push(failure(path(item), &cause))).ok()??))
+        Some((
+            item,
+            outcome.map_err(|cause| failures.push(Failure::new(path(item), &cause))).ok()??,
+        ))
     };
     items.iter().zip(outcomes).filter_map(keep).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_fails_its_item_alone_and_large_items_wait() {
+        let finished = AtomicUsize::new(0);
+        let job = |item: &usize, size_limit: usize| match item {
+            0 if size_limit < usize::MAX => Err(anyhow::Error::new(TooLarge).context("a buffer")),
+            1 => panic!("a decoder's bug"),
+            _ => Ok(finished.load(Ordering::Relaxed)),
+        };
+        let outcomes = run(&[0, 1, 2], || _ = finished.fetch_add(1, Ordering::Relaxed), job);
+        assert_eq!(*outcomes[0].as_ref().unwrap(), 2);
+        assert!(outcomes[1].as_ref().unwrap_err().to_string().contains("a decoder's bug"));
+        assert!(outcomes[2].is_ok());
+    }
 }

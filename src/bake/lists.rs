@@ -44,11 +44,12 @@ impl Manifest {
         });
         let (mut folders, mut models, mut errors) = (Folders::default(), Vec::new(), Vec::new());
         for (task, outcome) in outcomes {
-            let path = path_text(&folders.way(&self.path, &task.input.path)?);
+            let way = folders.way(&self.path, &task.input.path)?;
+            let path = path_text(&way);
             let model = match outcome {
                 Ok(baked) => baked.as_ref().map(|baked| baked.model.clone()),
                 Err(cause) => {
-                    errors.push(Failure { path: path.clone(), message: format!("{cause:#}") });
+                    errors.push(Failure::new(&way, cause));
                     let sidecar = task.sidecar.as_deref().and_then(existing);
                     sidecar.as_ref().and_then(in_sidecar).or_else(|| old_models.get(&path).cloned())
                 }

@@ -4,8 +4,9 @@ pub(crate) mod atomic;
 pub(crate) mod batch;
 pub(crate) mod bounds;
 mod config;
+pub(crate) mod find;
 mod freshness;
-pub(crate) mod inputs;
+pub(crate) mod input;
 pub(crate) mod job;
 pub(crate) mod lists;
 pub(crate) mod orphans;
@@ -14,6 +15,7 @@ pub(crate) mod paths;
 pub(crate) mod plan;
 pub(crate) mod rules;
 pub(crate) mod settings;
+mod walk;
 
 /// What a sidecar adds to its model's name.
 pub(crate) const SIDECAR: &str = ".collider.json";

@@ -8,10 +8,10 @@ use anyhow::Result;
 use percent_encoding::percent_decode_str;
 
 use super::SIDECAR;
-use super::inputs::files_under;
 use super::output::{existing, in_sidecar};
 use super::paths::{Folders, folder_of, from_bytes};
 use super::plan::Task;
+use super::walk::files_under;
 use crate::collider::{Collider, path_text};
 use crate::load::Format;
 use crate::write::gltf::embedded;
@@ -27,13 +27,16 @@ pub(crate) fn find(
     tasks: &[Task],
     out_dir: Option<&Path>,
     folders: &[&Path],
+    root: Option<&Path>,
 ) -> Result<Vec<Orphan>> {
     let mut places = Folders::default();
     let in_use = tasks.iter().flat_map(|task| task.outputs().chain([&task.input.path]));
     let mut seen = in_use.map(|path| places.locate(path)).collect::<Result<HashSet<_>, _>>()?;
-    let roots = if out_dir.is_some() { out_dir.as_slice() } else { folders };
+    // The root confines what was uploaded, and the output folder is not that.
+    let (searched, root) =
+        if out_dir.is_some() { (out_dir.as_slice(), None) } else { (folders, root) };
     let mut orphans = Vec::new();
-    for path in roots.iter().flat_map(|root| files_under(root)).flatten() {
+    for path in searched.iter().flat_map(|folder| files_under(folder, root)).flatten() {
         if seen.insert(places.locate(&path)?)
             && let Some(stored) = written_for(&path, out_dir.is_some())
             && is_gone(folder_of(&path), &stored.path)

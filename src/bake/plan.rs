@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::SIDECAR;
-use super::inputs::Input;
+use super::input::Input;
 use super::output::existing;
 use super::paths::{Folders, real};
 use crate::load::Format;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::config::{CONFIG_NAME, Config};
-use super::inputs::Input;
+use super::input::Input;
 use super::paths::{Folders, folder_of, real, spelt_out};
 use super::settings::{Overrides, Settings};
 use crate::fit::Method;
@@ -18,7 +18,7 @@ use crate::load::{Files, Format};
 pub(crate) struct Rules<'a> {
     flags: Overrides,
     methods: &'a [Method],
-    root: Option<&'a Path>,
+    pub(super) root: Option<&'a Path>,
     /// The file that `--config` named.
     named: Option<Rc<Loaded>>,
     /// What governs each folder, both as it was given and from the root.

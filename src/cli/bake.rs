@@ -7,7 +7,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
 use super::{Common, Console, Paths, Status};
-use crate::bake::inputs::{Found, failure};
+use crate::bake::find::Found;
 use crate::bake::lists::{Manifest, write_depfile};
 use crate::bake::orphans::{self, Orphan};
 use crate::bake::output::{Change, Mode};
@@ -75,7 +75,8 @@ impl Bake {
         let mut orphans = Vec::new();
         if self.check || self.prune {
             let folders: Vec<&Path> = folders.iter().map(AsRef::as_ref).collect();
-            orphans = orphans::find(&tasks, targets.out_dir, &folders)?;
+            orphans =
+                orphans::find(&tasks, targets.out_dir, &folders, self.common.root.as_deref())?;
         }
         if self.prune {
             orphans.retain(|orphan| remove(orphan, &mut failures));
@@ -159,7 +160,7 @@ impl Bake {
 /// Whether `orphan` could be removed.
 fn remove(orphan: &Orphan, failures: &mut Vec<Failure>) -> bool {
     let removed = std::fs::remove_file(&orphan.path).context("cannot remove it");
-    removed.map_err(|cause| failures.push(failure(&orphan.path, &cause))).is_ok()
+    removed.map_err(|cause| failures.push(Failure::new(&orphan.path, &cause))).is_ok()
 }
 
 fn line(state: &str, path: &Path, detail: &str) -> String {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 
-use crate::bake::inputs::{self, Found};
+use crate::bake::find::{self, Found};
 use crate::bake::rules::Rules;
 use crate::bake::settings::{Overrides, fvf_stride};
 use crate::collider::{Axes, check_length, check_scale};
@@ -37,7 +37,7 @@ impl Paths {
                 Some(file) => std::fs::File::open(file)?.read_to_end(&mut list)?,
                 None => std::io::stdin().read_to_end(&mut list)?,
             };
-            inputs::listed(&list)
+            find::listed(&list)
         };
         let listed = read().with_context(|| format!("the list {}", name.display()))?;
         Ok([self.paths.clone(), listed].concat())
@@ -58,7 +58,7 @@ pub(super) struct Common {
     config: Option<PathBuf>,
     /// Read nothing outside this folder, for files that you do not trust
     #[arg(long, value_name = "DIR")]
-    root: Option<PathBuf>,
+    pub(super) root: Option<PathBuf>,
 
     /// One or more of exact, ritter, centroid and d3dx; the first gives the collider
     #[arg(short, long, value_name = "M", value_delimiter = ',', help_heading = "Fitting")]
@@ -128,7 +128,7 @@ impl Common {
             min_radius: self.min_radius,
             max_radius: self.max_radius,
         };
-        inputs::find(
+        find::find(
             paths,
             &mut Rules::new(flags, methods, self.config.as_deref(), self.root.as_deref())?,
         )

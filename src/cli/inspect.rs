@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::{Common, Console, Paths, Status};
 use crate::bake::batch;
-use crate::bake::inputs::{Found, Input};
+use crate::bake::{find::Found, input::Input};
 use crate::collider::Record;
 use crate::fit::Method;
 use crate::write::{csv, json, table};

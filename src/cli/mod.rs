@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::load::contain_panic;
 use common::{Common, Paths};
 use console::Console;
 
@@ -66,5 +67,7 @@ fn run(common: &Common, command: impl FnOnce(&Console) -> Result<Status> + Send)
     let console = Console::new(common.quiet);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from));
     let started = pool.use_current_thread().build_global();
-    console.conclude(started.map_err(Into::into).and_then(|()| command(&console)))
+    // A panic is reported as the failure of its file, so it need not be printed twice.
+    std::panic::set_hook(Box::new(|_| ()));
+    console.conclude(started.map_err(Into::into).and_then(|()| contain_panic(|| command(&console))))
 }

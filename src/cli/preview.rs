@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::{Common, Console, Paths, Status};
-use crate::bake::inputs::Found;
+use crate::bake::find::Found;
 use crate::bake::paths::Folders;
 use crate::bake::{atomic, batch};
 use crate::fit::Method;

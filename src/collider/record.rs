@@ -155,6 +155,12 @@ pub struct Failure {
     pub message: String,
 }
 
+impl Failure {
+    pub(crate) fn new(path: &Path, cause: &anyhow::Error) -> Self {
+        Self { path: path_text(path), message: format!("{cause:#}") }
+    }
+}
+
 /// `path` as a record spells it.
 pub(crate) fn path_text(path: &Path) -> String {
     let mut text = String::new();

@@ -55,10 +55,7 @@ impl Files {
     /// Opens the model at `path`. It and all later files must lie under `root`, and fail with
     /// [`TooLarge`] once together they exceed `size_limit`.
     pub(crate) fn open(path: &Path, root: Option<&Path>, size_limit: usize) -> Result<Self> {
-        let resolve = |root: &Path| {
-            root.canonicalize().with_context(|| format!("the root folder {}", root.display()))
-        };
-        let root = root.map(resolve).transpose()?;
+        let root = root.map(Path::to_owned);
         let mut files = Self { path: path.to_owned(), root, size_limit, opened: Vec::new() };
         files.add("", path)?;
         Ok(files)
@@ -126,11 +123,12 @@ impl Files {
 }
 
 /// `path` without its symbolic links, if that lies under `root`.
-fn confine(path: &Path, root: &Path) -> Result<PathBuf> {
+pub(crate) fn confine(path: &Path, root: &Path) -> Result<PathBuf> {
+    let root = root.canonicalize().context("the root folder")?;
     // A missing file is judged by its nearest folder, so that errors do not tell what exists outside.
     let absolute = std::path::absolute(path)?;
     let nearest = absolute.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
-    ensure!(nearest.is_some_and(|real| real.starts_with(root)), "it lies outside the root folder");
+    ensure!(nearest.is_some_and(|real| real.starts_with(&root)), "it lies outside the root folder");
     Ok(path.canonicalize()?)
 }
 

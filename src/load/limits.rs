@@ -3,25 +3,28 @@
 use anyhow::{Result, ensure};
 
 const NESTING_DEPTH: usize = 1000;
-const PLACED_FRAMES: usize = 1_000_000;
+const PLACED_OBJECTS: usize = 1_000_000;
 const VERTICES: usize = 50_000_000;
 const SAMPLES: usize = 300_000_000;
 const DECODED_BYTES: usize = 512 << 20;
+
+/// Longer names are cut.
+pub(super) const NAME_BYTES: usize = 4096;
 
 /// Beyond this many triangles, a preview draws the remaining meshes as points.
 pub(crate) const DRAWN: usize = 20_000_000;
 
 /// How many bytes each byte of a file may add to [`DECODED_BYTES`].
-const EXPANSION: usize = 16;
+const EXPANSION: usize = 32;
 
 pub(super) fn check_depth(depth: usize) -> Result<()> {
     ensure!(depth <= NESTING_DEPTH, "over the limit on nesting depth: {NESTING_DEPTH} levels");
     Ok(())
 }
 
-/// For .x frames, which references can multiply, and glTF primitives, which nodes can.
+/// For .x objects, which references can multiply, and glTF primitives, which nodes can.
 pub(super) fn check_placements(count: usize) -> Result<()> {
-    ensure!(count <= PLACED_FRAMES, "over the limit on placed frames and meshes: {PLACED_FRAMES}");
+    ensure!(count <= PLACED_OBJECTS, "over the limit on placed objects: {PLACED_OBJECTS}");
     Ok(())
 }
 

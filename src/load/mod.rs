@@ -18,7 +18,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use crate::model::{Error, Model, Warning};
 pub(crate) use blob::Blob;
-pub(crate) use files::{Files, TooLarge};
+pub(crate) use files::{Files, TooLarge, confine};
 pub(crate) use format::Format;
 pub use raw::RawLayout;
 

@@ -13,7 +13,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::bake::inputs::Input;
+use crate::bake::input::Input;
 use crate::collider::{Collider, Failure};
 use canvas::Canvas;
 use subject::Subject;

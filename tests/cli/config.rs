@@ -87,3 +87,28 @@ fn a_model_out_of_bounds_exits_1_with_a_hint() {
         .run("bake far.obj", 0)
         .says("far from the model's origin");
 }
+
+#[test]
+fn settings_lists_and_records_are_read_however_they_are_saved() {
+    let scratch = Scratch::new();
+    scratch.write("船 1.obj", rod(1.0)).run("bake 船~1.obj", 0);
+    let record = String::from_utf8(scratch.read("船 1.obj.collider.json")).unwrap();
+    let [configs, lists, records] =
+        ["[[rule]]\nglob = '船 *'\nscale = 3\n", "./船 1.obj\n", &record].map(saved::as_saved);
+    for ((config, list), record) in configs.iter().zip(lists).zip(records) {
+        scratch
+            .write("my.toml", config)
+            .write("list", list)
+            .write("船 1.obj.collider.json", record);
+        assert_near(
+            &scratch.inspect("--config my.toml --files-from list")["sphere"]["radius"],
+            3.0,
+        );
+        scratch.run("hit 船~1.obj.collider.json sphere:1.9,0,0,1", 0);
+        scratch.run("bake . --check", 0);
+    }
+    scratch
+        .write("my.toml", b"\n# W\xfcrfel")
+        .run("inspect . --config my.toml", 2)
+        .says("line 2: the text is neither UTF-8");
+}

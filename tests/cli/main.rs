@@ -7,9 +7,17 @@ mod builder;
 mod config;
 mod embed;
 mod hit;
+#[cfg(unix)]
+mod hostile;
 mod inspect;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manifests;
+#[path = "../common/mszip.rs"]
+mod mszip;
 mod preview;
+#[path = "../common/saved.rs"]
+mod saved;
 mod terminal;
 
 use std::fs;

@@ -3,10 +3,15 @@
 #[path = "../common/gltf.rs"]
 mod builder;
 mod clips;
+mod damage;
 mod gltf;
+#[path = "../common/mszip.rs"]
+mod mszip;
 mod obj;
 mod raw;
 mod reports;
+#[path = "../common/saved.rs"]
+mod saved;
 mod wrong_files;
 mod x;
 mod x_forms;
@@ -15,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 use bsphere::glam::Vec3;
 use bsphere::{Collider, Error, LoadOptions, MeasureOptions, Model};
+use saved::as_saved;
 
 fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -65,24 +71,4 @@ fn assert_points(model: Result<Model, Error>, expected: &[[f32; 3]]) {
 fn assert_refused(model: Result<Model, Error>, cause: &str) {
     let error = model.expect_err(cause);
     assert!(error.message().contains(cause), "'{error}' does not say '{cause}'");
-}
-
-fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(bytes).collect()
-}
-
-/// `text` as editors and systems save it.
-fn as_saved(text: &str) -> Vec<Vec<u8>> {
-    let marked = format!("\u{feff}{text}");
-    vec![
-        text.into(),
-        text.replace('\n', "\r\n").into(),
-        text.replace('\n', "\r").into(),
-        format!("\n \n{}\n", text.replace('\n', " \n\n\t")).into(),
-        text.trim_end().into(),
-        utf16(&marked, u16::to_le_bytes),
-        utf16(&marked, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
-        marked.into(),
-    ]
 }

@@ -1,6 +1,6 @@
 //! Writes one list of tokens in every form of .x.
 
-use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress};
+use crate::mszip::mszip;
 
 /// Words, braces, integers, and floats with a point, separated by spaces.
 pub fn sample() -> String {
@@ -40,21 +40,6 @@ fn binary(tokens: &str, doubles: bool) -> Vec<u8> {
                 _ => {}
             }
         }
-    }
-    bytes
-}
-
-/// Blocks that refer back into one another, as real ones do.
-pub fn mszip(body: &[u8]) -> Vec<u8> {
-    let mut bytes = (body.len() as u32 + 16).to_le_bytes().to_vec();
-    let mut compressor = CompressorOxide::new(128);
-    let mut output = vec![0; 1 << 16];
-    for block in body.chunks(1 << 15) {
-        let (_, _, len) = compress(&mut compressor, block, &mut output, TDEFLFlush::Sync);
-        // An empty final block finishes the stream without resetting the compressor's window.
-        let stored = [b"CK", &output[..len], &[3, 0]].concat();
-        bytes.extend([block.len(), stored.len()].map(|size| (size as u16).to_le_bytes()).concat());
-        bytes.extend(stored);
     }
     bytes
 }

@@ -12,7 +12,7 @@ use super::document::{Document, get};
 use super::primitive::{self, Movers, SharedPositions};
 use super::{instances, nodes};
 use crate::load::limits;
-use crate::model::{Clip, Draw, Model, Property, Skin};
+use crate::model::{Clip, Draw, Mesh, Model, Property, Skin};
 
 pub(super) struct Scene<'a> {
     pub(super) model: Model,
@@ -98,6 +98,8 @@ impl<'a> Scene<'a> {
             let place = self.skin(skin)?;
             let has = self.model.skins[place].len();
             ensure!(joints <= has, "joint {} is out of range: skin {skin} has {has}", joints - 1);
+            // Each draw poses all the joints of its skin.
+            self.buffers.spend(has * size_of::<usize>())?;
             draw.skin = Some(place);
         }
         if let Some(instancing) = node.extensions.as_ref().and_then(|all| all.instancing.as_ref()) {
@@ -122,6 +124,7 @@ impl<'a> Scene<'a> {
         let skinned = node.is_some_and(|node| node.skin.is_some());
         let key = (index, Movers { targets, skinned });
         if !self.meshes.contains_key(&key) {
+            self.buffers.spend(mesh.primitives.len() * size_of::<Mesh>())?;
             let first = self.model.meshes.len();
             for (number, primitive) in mesh.primitives.iter().enumerate() {
                 let read = primitive::read(

@@ -1,7 +1,7 @@
 //! Reads the statements of one chunk, knowing nothing of the chunks before it.
 
 use super::cursor::{Cursor, ends_in_backslash};
-use crate::load::{number, text};
+use crate::load::{limits, number, text};
 use crate::simd;
 
 /// Statements that have no bearing on where vertices are.
@@ -162,9 +162,12 @@ impl Scanner<'_> {
     }
 
     fn heading(&mut self, is_object: bool) {
-        let mut words: Vec<&[u8]> = Vec::new();
+        let (mut words, start) = (Vec::<&[u8]>::new(), self.cursor.at);
         loop {
             let line = self.cursor.finish_line();
+            let line = &line[..line
+                .len()
+                .min(limits::NAME_BYTES.saturating_sub(self.cursor.at - line.len() - start))];
             let all = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
             // A `#` followed by a digit is how 3ds Max numbers names.
             words.extend(

@@ -77,7 +77,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             other => bail!("{other} is not a type of key"),
         };
         let mut keys: Vec<(f64, [DVec4; 3])> = Vec::new();
-        for _ in 0..self.count(2 + width, "keys")? {
+        let count = self.count(2 + width, "keys")?;
+        keys.try_reserve_exact(count)?;
+        for _ in 0..count {
             let (time, has) = (self.tokens.time()?, self.tokens.integer()?);
             ensure!(has as usize == width, "a key has {has} values, but its type has {width}");
             let mut values = [0.0; 16];

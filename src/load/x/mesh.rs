@@ -65,6 +65,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         for _ in 0..count {
             let size = self.tokens.integer()?;
             faces.sizes.push(size);
+            faces.corners.try_reserve(self.tokens.room().min(size as usize))?;
             for _ in 0..size {
                 faces.corners.push(self.index(vertices)?);
             }

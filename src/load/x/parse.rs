@@ -10,7 +10,8 @@ use crate::load::limits;
 use crate::load::text::quote;
 
 pub(super) fn file<'a>(tokens: impl Tokens<'a>, wants_clips: bool) -> Result<Objects> {
-    let mut parser = Parser { tokens, objects: Objects::default(), wants_clips, loose_set: None };
+    let mut parser =
+        Parser { tokens, objects: Objects::default(), wants_clips, loose_set: None, children: 0 };
     let top = parser.items(0).with_context(|| parser.place())?;
     Ok(Objects { top, ..parser.objects })
 }
@@ -19,6 +20,8 @@ pub(super) struct Parser<T> {
     pub(super) tokens: T,
     pub(super) objects: Objects,
     pub(super) wants_clips: bool,
+    /// How many have been asked for, each of which may be kept.
+    children: usize,
     /// The set that gathers animations that stand outside any.
     pub(super) loose_set: Option<usize>,
 }
@@ -37,6 +40,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
 
     /// The next child, or `None` at the end of the body, or of the file if `at_top`.
     pub(super) fn child(&mut self, at_top: bool) -> Result<Option<Child>> {
+        self.children += 1;
+        limits::check_placements(self.children)?;
         let mut kind: Option<&[u8]> = None;
         let mut name = Vec::new();
         loop {
@@ -173,5 +178,6 @@ fn append_word(name: &mut Vec<u8>, word: &[u8]) {
     if !name.is_empty() {
         name.push(b' ');
     }
-    name.extend(word);
+    name.extend(word.iter().take(limits::NAME_BYTES));
+    name.truncate(limits::NAME_BYTES);
 }

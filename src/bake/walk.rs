@@ -1,0 +1,48 @@
+//! Lists the files under a folder.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::anyhow;
+use walkdir::WalkDir;
+
+use crate::collider::Failure;
+use crate::load::confine;
+
+/// Everything but folders under `folder`. Links are followed, each target once, but not out of `root`.
+pub(super) fn files_under(folder: &Path, root: Option<&Path>) -> Vec<Result<PathBuf, Failure>> {
+    let (mut files, mut linked) = (Vec::new(), HashSet::new());
+    let mut walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    while let Some(entry) = walk.next() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            // A loop has no cause to report. A broken link is a file like any other, and fails if it is read.
+            Err(error) => {
+                let path = error.path().unwrap_or(folder);
+                let unreadable = |cause| {
+                    if path.is_dir() {
+                        Err(Failure::new(path, &anyhow!("{cause}")))
+                    } else {
+                        Ok(path.to_owned())
+                    }
+                };
+                files.extend(error.io_error().map(unreadable));
+                continue;
+            }
+        };
+        // macOS leaves `._ship.obj` beside `ship.obj` on foreign disks and in archives.
+        let name = entry.file_name().as_encoded_bytes();
+        let is_clutter = entry.depth() > 0 && (name == b".git" || name.starts_with(b"._"));
+        if !entry.file_type().is_dir() {
+            files.extend((!is_clutter).then(|| Ok(entry.into_path())));
+        } else if is_clutter
+            || entry.path_is_symlink() && !linked.insert(entry.path().canonicalize().ok())
+        {
+            walk.skip_current_dir();
+        } else if let Some(Err(cause)) = root.map(|root| confine(entry.path(), root)) {
+            files.push(Err(Failure::new(entry.path(), &cause)));
+            walk.skip_current_dir();
+        }
+    }
+    files
+}
