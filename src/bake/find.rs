@@ -12,7 +12,7 @@ use super::rules::Rules;
 use super::walk::files_under;
 use super::{SIDECAR, atomic};
 use crate::collider::Failure;
-use crate::load::text;
+use crate::load::{Format, text};
 
 #[derive(Default)]
 pub(crate) struct Found {
@@ -22,6 +22,8 @@ pub(crate) struct Found {
     pub(crate) folders: Vec<Arc<Path>>,
     /// Folders that could not be searched.
     pub(crate) failures: Vec<Failure>,
+    /// Whether a folder is missing or unreadable, so that there may be models that were not seen.
+    pub(crate) is_partial: bool,
 }
 
 /// Fails only for a bad `bsphere.toml`, or settings that contradict each other.
@@ -29,6 +31,7 @@ pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
     let mut found = Found::default();
     for path in paths {
         if !path.is_dir() {
+            found.is_partial |= Format::by_extension(path).is_none() && !path.exists();
             found.inputs.extend(rules.apply(path.clone(), None)?);
             continue;
         }
@@ -42,6 +45,7 @@ pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
         }
         found.folders.push(folder);
     }
+    found.is_partial |= !found.failures.is_empty();
     found.inputs.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     found
         .inputs

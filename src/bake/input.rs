@@ -42,7 +42,9 @@ impl Input {
         }
         if let Some(collider) = embedded(files.model()) {
             let source = real(&folder_of(&self.path).join(collider.path))?;
-            if source.starts_with(real(folder)?) && source != real(&self.path)? {
+            // A copy that was renamed, or that outlived its source, is somebody's model now.
+            let has_source = source.file_name() == self.path.file_name() && source.is_file();
+            if has_source && source.starts_with(real(folder)?) && source != real(&self.path)? {
                 return Ok(None);
             }
         }

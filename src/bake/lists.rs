@@ -1,9 +1,9 @@
 //! The outputs that are about all models at once: manifests and the depfile.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::job::Baked;
 use super::output::{Change, Mode, existing, in_sidecar};
@@ -43,9 +43,14 @@ impl Manifest {
             models.map(|model| (model.path.clone(), model)).collect::<HashMap<_, _>>()
         });
         let (mut folders, mut models, mut errors) = (Folders::default(), Vec::new(), Vec::new());
+        let mut listed = HashSet::new();
         for (task, outcome) in outcomes {
             let way = folders.way(&self.path, &task.input.path)?;
             let path = path_text(&way);
+            // Folder arguments that overlap give a model two sidecars, but only one entry.
+            if !listed.insert(path.clone()) {
+                continue;
+            }
             let model = match outcome {
                 Ok(baked) => baked.as_ref().map(|baked| baked.model.clone()),
                 Err(cause) => {
@@ -60,6 +65,40 @@ impl Manifest {
     }
 }
 
+/// The model, its buffers and its `bsphere.toml`.
+fn files_read<'a>(
+    task: &'a Task,
+    outcome: &'a Result<Option<Baked>>,
+) -> impl Iterator<Item = PathBuf> + 'a {
+    let model = &task.input.path;
+    let buffers = outcome.iter().flatten().flat_map(|baked| &baked.model.buffers);
+    let buffers = buffers.map(|name| model.with_file_name(name));
+    [model.clone()]
+        .into_iter()
+        .chain(buffers)
+        .chain(task.input.config.as_deref().map(Path::to_owned))
+}
+
+/// Fails if one of `lists` would replace a source. Planning cannot tell, as it has read no model.
+pub(crate) fn ensure_none_was_read(
+    lists: &[&Path],
+    outcomes: &Outcomes<'_>,
+    list_file: Option<&PathBuf>,
+) -> Result<()> {
+    let mut folders = Folders::default();
+    for list in lists {
+        let read = outcomes
+            .iter()
+            .flat_map(|(task, outcome)| files_read(task, outcome))
+            .chain(list_file.cloned());
+        for source in read.filter(|source| source.file_name() == list.file_name()) {
+            let is_other = folders.locate(&source)? != folders.locate(list)?;
+            ensure!(is_other, "an output would overwrite the source {}", source.display());
+        }
+    }
+    Ok(())
+}
+
 /// Writes the rules that tell Make or Ninja when to bake again. With a manifest, that is the one
 /// target, and it depends on everything; without, each model has a rule.
 pub(crate) fn write_depfile(
@@ -70,12 +109,7 @@ pub(crate) fn write_depfile(
 ) -> Result<()> {
     let mut rules: Vec<depfile::Rule> = Vec::new();
     for (task, outcome) in outcomes.iter().filter(|(_, outcome)| !matches!(outcome, Ok(None))) {
-        let model = &task.input.path;
-        let buffers = outcome.iter().flatten().flat_map(|baked| &baked.model.buffers);
-        let mut needs = vec![model.clone()];
-        needs.extend(buffers.map(|name| model.with_file_name(name)));
-        needs.extend(task.input.config.as_deref().map(Path::to_owned));
-        needs.extend(list_file.cloned());
+        let needs = files_read(task, outcome).chain(list_file.cloned()).collect();
         rules.push(depfile::Rule { targets: task.outputs().cloned().collect(), needs });
     }
     if !manifests.is_empty() {

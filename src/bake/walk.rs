@@ -1,17 +1,20 @@
 //! Lists the files under a folder.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use walkdir::WalkDir;
 
 use crate::collider::Failure;
 use crate::load::confine;
 
-/// Everything but folders under `folder`. Links are followed, each target once, but not out of `root`.
+/// How often links may lead into one folder. Links to links could otherwise multiply without end.
+const MOST_LINKS: usize = 100;
+
+/// Everything but folders under `folder`. Links are followed, but not out of `root`.
 pub(super) fn files_under(folder: &Path, root: Option<&Path>) -> Vec<Result<PathBuf, Failure>> {
-    let (mut files, mut linked) = (Vec::new(), HashSet::new());
+    let (mut files, mut linked) = (Vec::new(), HashMap::new());
     let mut walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
@@ -35,11 +38,23 @@ pub(super) fn files_under(folder: &Path, root: Option<&Path>) -> Vec<Result<Path
         let is_clutter = entry.depth() > 0 && (name == b".git" || name.starts_with(b"._"));
         if !entry.file_type().is_dir() {
             files.extend((!is_clutter).then(|| Ok(entry.into_path())));
-        } else if is_clutter
-            || entry.path_is_symlink() && !linked.insert(entry.path().canonicalize().ok())
-        {
+            continue;
+        }
+        let mut enter = || {
+            root.map(|root| confine(entry.path(), root)).transpose()?;
+            if entry.path_is_symlink() {
+                let visits: &mut usize = linked.entry(entry.path().canonicalize()?).or_default();
+                *visits += 1;
+                ensure!(
+                    *visits <= MOST_LINKS,
+                    "over the limit on links to one folder: {MOST_LINKS}"
+                );
+            }
+            Ok(())
+        };
+        if is_clutter {
             walk.skip_current_dir();
-        } else if let Some(Err(cause)) = root.map(|root| confine(entry.path(), root)) {
+        } else if let Err(cause) = enter() {
             files.push(Err(Failure::new(entry.path(), &cause)));
             walk.skip_current_dir();
         }

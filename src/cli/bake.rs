@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 
 use super::{Common, Console, Paths, Status};
 use crate::bake::find::Found;
-use crate::bake::lists::{Manifest, write_depfile};
+use crate::bake::lists::{Manifest, Outcomes, ensure_none_was_read, write_depfile};
 use crate::bake::orphans::{self, Orphan};
 use crate::bake::output::{Change, Mode};
 use crate::bake::plan::{Targets, plan};
@@ -63,7 +63,7 @@ enum Emit {
 impl Bake {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
         let (mode, targets) = (self.mode(), self.targets()?);
-        let Found { inputs, folders, mut failures } =
+        let Found { inputs, folders, mut failures, is_partial } =
             self.common.find(&self.paths.all()?, &[Method::Exact])?;
         let tasks = plan(inputs, &targets)?;
         if tasks.is_empty() {
@@ -73,7 +73,10 @@ impl Bake {
         let outcomes = console.with_progress(tasks.len(), |done| batch::run(&tasks, done, bake));
 
         let mut orphans = Vec::new();
-        if self.check || self.prune {
+        // A mistyped or unmounted folder must not look like one whose models were all deleted.
+        if is_partial {
+            console.warning("a folder could not be searched, so orphans, manifests and the depfile are left alone");
+        } else if self.check || self.prune {
             let folders: Vec<&Path> = folders.iter().map(AsRef::as_ref).collect();
             orphans =
                 orphans::find(&tasks, targets.out_dir, &folders, self.common.root.as_deref())?;
@@ -84,13 +87,9 @@ impl Bake {
         let by_task: Vec<_> = tasks.iter().zip(&outcomes).collect();
         let mut lists = Vec::new();
         let mut status = Status::Done;
-        for manifest in &self.manifest {
-            let updated = manifest.update(&by_task, mode).map(|change| lists.extend(change));
-            status = status.max(console.conclude(updated.map(|()| Status::Done)));
-        }
-        if let Some(path) = self.depfile.as_ref().filter(|_| !self.check) {
-            let written = write_depfile(path, &by_task, &self.manifest, self.paths.list_file());
-            status = status.max(console.conclude(written.map(|()| Status::Done)));
+        if !is_partial {
+            let updated = self.update_lists(&by_task, &targets).map(|changes| lists = changes);
+            status = console.conclude(updated.map(|()| Status::Done));
         }
 
         let baked = batch::sort_out(&tasks, outcomes, |task| &task.input.path, &mut failures);
@@ -124,6 +123,18 @@ impl Bake {
             orphans.len(),
         ));
         Ok(status)
+    }
+
+    /// Brings the manifests and the depfile up to date, and gives the manifests that were not.
+    fn update_lists(&self, outcomes: &Outcomes<'_>, targets: &Targets<'_>) -> Result<Vec<Change>> {
+        let list_file = self.paths.list_file();
+        ensure_none_was_read(&targets.lists, outcomes, list_file)?;
+        let changes = self.manifest.iter().map(|manifest| manifest.update(outcomes, self.mode()));
+        let changes = changes.filter_map(Result::transpose).collect::<Result<_>>()?;
+        if let Some(path) = self.depfile.as_ref().filter(|_| !self.check) {
+            write_depfile(path, outcomes, &self.manifest, list_file)?;
+        }
+        Ok(changes)
     }
 
     fn mode(&self) -> Mode {

@@ -77,7 +77,7 @@ pub(crate) fn embed(
     }
     set_or_push(array(&mut root, "nodes")?, Some(index), node);
 
-    let scene = scene.or(root["scene"].as_u64().map(|scene| scene as usize)).unwrap_or(0);
+    let scene = scene.or(root["scene"].as_f64().map(|scene| scene as usize)).unwrap_or(0);
     let scenes = root.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
     for (number, each) in scenes.enumerate() {
         if let Some(roots) = each.get_mut("nodes").and_then(Value::as_array_mut) {

@@ -204,16 +204,49 @@ fn links_are_followed_and_loops_end() {
         .write("m/sub/a.obj", rod(1.0))
         .write("shared/b.obj", rod(1.0))
         .write("m/._a.obj", [0, 5, 22, 7]);
-    for (link, target) in
-        [("m/sub/up", ".."), ("m/self", "self"), ("m/lib", "../shared"), ("shared/back", "../m")]
-    {
+    for (link, target) in [
+        ("m/sub/up", ".."),
+        ("m/self", "self"),
+        ("m/lib", "../shared"),
+        ("m/lib2", "../shared"),
+        ("shared/back", "../m"),
+    ] {
         std::os::unix::fs::symlink(target, scratch.path(link)).unwrap();
     }
     scratch.run("bake m -o out", 0);
     assert_eq!(
         scratch.files("out"),
-        ["out/lib/b.obj.collider.json", "out/sub/a.obj.collider.json"]
+        [
+            "out/lib/b.obj.collider.json",
+            "out/lib2/b.obj.collider.json",
+            "out/sub/a.obj.collider.json"
+        ]
     );
     std::os::unix::fs::symlink("nowhere", scratch.path("m/broken.obj")).unwrap();
     scratch.run("bake m -o out", 2).says("m/broken.obj");
+}
+
+#[test]
+fn a_missing_folder_costs_no_output() {
+    let scratch = Scratch::new();
+    scratch.write("m/sub/a.obj", rod(1.0)).run("bake m m/sub -o out --manifest all.json", 0);
+    assert_eq!(scratch.json("all.json")["models"].as_array().unwrap().len(), 1);
+    let manifest = scratch.read("all.json");
+    fs::rename(scratch.path("m"), scratch.path("away")).unwrap();
+    scratch.run("bake m -o out --manifest all.json --prune", 2).says("left alone");
+    assert_eq!((scratch.read("all.json"), scratch.files("out").len()), (manifest, 2));
+}
+
+#[test]
+fn no_list_replaces_a_file_that_was_read() {
+    let (scratch, gltf) = (Scratch::new(), Gltf::of(&TETRAHEDRON));
+    scratch
+        .write("a.gltf", gltf.with_uri("a.bin"))
+        .write("a.bin", &gltf.bin)
+        .write("list.csv", "a.gltf");
+    scratch.run("bake a.gltf --depfile ./a.bin", 2).says("would overwrite the source");
+    scratch
+        .run("bake --files-from list.csv --manifest list.csv", 2)
+        .says("would overwrite the source");
+    assert_eq!((scratch.read("a.bin"), scratch.read("list.csv")), (gltf.bin, b"a.gltf".into()));
 }

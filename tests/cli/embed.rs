@@ -100,6 +100,11 @@ fn sources_are_never_overwritten_and_copies_never_become_sources() {
     assert!(scratch.read("m/a.glb") == glb && scratch.read("art/a.glb") == glb);
     scratch.run("bake m --emit json,gltf -o m/out", 0).says("1 baked");
     scratch.run("bake m --emit json,gltf -o m/out", 0).says("0 baked, 1 unchanged");
+    scratch
+        .write("m/out/renamed.glb", scratch.read("m/out/a.glb"))
+        .run("inspect m", 0)
+        .says("renamed.glb");
+    fs::remove_file(scratch.path("m/out/renamed.glb")).unwrap();
     assert_eq!(scratch.run("inspect m -f json", 0).json()["models"].as_array().unwrap().len(), 1);
 }
 

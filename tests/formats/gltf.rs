@@ -242,3 +242,28 @@ fn only_extensions_that_could_move_vertices_are_refused() {
         assert_refused(read(&gltf), name);
     }
 }
+
+#[test]
+fn json_may_be_as_exporters_write_it() {
+    let mut gltf = Gltf::of(&TETRAHEDRON);
+    gltf.json["accessors"][0]["count"] = json!(4.0);
+    gltf.json["accessors"][0]["extras"] = json!("any value");
+    gltf.json["nodes"][0] =
+        json!({"mesh": 0.0, "skin": -1, "children": null, "scale": [1.0, 1, 1]});
+    *gltf.primitive() = json!({
+        "attributes": {"POSITION": 0, "TEXCOORD_0": -1}, "indices": -1, "material": -1, "extras": [1],
+        "targets": [{"POSITION": 0, "NORMAL": -1}],
+    });
+    gltf.push("meshes", json!({"name": "empty"}));
+    assert_points(read(&gltf), CORNERS);
+    gltf.json["accessors"][0]["count"] = json!(3.5);
+    assert_refused(read(&gltf), "invalid glTF JSON");
+}
+
+#[test]
+fn positions_that_only_an_extension_holds_are_not_taken_for_zeros() {
+    let mut gltf = point();
+    gltf.json["accessors"][0]["bufferView"] = json!(null);
+    gltf.primitive()["extensions"] = json!({"ACME_packing": {}});
+    assert_refused(read(&gltf), "ACME_packing");
+}

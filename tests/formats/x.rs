@@ -101,3 +101,21 @@ fn faults_name_their_place() {
     assert_refused(load("a.x", "xof 0303cmp 0032"), "no known form");
     assert_refused(load("a.x", b"xof 0303bin 0032\x63\0"), "byte 18: 99 is not a token");
 }
+
+#[test]
+fn geometry_never_vanishes_into_a_name_or_a_comment() {
+    let numbered = format!(
+        "Frame Box #1 {{\n{}\n{{ Dot #2 }} }}\nMesh Dot #2 {{\n1;1;0;0;;0; }}",
+        matrix(2.0, [0.0; 3])
+    );
+    assert_points(x(numbered), &[[2.0, 0.0, 0.0]]);
+    assert_refused(
+        x(format!("{POINT} Frame a // {{\n{POINT} }}")),
+        "line 3: 'Frame' is not followed by a brace",
+    );
+    assert_refused(
+        x(format!("{POINT} Mesh b 1;9;0;0;;0; }}")),
+        "'Mesh' is not followed by a brace",
+    );
+    assert_eq!(warnings(&x("Mesh { 1;0;0;0;;0; } PatchMesh9 { 0; }").unwrap()), ["free-form"]);
+}

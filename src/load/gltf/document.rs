@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use gltf::json;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -94,7 +94,8 @@ pub(super) struct Sampler {
 
 impl Document {
     pub(super) fn parse(text: &str) -> Result<Self> {
-        let document: Self = serde_json::from_str(text).map_err(|error| explain(text, error))?;
+        let document: Self =
+            serde_json::from_str(text).or_else(|error| parse_tidied(text, error))?;
         let Some(asset) = &document.asset else {
             bail!("this is JSON, but not glTF: it has no \"asset\"");
         };
@@ -114,20 +115,60 @@ impl Asset {
     }
 }
 
-/// Finds the cause behind a parse error, which for an old file is its version.
-fn explain(text: &str, error: serde_json::Error) -> anyhow::Error {
-    if error.is_eof() {
-        return anyhow!("the file is truncated: {error}");
-    }
-    let root: Value = serde_json::from_str(text).unwrap_or_default();
+/// The second try, for JSON that the crate's types refuse as it stands. `error` is from the first.
+fn parse_tidied(text: &str, error: serde_json::Error) -> Result<Document> {
+    ensure!(!error.is_eof(), "the file is truncated: {error}");
+    let mut root: Value = serde_json::from_str(text).context("invalid glTF JSON")?;
     let asset = Asset { version: root["asset"].get("version").cloned() };
-    match asset.ensure_version_2() {
-        Err(wrong_version) => wrong_version,
-        // Early files give no version, but keep their objects in maps.
-        Ok(()) if asset.version.is_none() && root["meshes"].is_object() => {
-            anyhow!("this is glTF 1.0; only glTF 2.0 is read")
+    asset.ensure_version_2()?;
+    // Early files give no version, but keep their objects in maps.
+    ensure!(
+        asset.version.is_some() || !root["meshes"].is_object(),
+        "this is glTF 1.0; only glTF 2.0 is read"
+    );
+    tidy(&mut root);
+    let meshes = root.get_mut("meshes").and_then(Value::as_array_mut).into_iter().flatten();
+    for mesh in meshes.filter_map(Value::as_object_mut) {
+        mesh.entry("primitives").or_insert(Value::Array(Vec::new()));
+    }
+    serde_json::from_value(root).map_err(|remaining| {
+        // Only the first error knows its line.
+        let is_same = error.to_string().starts_with(&remaining.to_string());
+        anyhow!("invalid glTF JSON: {}", if is_same { error } else { remaining })
+    })
+}
+
+/// Drops extras, which may be of any type, and the nulls and -1 that exporters write for "none".
+/// Turns `3.0`, which the specification allows for an integer, into `3`.
+fn tidy(value: &mut Value) {
+    const REFERENCES: [&str; 11] = [
+        "bufferView",
+        "indices",
+        "inverseBindMatrices",
+        "material",
+        "mesh",
+        "node",
+        "scene",
+        "skeleton",
+        "skin",
+        "NORMAL",
+        "TANGENT",
+    ];
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Object(members) => members.retain(|key, member| {
+            tidy(member);
+            // Keys with digits are attributes, such as TEXCOORD_0.
+            let is_reference = REFERENCES.contains(&key.as_str()) || key.contains(char::is_numeric);
+            key != "extras" && !member.is_null() && !(is_reference && *member == -1)
+        }),
+        Value::Number(number) if number.is_f64() => {
+            let whole = number.as_f64().filter(|float| *float != 0.0 || float.is_sign_positive());
+            if let Some(whole) = whole.filter(|float| *float as i64 as f64 == *float) {
+                *number = (whole as i64).into();
+            }
         }
-        Ok(()) => anyhow!("invalid glTF JSON: {error}"),
+        _ => {}
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 
@@ -89,13 +89,20 @@ impl Source<'_, '_> {
     fn attribute(&mut self, semantic: Semantic, width: usize) -> Result<Option<Column>> {
         let Some(index) = self.accessor(&semantic) else { return Ok(None) };
         let name = semantic.to_string();
-        if let Some(draco) = &self.draco {
-            let accessor = get(&self.buffers.document.accessors, index, "accessor")?;
-            if let Some(column) = draco.column(&name, width, accessor.normalized)? {
-                return Ok(Some(column));
+        let accessor = get(&self.buffers.document.accessors, index, "accessor")?;
+        if let Some(draco) = &self.draco
+            && let Some(column) = draco.column(&name, width, accessor.normalized)?
+        {
+            return Ok(Some(column));
+        }
+        if accessor.buffer_view.is_none() && accessor.sparse.is_none() {
+            // That means zeros, unless an extension holds the data, and then zeros would be silently wrong.
+            let mut extensions = self.primitive.extensions.iter().flat_map(|all| all.others.keys());
+            if let Some(extension) = extensions.find(|name| !name.starts_with("KHR_materials_")) {
+                bail!(
+                    "{name} has no data but what {extension} may hold, and none could be read there"
+                );
             }
-            // Without this, the mesh would silently be all zeros.
-            ensure!(accessor.buffer_view.is_some(), "{}: {name} is missing", draco::NAME);
         }
         self.buffers.column(index, width).map(Some).context(name)
     }

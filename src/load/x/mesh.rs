@@ -7,7 +7,6 @@ use anyhow::{Result, bail, ensure};
 use super::objects::{Label, Mesh, Polygons};
 use super::parse::{Child, Parser};
 use super::tokens::Tokens;
-use crate::model::Warning;
 
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn mesh(&mut self, label: Label) -> Result<Mesh> {
@@ -19,7 +18,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             match &kind[..] {
                 b"meshnormals" => match self.copies(mesh.vertices.len(), &mesh.polygons) {
                     Ok(copies) => mesh.copies = copies,
-                    Err(fault) => self.warn_of_normals(&fault),
+                    // Bad normals move no vertex, so the model is still worth measuring.
+                    Err(fault) => self.warn("normals", format_args!("normals are ignored, so the vertex count and mean may not be D3DX's: {fault}")),
                 },
                 b"skinweights" if self.wants_clips => {
                     mesh.bones.push(self.bone(mesh.vertices.len())?)
@@ -31,17 +31,6 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             self.skip_body()?;
         }
         Ok(mesh)
-    }
-
-    /// Bad normals move no vertex, so the model is still worth measuring.
-    fn warn_of_normals(&mut self, fault: &anyhow::Error) {
-        if self.objects.warnings.iter().all(|warning| warning.code != "normals") {
-            let message = format!(
-                "{}: normals are ignored, so the vertex count and mean may not be D3DX's: {fault}",
-                self.place()
-            );
-            self.objects.warnings.push(Warning::new("normals", message));
-        }
     }
 
     fn vectors(&mut self, what: &str, must_be_finite: bool) -> Result<Vec<[f32; 3]>> {

@@ -8,6 +8,7 @@ use super::objects::{Frame, Item, Label, Object, Objects};
 use super::tokens::{Token, Tokens};
 use crate::load::limits;
 use crate::load::text::quote;
+use crate::model::Warning;
 
 pub(super) fn file<'a>(tokens: impl Tokens<'a>, wants_clips: bool) -> Result<Objects> {
     let mut parser =
@@ -34,8 +35,15 @@ pub(super) enum Child {
 }
 
 impl<'a, T: Tokens<'a>> Parser<T> {
-    pub(super) fn place(&self) -> String {
+    fn place(&self) -> String {
         self.tokens.place(self.tokens.offset())
+    }
+
+    /// Adds a warning about this place, unless there is one with `code` already.
+    pub(super) fn warn(&mut self, code: &str, message: impl std::fmt::Display) {
+        if self.objects.warnings.iter().all(|warning| warning.code != code) {
+            self.objects.warnings.push(Warning::new(code, format!("{}: {message}", self.place())));
+        }
     }
 
     /// The next child, or `None` at the end of the body, or of the file if `at_top`.
@@ -51,6 +59,15 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                     let word = word.strip_prefix("\u{feff}".as_bytes()).unwrap_or(word);
                     kind = matches!(word, [b'A'..=b'Z' | b'a'..=b'z' | b'_' | 0x80.., ..])
                         .then_some(word);
+                }
+                // After a lost brace, geometry would pass for part of a name, or for stray words.
+                (Token::Word(word), Some(kind))
+                    if is_geometry(word) && self.tokens.began_line(word) && kind != b"template" =>
+                {
+                    bail!("{} is not followed by a brace", quote(kind))
+                }
+                (Token::Close, Some(kind)) if is_geometry(kind) => {
+                    bail!("{} is not followed by a brace", quote(kind))
                 }
                 (Token::Word(word), Some(_)) => append_word(&mut name, word),
                 (Token::Open, Some(kind)) => {
@@ -149,6 +166,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 Ok(None)
             }
             _ => {
+                if kind.starts_with(b"patchmesh") {
+                    self.warn("free-form", "patch meshes are skipped");
+                }
                 self.objects.others.push(label);
                 self.skip_body()?;
                 Ok(None)
@@ -171,6 +191,12 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         ensure!(fits, "the file is truncated, or wrong: it has no room for {count} {what}");
         Ok(count)
     }
+}
+
+fn is_geometry(kind: &[u8]) -> bool {
+    ["Frame", "FrameTransformMatrix", "Mesh"]
+        .iter()
+        .any(|known| known.as_bytes().eq_ignore_ascii_case(kind))
 }
 
 /// Names with spaces are against the format, but written.

@@ -37,6 +37,19 @@ impl<'a> Text<'a> {
         rest
     }
 
+    /// Takes the `#1` of `Box #1 {`. 3ds Max numbers names so, and as a comment it would hide the brace.
+    fn name_number(&mut self) -> Option<&'a [u8]> {
+        let blanks =
+            |text: &[u8]| text.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let start = self.at + blanks(&self.file[self.at..]);
+        let rest @ [b'#', b'0'..=b'9', ..] = &self.file[start..] else { return None };
+        let (word, after) = rest.split_at(word_len(rest));
+        matches!(after.get(blanks(after)), Some(b'{' | b'}')).then(|| {
+            self.at = start + word.len();
+            word
+        })
+    }
+
     /// Takes what lies between the byte at the cursor and `close`.
     fn enclosed(&mut self, close: u8) -> Option<&'a [u8]> {
         let inside = &self.file[self.at + 1..];
@@ -82,7 +95,9 @@ fn word_len(rest: &[u8]) -> usize {
 
 impl<'a> Tokens<'a> for Text<'a> {
     fn next(&mut self) -> Result<Token<'a>> {
-        if let Some(guid) = self.guid() {
+        if let Some(number) = self.name_number() {
+            return Ok(Token::Word(number));
+        } else if let Some(guid) = self.guid() {
             return Ok(Token::Guid(guid));
         }
         let rest = self.rest();
@@ -128,6 +143,12 @@ impl<'a> Tokens<'a> for Text<'a> {
         let unwrap =
             |time: f64| if time > f64::from(i32::MAX) { time - (1u64 << 32) as f64 } else { time };
         self.number(parse).map(unwrap).ok_or_else(|| self.expected("a time"))
+    }
+
+    fn began_line(&self, word: &[u8]) -> bool {
+        let before =
+            self.file[..self.at - word.len()].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+        matches!(before, Some(b'\n' | b'\r'))
     }
 
     fn room(&self) -> usize {

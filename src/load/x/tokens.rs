@@ -39,6 +39,11 @@ pub(super) trait Tokens<'a> {
     /// The time of a key. Writers give negative ones, though the format has none.
     fn time(&mut self) -> Result<f64>;
 
+    /// Whether `word`, which was just taken, is the first on its line.
+    fn began_line(&self, _word: &[u8]) -> bool {
+        false
+    }
+
     /// The most numbers that the rest of the file could hold.
     fn room(&self) -> usize;
 
