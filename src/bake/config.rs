@@ -124,7 +124,11 @@ impl Source<'_> {
     fn deserialize<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(self.0).map_err(|error| {
             let message = error.message().trim().replace("unknown field", "unknown key");
-            anyhow!("{}: {message}", self.line(error.span().unwrap_or_default()))
+            let span = error.span().unwrap_or_default();
+            let is_invisible =
+                self.0.get(span.clone()).is_some_and(|at| at.contains(['\u{a0}', '\u{3000}']));
+            let hint = if is_invisible { " (there is a no-break or wide space here)" } else { "" };
+            anyhow!("{}: {message}{hint}", self.line(span))
         })
     }
 

@@ -137,7 +137,7 @@ impl Track {
     }
 
     fn key(&self, index: usize) -> DVec4 {
-        self.keys[if self.interpolation == Interpolation::Cubic { 3 * index + 1 } else { index }]
+        self.keys[if self.is_cubic() { 3 * index + 1 } else { index }]
     }
 
     /// The value that it holds after `passed` keys, if it holds one.
@@ -153,14 +153,19 @@ impl Track {
     }
 
     /// The coefficients, lowest first, of the curve after `passed` keys.
+    #[inline]
     fn polynomial(&self, passed: usize) -> [DVec4; 4] {
         let (from, to) = (self.key(passed - 1), self.key(passed));
-        if self.interpolation != Interpolation::Cubic {
+        if !self.is_cubic() {
             return [from, to - from, DVec4::ZERO, DVec4::ZERO];
         }
         let gap = self.times[passed] - self.times[passed - 1];
         let (out, into) = (self.keys[3 * passed - 1] * gap, self.keys[3 * passed] * gap);
         [from, out, 3.0 * (to - from) - 2.0 * out - into, 2.0 * (from - to) + out + into]
+    }
+
+    pub(crate) fn is_cubic(&self) -> bool {
+        self.interpolation == Interpolation::Cubic
     }
 
     fn is_slerp(&self) -> bool {
@@ -172,6 +177,8 @@ impl Track {
     pub(crate) fn value(&self, passed: usize, time: f64) -> DVec4 {
         if let Some(held) = self.held(passed) {
             return held;
+        } else if time <= self.times[passed - 1] {
+            return self.key(passed - 1);
         } else if time >= self.times[passed] {
             return self.key(passed);
         }
@@ -202,21 +209,26 @@ impl Track {
         if let Some(held) = self.held(passed) {
             return Rates::still(if is_rotation { 1.0 } else { norm(held) });
         }
-        let (first, last) = (self.share(passed, start), self.share(passed, end));
-        let (width, middle) = (last - first, first.midpoint(last));
-        let [a, b, c, d] = self.polynomial(passed);
+        let width = (end - start) / (self.times[passed] - self.times[passed - 1]);
         if self.is_slerp() {
             // Twice the arc between the quaternions, bounded by way of its chord.
-            let speed = 2.0 * b.length() * (1.0 + b.length_squared() / 12.0) * width;
+            let chord_squared = self.keys[passed].distance_squared(self.keys[passed - 1]);
+            let speed = 2.0 * chord_squared.sqrt() * (1.0 + chord_squared / 12.0) * width;
             return Rates { size: 1.0, speed, acceleration: speed * speed };
         }
+        if !self.is_cubic() {
+            let (from, to) = (self.keys[passed - 1], self.keys[passed]);
+            return Rates {
+                size: norm(from).max(norm(to)),
+                speed: norm(to - from) * width,
+                acceleration: 0.0,
+            };
+        }
+        let (first, [a, b, c, d]) = (self.share(passed, start), self.polynomial(passed));
+        let (middle, last) = (first + width / 2.0, first + width);
         // The second derivative is linear, so it is greatest at an end.
         let bend = |share: f64| norm(2.0 * c + 6.0 * share * d) * width * width;
-        let acceleration = if self.interpolation == Interpolation::Cubic {
-            bend(first).max(bend(last))
-        } else {
-            0.0
-        };
+        let acceleration = bend(first).max(bend(last));
         let speed = norm(b + (2.0 * c + 3.0 * middle * d) * middle) * width + acceleration / 2.0;
         let size = norm(a + (b + (c + d * middle) * middle) * middle);
         if !is_rotation {

@@ -59,6 +59,7 @@ fn a_fault_in_the_file_names_its_line_and_stops_the_run() {
         ("\n[[rule]]\nscale = 2", "line 2: a [[rule]] needs a `glob`"),
         ("glob = '*'", "line 1: `glob` belongs in a [[rule]]"),
         ("exclude = 'a['", "line 1: error parsing glob"),
+        ("padding =\u{a0}1", "no-break"),
         ("padding = 0,5", "line 1:"),
         ("min-radius = 2\nmax-radius = 1", "is above the maximum"),
         ("version = 2\nfuture = true", "version 2 is newer"),

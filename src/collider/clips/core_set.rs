@@ -43,8 +43,19 @@ impl Core {
 
     /// Whether the ball, larger by `share`, holds `other`.
     pub(super) fn holds(&self, other: Sphere, share: f64) -> bool {
+        self.reach_of(other) <= self.radius_plus(share)
+    }
+
+    fn reach_of(&self, other: Sphere) -> f64 {
         self.sphere.center.as_dvec3().distance(other.center.as_dvec3()) + f64::from(other.radius)
-            <= self.radius_plus(share)
+    }
+
+    /// A sphere around `spheres`. Merging is mostly the tighter way, but can drift without end.
+    pub(super) fn around_all(&self, spheres: &[Sphere]) -> Sphere {
+        let merged = spheres.iter().copied().fold(self.sphere, Sphere::merge);
+        let reach =
+            round_up(spheres.iter().map(|sphere| self.reach_of(*sphere)).fold(0.0, f64::max));
+        if merged.radius < reach { merged } else { Sphere::new(self.sphere.center, reach) }
     }
 
     pub(super) fn take_in(&mut self, points: impl IntoIterator<Item = DVec3>) -> Result<()> {

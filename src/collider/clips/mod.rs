@@ -4,6 +4,7 @@
 //! positions to it, and proves a sphere that holds all the motion, which is an upper bound. Sweeps
 //! repeat until the two are close.
 
+mod check;
 mod core_set;
 mod motion;
 mod rig;
@@ -25,7 +26,7 @@ use motion::Motion;
 use rig::Rig;
 
 /// How much larger than the lower bound a proven sphere may be. The promise is 1%.
-const GAP: f64 = 0.005;
+const GAP: f64 = 0.008;
 
 /// Counts the nodes and vertices that have been posed, for the limit on animation samples.
 struct Effort {
@@ -87,8 +88,8 @@ pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sp
         // The rest pose is proven by measuring it.
         let mut core = shared.clone();
         covers.push(core.take_in_all(rest)?);
-        let proven = covers.into_iter().fold(shared.sphere(), Sphere::merge);
         shared.absorb(grown.iter().flatten().chain([&core]))?;
+        let proven = shared.around_all(&covers);
         if shared.is_within(proven, GAP) {
             break proven;
         }

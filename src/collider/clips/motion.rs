@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::Effort;
 use super::rig::{Limb, Rig};
@@ -17,6 +17,7 @@ pub(super) struct Motion<'a> {
     pub(super) rig: &'a Rig<'a>,
     /// The tracks that have more than one key, by node.
     pub(super) tracks: Vec<&'a Track>,
+    pub(super) is_cubic: bool,
     /// The nodes that can move, parents first.
     joints: Vec<Joint>,
     /// For each limb, the joint that it hangs from, if any.
@@ -152,7 +153,9 @@ impl<'a> Motion<'a> {
             joints: vec![(Rates::still(0.0), Rates::still(0.0)); joints.len()],
             limbs: first.limbs.iter().map(fixed).collect(),
         };
-        let mut motion = Self { rig, tracks, joints, carriers, lively, morphs, first, first_slack };
+        let is_cubic = tracks.iter().any(|track| track.is_cubic());
+        let mut motion =
+            Self { rig, tracks, is_cubic, joints, carriers, lively, morphs, first, first_slack };
         for (index, body) in rig.bodies.iter().enumerate() {
             let swell = motion.morph_rates(index, &[], None).size;
             motion.first_slack.limbs[body.limbs.clone()]
@@ -175,9 +178,22 @@ impl<'a> Motion<'a> {
     }
 
     /// The weights of the morphs of `body`.
-    pub(super) fn weights<'p>(&self, pose: &'p Pose, body: usize) -> &'p [f64] {
+    fn weights<'p>(&self, pose: &'p Pose, body: usize) -> &'p [f64] {
         &pose.weights[self.morphs[body].0..]
             [..self.rig.model.meshes[self.rig.bodies[body].mesh].morphs.len()]
+    }
+
+    /// Where a vertex of body `index` is.
+    #[inline]
+    pub(super) fn place(&self, pose: &Pose, index: usize, vertex: usize) -> DVec3 {
+        let body = &self.rig.bodies[index];
+        let (shape, limbs) = (self.rig.shape(body), &pose.limbs[body.limbs.clone()]);
+        self.rig.model.meshes[body.mesh].place(
+            shape.points,
+            vertex,
+            self.weights(pose, index),
+            |joint| &limbs[shape.slot(joint)],
+        )
     }
 
     /// The tracks that drive morphs of `body`, each with the morph's place in its mesh.

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::Effort;
 use super::tree::Tree;
 use crate::model::{Draw, Mesh, Model, Vertices};
+use crate::positions::Positions;
 use crate::shape::greatest_stretch;
 
 /// What a limb costs to keep, in samples.
@@ -18,7 +19,7 @@ const LIMB_COST: usize = 200;
 pub(super) struct Rig<'a> {
     pub(super) model: &'a Model,
     /// For each mesh of the model that is drawn.
-    shapes: Vec<Option<Shape>>,
+    shapes: Vec<Option<Shape<'a>>>,
     pub(super) bodies: Vec<Body<'a>>,
     pub(super) limbs: Vec<Limb>,
     pub(super) rest_worlds: Vec<DAffine3>,
@@ -27,9 +28,12 @@ pub(super) struct Rig<'a> {
 }
 
 /// A mesh's vertices, by the joints that move them.
-pub(super) struct Shape {
+pub(super) struct Shape<'a> {
+    pub(super) points: Positions<'a>,
     /// Ascending, with `None` for the vertices that follow the mesh's own node.
     joints: Vec<Option<u32>>,
+    /// For each joint of the skin, its place in `joints`.
+    slots: Vec<usize>,
     pub(super) trees: Vec<Tree>,
     /// For each morph of the mesh, the longest of its offsets.
     pub(super) morph_reach: Vec<f64>,
@@ -54,8 +58,8 @@ pub(super) struct Limb {
     pub(super) arm: f64,
 }
 
-impl Shape {
-    fn new(mesh: &Mesh) -> Self {
+impl<'a> Shape<'a> {
+    fn new(mesh: &'a Mesh) -> Self {
         let mut members: BTreeMap<Option<u32>, Vec<_>> = BTreeMap::new();
         for (point, vertex) in mesh.vertices.positions().iter().zip(0..) {
             let influences = mesh.influences_of(vertex as usize);
@@ -73,8 +77,12 @@ impl Shape {
                 .map(|offset| offset.as_dvec3().length())
                 .fold(0.0, |most: f64, next| if next > most || next.is_nan() { next } else { most })
         };
+        let joints: Vec<Option<u32>> = members.keys().copied().collect();
+        let slot = |joint: u32| joints.partition_point(|other| *other < Some(joint));
         Self {
-            joints: members.keys().copied().collect(),
+            points: mesh.vertices.positions(),
+            slots: (0..=joints.last().copied().flatten().unwrap_or(0)).map(slot).collect(),
+            joints,
             trees: members
                 .into_values()
                 .collect::<Vec<_>>()
@@ -87,7 +95,7 @@ impl Shape {
 
     /// Which of the trees is that of `joint`.
     pub(super) fn slot(&self, joint: Option<u32>) -> usize {
-        self.joints.partition_point(|other| *other < joint)
+        joint.map_or(0, |joint| self.slots[joint as usize])
     }
 }
 
@@ -96,7 +104,7 @@ impl<'a> Rig<'a> {
         let draws = model.animated_draws.as_ref().unwrap_or(&model.draws);
         let mut is_drawn = vec![false; model.meshes.len()];
         draws.iter().for_each(|draw| is_drawn[draw.meshes.clone()].fill(true));
-        let shape = |(mesh, is_drawn): (&Mesh, bool)| is_drawn.then(|| Shape::new(mesh));
+        let shape = |(mesh, is_drawn): (&'a Mesh, bool)| is_drawn.then(|| Shape::new(mesh));
         let shapes: Vec<_> = model.meshes.par_iter().zip(is_drawn).map(shape).collect();
 
         let (mut bodies, mut limbs) = (Vec::new(), Vec::new());
@@ -138,7 +146,7 @@ impl<'a> Rig<'a> {
         Ok(Self { model, shapes, bodies, limbs, rest_worlds: model.rest_worlds(), matters })
     }
 
-    pub(super) fn shape(&self, body: &Body<'_>) -> &Shape {
+    pub(super) fn shape(&self, body: &Body<'_>) -> &Shape<'a> {
         self.shapes[body.mesh].as_ref().expect("every drawn mesh has a shape")
     }
 }

@@ -59,23 +59,24 @@ impl Tree {
     /// Calls `visit` with each vertex that is in no ball, given by centre and radius, that `is_safe`.
     /// Gives the number of balls tried.
     #[inline]
-    pub(super) fn search(
+    pub(super) fn search<T>(
         &self,
-        is_safe: impl Fn(DVec3, f64) -> bool,
-        mut visit: impl FnMut(usize),
+        state: &mut T,
+        is_safe: impl Fn(&T, DVec3, f64) -> bool,
+        visit: impl Fn(&mut T, usize),
     ) -> usize {
         let (mut index, mut tried) = (0, 0);
         while let Some(ball) = self.balls.get(index) {
             tried += 1;
-            if is_safe(ball.center, ball.radius) {
+            if is_safe(state, ball.center, ball.radius) {
                 index = ball.after;
                 continue;
             }
             index += 1;
             if ball.after == index {
                 for (point, vertex) in &self.members[ball.members.clone()] {
-                    if !is_safe(point.as_dvec3(), 0.0) {
-                        visit(*vertex as usize);
+                    if !is_safe(state, point.as_dvec3(), 0.0) {
+                        visit(state, *vertex as usize);
                     }
                 }
                 tried += ball.members.len();
