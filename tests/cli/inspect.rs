@@ -20,6 +20,19 @@ m/small.obj         3     0.000  0.000  0.000  1.00000  1.00000  +0.0%   1.01379
 }
 
 #[test]
+fn a_long_table_has_one_header_and_one_set_of_columns() {
+    let scratch = Scratch::new();
+    for index in 0..600 {
+        scratch.write(format!("m/{index:03}.obj"), rod(if index == 300 { 5e6 } else { 1.0 }));
+    }
+    let table = scratch.write("m/the-last-of-them.obj", rod(1.0)).run("inspect m", 0).out;
+    let lines: Vec<&str> = table.lines().collect();
+    assert_eq!((lines.len(), table.matches("vertices").count()), (602, 1));
+    assert!(lines.iter().all(|line| line.len() == lines[0].len()), "{table}");
+    assert!(lines[1..].is_sorted());
+}
+
+#[test]
 fn json_has_the_bits_that_the_library_computes() {
     let model = Scratch::with_models().inspect("models/ship.obj --method d3dx,exact --parts");
     let vertices = bsphere::load(project("models/ship.obj")).unwrap().vertices().unwrap();
