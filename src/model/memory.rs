@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use memmap2::MmapMut;
 
-/// From this size, a buffer gets pages of its own.
+/// The size of a huge page. From this size, a buffer gets pages of its own.
 const LARGE: usize = 2 << 20;
 
 fn out_of_memory(bytes: usize) -> anyhow::Error {
@@ -25,7 +25,7 @@ pub(crate) fn try_collect<T>(count: usize, items: impl Iterator<Item = T>) -> Re
 /// Writable bytes, aligned for any number.
 pub(crate) enum Buffer {
     Heap { words: Vec<u64>, len: usize },
-    Pages(MmapMut),
+    Pages { pages: MmapMut, len: usize },
 }
 
 impl Buffer {
@@ -33,11 +33,13 @@ impl Buffer {
         if len < LARGE {
             return Ok(Self::Heap { words: vec![0; len.div_ceil(8)], len });
         }
-        let pages = MmapMut::map_anon(len).map_err(|_| out_of_memory(len))?;
+        // Linux aligns a mapping to huge pages only if it is a whole number of them.
+        let room = len.checked_next_multiple_of(LARGE).ok_or_else(|| out_of_memory(len))?;
+        let pages = MmapMut::map_anon(room).map_err(|_| out_of_memory(len))?;
         // Faulting in small pages takes longer than reading a file into them. This is only a hint.
         #[cfg(target_os = "linux")]
-        let _ = pages.advise(memmap2::Advice::HugePage);
-        Ok(Self::Pages(pages))
+        let _ = pages.advise_range(memmap2::Advice::HugePage, 0, len / LARGE * LARGE);
+        Ok(Self::Pages { pages, len })
     }
 }
 
@@ -47,7 +49,7 @@ impl Deref for Buffer {
     fn deref(&self) -> &[u8] {
         match self {
             Self::Heap { words, len } => &bytemuck::cast_slice(words)[..*len],
-            Self::Pages(pages) => pages,
+            Self::Pages { pages, len } => &pages[..*len],
         }
     }
 }
@@ -56,7 +58,7 @@ impl DerefMut for Buffer {
     fn deref_mut(&mut self) -> &mut [u8] {
         match self {
             Self::Heap { words, len } => &mut bytemuck::cast_slice_mut(words)[..*len],
-            Self::Pages(pages) => pages,
+            Self::Pages { pages, len } => &mut pages[..*len],
         }
     }
 }

@@ -5,6 +5,8 @@
 
 mod bounds;
 mod group;
+#[cfg(feature = "load")]
+mod hash;
 mod reach;
 mod sum;
 #[cfg(test)]
@@ -18,6 +20,8 @@ use rayon::prelude::*;
 use crate::positions::Positions;
 
 pub(crate) use bounds::{bounds, extremes};
+#[cfg(feature = "load")]
+pub(crate) use hash::hash_each;
 pub(crate) use reach::{
     BLOCK, farthest, grow_over, max_f32_distance_squared, measure_blocks, reach_squared,
 };

@@ -88,6 +88,24 @@ fn sums_match_the_scalar_twin() {
 }
 
 #[test]
+#[cfg(feature = "load")]
+fn hashes_match_the_scalar_twin() {
+    let step = |hash: u32, (coordinate, factor): (f32, u32)| {
+        let hash = hash ^ coordinate.to_bits();
+        (hash ^ hash >> 15).wrapping_mul(factor)
+    };
+    on_every_layout(coarse, |points| {
+        let of = |point: Vec3| point.to_array().into_iter().zip(hash::FACTORS).fold(0, step);
+        let want: Vec<u32> = points.iter().map(of).map(|hash| hash ^ hash >> 16).collect();
+        on_every_level(|| {
+            let mut hashes = vec![0; points.len()];
+            hash_each(points, &mut hashes);
+            assert_eq!(hashes, want, "{points:?}");
+        });
+    });
+}
+
+#[test]
 fn every_fit_has_the_same_bits_on_every_level() {
     on_every_layout(
         |rng| (rng.f32() - 0.5) * 2f32.powi(rng.i32(-40..4)),

@@ -15,6 +15,7 @@ mod instances;
 mod nodes;
 mod primitive;
 mod scene;
+mod suspects;
 pub(crate) mod uri;
 mod used;
 mod weld;

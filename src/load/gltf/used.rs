@@ -71,9 +71,8 @@ where
             indices
                 .data
                 .read_at(batch * BATCH * size_of::<T>(), bytemuck::cast_slice_mut(buffer))?;
-            for index in buffer {
-                let Some(mark) = marks.get_mut((*index).into() as usize) else { return Ok(None) };
-                *mark = true;
+            if mark(buffer, &mut marks).is_none() {
+                return Ok(None);
             }
         }
         Ok(Some(marks))
@@ -84,4 +83,14 @@ where
         marks.iter_mut().zip(more).for_each(|(mark, also)| *mark |= also);
         marks
     }))
+}
+
+/// `None` if an index is out of range.
+#[inline(never)]
+fn mark<T: Copy + Into<u32>>(indices: &[T], marks: &mut [bool]) -> Option<()> {
+    let mut mark = |index: &T| marks.get_mut((*index).into() as usize).map(|mark| *mark = true);
+    // The compiler does not unroll a loop with an early exit, and this one is half overhead.
+    let (eights, rest) = indices.as_chunks::<8>();
+    eights.iter().try_for_each(|eight| eight.iter().try_for_each(&mut mark))?;
+    rest.iter().try_for_each(mark)
 }
