@@ -127,7 +127,11 @@ impl Source<'_> {
             let span = error.span().unwrap_or_default();
             let is_invisible =
                 self.0.get(span.clone()).is_some_and(|at| at.contains(['\u{a0}', '\u{3000}']));
-            let hint = if is_invisible { " (there is a no-break or wide space here)" } else { "" };
+            let hint = match self.0.get(span.clone()) {
+                _ if is_invisible => " (there is a no-break or wide space here)",
+                Some("[rule]") => " (write [[rule]])",
+                _ => "",
+            };
             anyhow!("{}: {message}{hint}", self.line(span))
         })
     }

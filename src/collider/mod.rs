@@ -167,5 +167,7 @@ fn doubts(sphere: Fit, aabb: Aabb, vertices: usize) -> impl Iterator<Item = Warn
         );
         Warning::new("off-origin", message)
     });
-    precision.into_iter().chain(off_origin)
+    let no_size = (vertices > 1 && radius == 0.0)
+        .then(|| Warning::new("no-size", "the radius is 0: every vertex lies at one point"));
+    precision.into_iter().chain(off_origin).chain(no_size)
 }

@@ -105,11 +105,12 @@ impl Track {
     ) -> Self {
         if interpolation != Interpolation::Cubic {
             if property == Property::Rotation {
-                let mut previous = DVec4::W;
+                // Compared as stored, so that an exact half turn goes the way that its signs say.
+                let (mut previous, mut sign) = (DVec4::W, 1.0);
                 for key in &mut keys {
-                    let unit = key.normalize_or(DVec4::W);
-                    *key = if unit.dot(previous) < 0.0 { -unit } else { unit };
-                    previous = *key;
+                    let stored = if *key == DVec4::ZERO { DVec4::W } else { *key };
+                    sign = if stored.dot(previous) < 0.0 { -sign } else { sign };
+                    (previous, *key) = (stored, stored.normalize_or(DVec4::W) * sign);
                 }
             }
             // Exporters key every property of every bone, and most never change.

@@ -53,6 +53,7 @@ fn a_fault_in_the_file_names_its_line_and_stops_the_run() {
     scratch.write("a.obj", rod(1.0));
     for (config, cause) in [
         ("scale = 1\npading = 1", "bsphere.toml: line 2: unknown key `pading`"),
+        ("[rule]\nglob = '*'", "write [[rule]]"),
         ("[[rule]]\nglob = '*'\n\nmax_radius = 1", "line 4: unknown key `max_radius`"),
         ("\nscale = -1", "line 2: a scale must be a positive number"),
         ("method = 'welzl'", "line 1: 'welzl' is not a method"),

@@ -331,3 +331,58 @@ fn x_keys_may_come_before_zero() {
         "x",
     );
 }
+
+#[test]
+fn x_animations_and_keys_may_be_given_by_reference() {
+    let key =
+        |name: &str, x: u8| format!("AnimationKey {name} {{ 2 2 0 3 0. 0. 0. 9 3 {x}. 0. 0. }}");
+    let tokens = format!(
+        "Frame f {{ Mesh {{ 1 0. 0. 0. 0 }} }} AnimationSet early {{ {{ a }} }} {} \
+         Animation a {{ {{ f }} {} }} Animation loose {{ {{ f }} {} }} \
+         AnimationSet own {{ Animation b {{ {{ f }} {{ k }} }} }} AnimationSet shared {{ {{ b }} }}",
+        key("k", 30),
+        key("f", 20),
+        key("l", 10),
+    );
+    for bytes in x_forms::all(&tokens) {
+        let clips = with_clips("a.x", &bytes).unwrap().clips.unwrap();
+        let names: Vec<_> = clips.iter().map(|clip| clip.name.as_deref().unwrap_or("")).collect();
+        assert_eq!(names, ["", "early", "own", "shared"]);
+        for (clip, x) in clips.iter().zip([10.0, 20.0, 30.0, 30.0]) {
+            assert_fits(clip.sphere, &[DVec3::ZERO, DVec3::X * x], "x");
+        }
+    }
+}
+
+#[test]
+fn x_motion_that_cannot_be_followed_is_refused() {
+    for (body, cause) in [
+        ("AnimationSet { { gone } }", "refers to 'gone', which is not in the file"),
+        ("Mesh { 1;0;0;0;;0; { w } } SkinWeights w { } Animation { }", "SkinWeights 'w'"),
+        ("Animation { AnimationKey { 2; 1; 0;3;0,0,0;;, 1;3;9,0,0;;; } }", "its count of keys"),
+    ] {
+        let error = with_clips("a.x", format!("xof 0303txt 0032 Mesh {{ 1;0;0;0;;0; }} {body}"));
+        assert!(error.as_ref().is_err_and(|error| error.message().contains(cause)), "{error:?}");
+    }
+}
+
+#[test]
+fn an_exact_half_turn_goes_the_way_that_its_signs_say() {
+    // A second copy that stands still makes the two ways round need different spheres.
+    let vertices = [1.0f32, 0.0, 0.0, 0.0, 0.0, 0.0];
+    for (from, to) in [(1.0, 1.0), (-1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)] {
+        let mut gltf = Gltf::of(&vertices);
+        gltf.json["nodes"] = json!([{"mesh": 0}, {"mesh": 0, "translation": [0, 2, 0]}]);
+        gltf.json["scenes"][0]["nodes"] = json!([0, 1]);
+        let values = [[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, 0.0, from], [0.0, 0.0, to, 0.0]].concat();
+        let times = vec![0.0, 1.0, 2.0];
+        animate(
+            &mut gltf,
+            &[Channel { node: 0, path: "rotation", interpolation: "LINEAR", times, values }],
+        );
+        let swept = arc(180).into_iter().map(|point| point.with_y(point.y * f64::from(from * to)));
+        let points: Vec<_> = swept.chain([DVec3::Y * 2.0, DVec3::new(1.0, 2.0, 0.0)]).collect();
+        let clips = with_clips("a.glb", gltf.glb()).unwrap().clips.unwrap();
+        assert_fits(clips[0].sphere, &points, &format!("{from} to {to}"));
+    }
+}

@@ -161,6 +161,8 @@ fn the_scene_is_the_chosen_the_default_the_first_or_none() {
     assert_points(load_with("a.glb", gltf.glb(), &options), &[[2.0, 4.0, 6.0]]);
     options.scene = Some(2);
     assert_refused(load_with("a.glb", gltf.glb(), &options), "scene 2 is out of range");
+    gltf.json["scenes"][1] = json!({});
+    assert_refused(read(&gltf), "scene 1 has no vertices; --scene chooses");
     (gltf.json["scenes"], gltf.json["scene"]) = (json!([]), json!(null));
     assert_points(read(&gltf), &[[1.0, 2.0, 3.0]]);
 }
@@ -198,6 +200,10 @@ fn skins_use_every_weight_set_and_ignore_the_mesh_node() {
     ]);
     // A quarter of (5, 2, 3), and three quarters of (2, 4, 4).
     assert_points(read(&gltf), &[[2.75, 3.5, 3.75]]);
+    let attributes = json!({"TRANSLATION": gltf.accessor(&[9.0f32; 3], 3)});
+    gltf.json["nodes"][0]["extensions"] =
+        json!({"EXT_mesh_gpu_instancing": {"attributes": attributes}});
+    assert_eq!(warnings(&read(&gltf).unwrap())[0], "skinned-instances");
     gltf.json["skins"][0]["joints"] = json!([1]);
     assert_refused(read(&gltf), "joint 1 is out of range");
 }

@@ -119,3 +119,21 @@ fn geometry_never_vanishes_into_a_name_or_a_comment() {
     );
     assert_eq!(warnings(&x("Mesh { 1;0;0;0;;0; } PatchMesh9 { 0; }").unwrap()), ["free-form"]);
 }
+
+#[test]
+fn numbers_left_over_are_a_fault() {
+    for body in [
+        "Mesh { 3; 0;0;0;, 4;0;0;, 0;4;0;, 0;0;90;; 2; 3;0,1,2;, 3;0,1,3;; }",
+        "Mesh { 1; 1,5;0,0;0,0;; 0; }",
+        "Frame { FrameTransformMatrix { 1,0,0,0,0,1,0,0,0,0,1,0,2,5,0,0,1;; } Mesh { 1;0;0;0;;0; } }",
+    ] {
+        assert_refused(x(body), "there are more numbers than");
+    }
+}
+
+#[test]
+fn normals_by_reference_and_collapsed_meshes_are_warned_of() {
+    let borrower = "Mesh { 1;0;0;0;;0; { n } } MeshNormals n { 0; 0; }";
+    assert_eq!(warnings(&x(borrower).unwrap()), ["normals"]);
+    assert_eq!(warnings(&x("Mesh { 2;0;0;0;,0;0;0;;0; }").unwrap()), ["no-size"]);
+}

@@ -23,7 +23,7 @@ mod weld;
 use anyhow::Result;
 
 use super::{Files, LoadOptions};
-use crate::model::Model;
+use crate::model::{Model, Warning};
 use buffers::Buffers;
 use container::Container;
 use document::Document;
@@ -35,6 +35,11 @@ pub(super) fn read(files: &mut Files, options: &LoadOptions) -> Result<Model> {
     extensions::refuse_unknown(&document, &container.json)?;
     let mut scene = Scene::new(Buffers::new(&document, files, container.binary), options.faces)?;
     let draws = scene.draws(options.scene)?;
+    if draws.iter().any(|draw| draw.skin.is_some() && draw.instances.is_some()) {
+        let message =
+            "instances of a skinned mesh are not moved apart, since only its joints place it";
+        scene.model.warnings.push(Warning::new("skinned-instances", message));
+    }
     let parts = options.parts.then(|| draws.clone());
     let is_animated = animation::moves_anything(&document);
     let (mut clips, mut animated_draws) = (None, None);

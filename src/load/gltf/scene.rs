@@ -69,6 +69,11 @@ impl<'a> Scene<'a> {
                     draws.push(draw);
                 }
             }
+            let scenes = document.scenes.len();
+            ensure!(
+                !draws.is_empty() || scenes == 1,
+                "no geometry: scene {index} has no vertices; --scene chooses among the file's {scenes}"
+            );
         }
         draws.retain(|draw| draw.copies() > 0 && !draw.meshes.is_empty());
         Ok(draws)

@@ -190,7 +190,12 @@ impl Scanner<'_> {
         let mut position = [0.0; 3];
         for (coordinate, axis) in position.iter_mut().zip(['x', 'y', 'z']) {
             if !self.cursor.next_word() {
-                return Err(format!("the vertex has no {axis}; is the file truncated?"));
+                let doubt = if self.cursor.rest().is_empty() {
+                    "is the file truncated?"
+                } else {
+                    "it needs three numbers with spaces between"
+                };
+                return Err(format!("the vertex has no {axis}; {doubt}"));
             }
             let start = self.cursor.at;
             let parsed = number::float(self.cursor.rest());

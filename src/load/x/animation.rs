@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DAffine3, DMat4, DVec4};
 
-use super::objects::{AnimationSet, Bone, Label};
+use super::objects::{Animation, AnimationSet, Bone, Label};
 use super::parse::{Child, Parser};
 use super::tokens::Tokens;
 use crate::model::{Influence, Interpolation, Placement, Property, Track};
@@ -26,45 +26,42 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     }
 
     pub(super) fn animation_set(&mut self, label: Label) -> Result<()> {
-        let mut animations = Vec::new();
-        while let Some(child) = self.child(false)? {
-            match child {
-                Child::Object(kind, _) if kind == b"animation" => {
-                    animations.push(self.animation()?)
-                }
-                Child::Object(..) => self.skip_body()?,
-                Child::Reference(_) => {}
-            }
-        }
-        self.objects.sets.push(AnimationSet { label, animations });
+        let first = self.objects.animations.len();
+        let references = self.members(b"animation", Self::animation)?;
+        let animations = first..self.objects.animations.len();
+        self.objects.sets.push(AnimationSet { label, animations, references });
         Ok(())
     }
 
-    pub(super) fn loose_animation(&mut self) -> Result<()> {
-        let animation = self.animation()?;
-        let sets = &mut self.objects.sets;
-        let set = *self.loose_set.get_or_insert_with(|| {
-            sets.push(AnimationSet::default());
-            sets.len() - 1
-        });
-        sets[set].animations.push(animation);
+    pub(super) fn animation(&mut self, label: Label) -> Result<()> {
+        let first = self.objects.keys.len();
+        let references = self.members(b"animationkey", Self::animation_key)?;
+        let keys = first..self.objects.keys.len();
+        self.objects.animations.push(Animation { label, keys, references });
         Ok(())
     }
 
-    fn animation(&mut self) -> Result<(Label, Vec<Track>)> {
-        let (mut frame, mut tracks) = (Label::default(), Vec::new());
+    pub(super) fn animation_key(&mut self, label: Label) -> Result<()> {
+        let tracks = self.keys().context("AnimationKey")?;
+        self.objects.keys.push((label, tracks));
+        self.skip_body()
+    }
+
+    /// Reads the rest of a body, with `read` for objects of the `wanted` type, and gives its references.
+    fn members(
+        &mut self,
+        wanted: &[u8],
+        read: fn(&mut Self, Label) -> Result<()>,
+    ) -> Result<Vec<Label>> {
+        let mut references = Vec::new();
         while let Some(child) = self.child(false)? {
             match child {
-                Child::Reference(label) => frame = label,
-                Child::Object(kind, _) => {
-                    if kind == b"animationkey" {
-                        tracks.extend(self.keys().context("AnimationKey")?);
-                    }
-                    self.skip_body()?;
-                }
+                Child::Object(kind, label) if kind == wanted => read(self, label)?,
+                Child::Object(_, label) => self.skip_other(label)?,
+                Child::Reference(label) => references.push(label),
             }
         }
-        Ok((frame, tracks))
+        Ok(references)
     }
 
     /// Times stay in ticks, since their unit has no bearing on where vertices go.
@@ -89,6 +86,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             }
             keys.push((time, convert(values, width)));
         }
+        self.end_of_numbers("its count of keys says")?;
         keys.sort_by(|a, b| a.0.total_cmp(&b.0));
         let times: Arc<[f64]> = keys.iter().map(|key| key.0).collect();
         let track = |(slot, property): (usize, &Property)| {

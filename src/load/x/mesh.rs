@@ -4,17 +4,54 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail, ensure};
 
+use super::names::Names;
 use super::objects::{Label, Mesh, Polygons};
 use super::parse::{Child, Parser};
 use super::tokens::Tokens;
+use crate::load::text::quote;
+use crate::model::Warning;
+
+/// What shows that a mesh has its normals or weights by reference. They are read only inside it.
+#[derive(Default)]
+pub(super) struct Borrowed {
+    normals: Vec<Label>,
+    weights: Vec<Label>,
+    /// All that meshes refer to.
+    references: Vec<Label>,
+}
+
+impl Borrowed {
+    /// Notes an object that a mesh could refer to.
+    pub(super) fn offer(&mut self, kind: &[u8], label: &Label) {
+        match kind {
+            b"meshnormals" => self.normals.push(label.clone()),
+            b"skinweights" => self.weights.push(label.clone()),
+            _ => {}
+        }
+    }
+
+    fn first_among(&self, labels: &[Label]) -> Option<String> {
+        let names = std::cell::LazyCell::new(|| Names::new(labels.iter().map(|label| (label, ()))));
+        let found = self.references.iter().find(|label| names.find(label).is_some());
+        found.map(|label| quote(&label.name))
+    }
+}
 
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn mesh(&mut self, label: Label) -> Result<Mesh> {
         let vertices = self.vectors("vertices", true)?;
         let polygons = self.faces(vertices.len())?;
+        self.end_of_numbers("its counts of vertices and faces say")?;
         let mut mesh = Mesh { label, vertices, polygons, bones: Vec::new(), copies: Vec::new() };
         while let Some(child) = self.child(false)? {
-            let Child::Object(kind, _) = child else { continue };
+            let (kind, label) = match child {
+                Child::Object(kind, label) => (kind, label),
+                Child::Reference(label) => {
+                    self.borrowed.references.push(label);
+                    continue;
+                }
+            };
+            self.borrowed.offer(&kind, &label);
             match &kind[..] {
                 b"meshnormals" => match self.copies(mesh.vertices.len(), &mesh.polygons) {
                     Ok(copies) => mesh.copies = copies,
@@ -31,6 +68,22 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             self.skip_body()?;
         }
         Ok(mesh)
+    }
+
+    /// For the end of the file, since references can point forward.
+    pub(super) fn check_borrowed(&mut self) -> Result<()> {
+        let Borrowed { normals, weights, .. } = &self.borrowed;
+        if let Some(name) = self.borrowed.first_among(weights).filter(|_| self.wants_clips) {
+            bail!("a mesh refers to the SkinWeights {name}; they are read only inside their mesh");
+        }
+        self.objects.warnings.extend(self.borrowed.first_among(normals).map(|name| {
+            let message = format!(
+                "a mesh refers to the normals {name}, which are ignored, so the vertex count and \
+                 mean may not be D3DX's"
+            );
+            Warning::new("normals", message)
+        }));
+        Ok(())
     }
 
     fn vectors(&mut self, what: &str, must_be_finite: bool) -> Result<Vec<[f32; 3]>> {

@@ -9,6 +9,7 @@ mod objects;
 mod parse;
 mod place;
 mod rig;
+mod sets;
 mod text;
 mod tokens;
 mod vertex_buffer;

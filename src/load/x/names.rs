@@ -1,11 +1,12 @@
 //! Finds objects by name or GUID, in any case.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result};
 
 use super::objects::{Label, Object, Objects};
 use crate::load::text::quote;
+use crate::model::Warning;
 
 /// Names are not unique: the first to bear one has it.
 pub(super) struct Names<T = Option<Object>>(HashMap<Vec<u8>, T>);
@@ -47,5 +48,41 @@ impl Names {
         self.find(label).with_context(|| {
             format!("a frame refers to {}, which is not in the file", quote(&label.name))
         })
+    }
+}
+
+/// The frames that bones and animations name.
+pub(super) struct Targets {
+    frames: Names<usize>,
+    /// For each frame, the nodes at which it appears.
+    pub(super) nodes: Vec<Vec<usize>>,
+    /// The names that were asked for and that no frame has.
+    lost: BTreeSet<String>,
+}
+
+impl Targets {
+    pub(super) fn new(objects: &Objects) -> Self {
+        let frames = objects.frames.iter().enumerate().map(|(index, frame)| (&frame.label, index));
+        let nodes = vec![Vec::new(); objects.frames.len()];
+        Self { frames: Names::new(frames), nodes, lost: BTreeSet::new() }
+    }
+
+    pub(super) fn has(&self, label: &Label) -> bool {
+        self.frames.find(label).is_some()
+    }
+
+    /// A label that names none is remembered for [`Targets::warning`].
+    pub(super) fn frame(&mut self, label: &Label) -> Option<usize> {
+        let frame = self.frames.find(label);
+        self.lost.extend(frame.is_none().then(|| quote(&label.name)));
+        frame
+    }
+
+    pub(super) fn warning(&self) -> Option<Warning> {
+        let (name, count) = (self.lost.first()?, self.lost.len());
+        let message = format!(
+            "bones and animations that name no frame are ignored: {count} of them, such as {name}"
+        );
+        Some(Warning::new("missing-frame", message))
     }
 }

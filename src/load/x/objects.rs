@@ -1,5 +1,7 @@
 //! The objects of a file that bear on geometry, as they are written.
 
+use std::ops::Range;
+
 use glam::Mat4;
 
 use crate::model::{Track, Warning};
@@ -12,8 +14,11 @@ pub(super) struct Objects {
     pub(super) meshes: Vec<Mesh>,
     /// The labels of all other objects, to which a frame may refer without placing anything.
     pub(super) others: Vec<Label>,
-    /// Empty unless clips were asked for.
+    /// These three are empty unless clips were asked for.
     pub(super) sets: Vec<AnimationSet>,
+    pub(super) animations: Vec<Animation>,
+    /// Each `AnimationKey`, as tracks whose nodes are not yet set.
+    pub(super) keys: Vec<(Label, Vec<Track>)>,
     pub(super) is_animated: bool,
     pub(super) warnings: Vec<Warning>,
 }
@@ -75,9 +80,17 @@ pub(super) struct Bone {
     pub(super) offset: Mat4,
 }
 
-#[derive(Default)]
 pub(super) struct AnimationSet {
     pub(super) label: Label,
-    /// The frame that each `Animation` drives, and its tracks, whose nodes are not yet set.
-    pub(super) animations: Vec<(Label, Vec<Track>)>,
+    /// Those that are written inside it.
+    pub(super) animations: Range<usize>,
+    pub(super) references: Vec<Label>,
+}
+
+pub(super) struct Animation {
+    pub(super) label: Label,
+    /// Those that are written inside it.
+    pub(super) keys: Range<usize>,
+    /// To the frame that it drives, and perhaps to keys and options.
+    pub(super) references: Vec<Label>,
 }

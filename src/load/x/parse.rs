@@ -4,6 +4,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use glam::Mat4;
 
+use super::mesh::Borrowed;
 use super::objects::{Frame, Item, Label, Object, Objects};
 use super::tokens::{Token, Tokens};
 use crate::load::limits;
@@ -11,9 +12,15 @@ use crate::load::text::quote;
 use crate::model::Warning;
 
 pub(super) fn file<'a>(tokens: impl Tokens<'a>, wants_clips: bool) -> Result<Objects> {
-    let mut parser =
-        Parser { tokens, objects: Objects::default(), wants_clips, loose_set: None, children: 0 };
+    let mut parser = Parser {
+        tokens,
+        objects: Objects::default(),
+        wants_clips,
+        children: 0,
+        borrowed: Borrowed::default(),
+    };
     let top = parser.items(0).with_context(|| parser.place())?;
+    parser.check_borrowed()?;
     Ok(Objects { top, ..parser.objects })
 }
 
@@ -23,8 +30,7 @@ pub(super) struct Parser<T> {
     pub(super) wants_clips: bool,
     /// How many have been asked for, each of which may be kept.
     children: usize,
-    /// The set that gathers animations that stand outside any.
-    pub(super) loose_set: Option<usize>,
+    pub(super) borrowed: Borrowed,
 }
 
 /// What a body holds next, after its own data.
@@ -116,6 +122,22 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         Ok(())
     }
 
+    /// Skips an object that others may yet refer to.
+    pub(super) fn skip_other(&mut self, label: Label) -> Result<()> {
+        self.objects.others.push(label);
+        self.skip_body()
+    }
+
+    /// Fails if a number follows. With separators ignored, nothing else shows that a count was too
+    /// low or that commas split the numbers.
+    pub(super) fn end_of_numbers(&mut self, what: &str) -> Result<()> {
+        ensure!(
+            !self.tokens.is_at_number(),
+            "there are more numbers than {what}; are some written with decimal commas?"
+        );
+        Ok(())
+    }
+
     /// The contents of a frame that lies in `depth` frames, counting itself, or of the file for 0.
     fn items(&mut self, depth: usize) -> Result<Vec<Item>> {
         limits::check_depth(depth)?;
@@ -155,12 +177,13 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 self.skip_body()?;
                 Ok(Some(Item::Matrix(Box::new(matrix))))
             }
-            b"animationset" | b"animation" => {
-                self.objects.is_animated = true;
+            b"animationset" | b"animation" | b"animationkey" => {
+                self.objects.is_animated |= kind != b"animationkey";
                 self.objects.others.push(label.clone());
                 match kind {
                     _ if !self.wants_clips => self.skip_body()?,
-                    b"animation" => self.loose_animation()?,
+                    b"animation" => self.animation(label)?,
+                    b"animationkey" => self.animation_key(label)?,
                     _ => self.animation_set(label)?,
                 }
                 Ok(None)
@@ -169,8 +192,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 if kind.starts_with(b"patchmesh") {
                     self.warn("free-form", "patch meshes are skipped");
                 }
-                self.objects.others.push(label);
-                self.skip_body()?;
+                self.borrowed.offer(kind, &label);
+                self.skip_other(label)?;
                 Ok(None)
             }
         }
@@ -181,6 +204,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         for float in &mut floats {
             *float = self.tokens.float()?;
         }
+        self.end_of_numbers("a matrix has")?;
         Ok(Mat4::from_cols_array(&floats))
     }
 

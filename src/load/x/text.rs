@@ -145,6 +145,10 @@ impl<'a> Tokens<'a> for Text<'a> {
         self.number(parse).map(unwrap).ok_or_else(|| self.expected("a time"))
     }
 
+    fn is_at_number(&mut self) -> bool {
+        matches!(self.rest(), [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', b'0'..=b'9' | b'.', ..])
+    }
+
     fn began_line(&self, word: &[u8]) -> bool {
         let before =
             self.file[..self.at - word.len()].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));

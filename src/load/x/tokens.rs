@@ -39,6 +39,11 @@ pub(super) trait Tokens<'a> {
     /// The time of a key. Writers give negative ones, though the format has none.
     fn time(&mut self) -> Result<f64>;
 
+    /// Whether a number comes next in text. Binary lists have types, which show a wrong count sooner.
+    fn is_at_number(&mut self) -> bool {
+        false
+    }
+
     /// Whether `word`, which was just taken, is the first on its line.
     fn began_line(&self, _word: &[u8]) -> bool {
         false
