@@ -55,6 +55,23 @@ fn touching_is_a_hit_except_between_spheres() {
 }
 
 #[test]
+fn a_path_that_exactly_grazes_hits_whatever_the_rounding() {
+    let rng = &mut Rng::with_seed(5);
+    let platform = Aabb::new(vec3(0.0, -1.0, -1.0), vec3(10.0, 0.0, 1.0));
+    for _ in 0..2000 {
+        let (radius, motion) = (0.01 + rng.f32(), Vec3::X * (2.5 + 7.0 * rng.f32()));
+        let rolling = ball(-2.0, radius, 0.0, radius);
+        let times = [
+            rolling.sweep_aabb(motion, platform),
+            Ray::new(rolling.center, motion).cast_sphere(ball(0.0, 0.0, 0.0, radius)),
+        ];
+        for time in times.map(|impact| impact.expect("touching is a hit").time) {
+            assert!((time * motion.x - 2.0).abs() < 1e-5, "{rolling:?} by {motion}: {time}");
+        }
+    }
+}
+
+#[test]
 fn degenerate_input_gives_unit_normals_or_a_miss() {
     let a = ball(0.5, 0.5, 0.5, 1.0);
     assert_eq!(

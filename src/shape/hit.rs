@@ -60,8 +60,10 @@ impl Impact {
 pub(super) fn approach(offset: DVec3, velocity: DVec3, radius: f64) -> Option<f64> {
     let closing = -offset.dot(velocity);
     // By the cross product, since b² - ac loses a small target at a great distance.
-    let discriminant =
-        velocity.length_squared() * radius * radius - offset.cross(velocity).length_squared();
+    let (room, miss) =
+        (velocity.length_squared() * (radius * radius), offset.cross(velocity).length_squared());
     let gap = offset.length_squared() - radius * radius;
-    (closing > 0.0 && discriminant >= 0.0).then(|| gap.max(0.0) / (closing + discriminant.sqrt()))
+    // Rounding must not decide a path that exactly grazes.
+    let meets = closing > 0.0 && miss <= room * (1.0 + 8.0 * f64::EPSILON);
+    meets.then(|| gap.max(0.0) / (closing + (room - miss).max(0.0).sqrt()))
 }

@@ -102,6 +102,7 @@ fn a_bad_shape_is_no_miss() {
         ("cube:0,0,0,1", "'cube' is none of"),
         ("circle:0,0,1", "only be tested against each other"),
         ("ray:0,0,0,1,0,0 --move 1,0,0", "does not go with a ray"),
+        ("ray:-1e10,0,0,1e-30,0,0", "overflows f32"),
         ("lost.obj@1,2", "expected @X,Y,Z"),
         ("lost.obj", "lost.obj"),
     ] {
