@@ -9,7 +9,7 @@ use super::config::CONFIG_NAME;
 use super::input::Input;
 use super::paths::from_bytes;
 use super::rules::Rules;
-use super::walk::files_under;
+use super::walk::walk;
 use super::{SIDECAR, atomic};
 use crate::collider::Failure;
 use crate::load::{Format, text};
@@ -20,6 +20,8 @@ pub(crate) struct Found {
     pub(crate) inputs: Vec<Input>,
     /// The folder arguments.
     pub(crate) folders: Vec<Arc<Path>>,
+    /// Those, and every folder under them.
+    pub(crate) searched: Vec<PathBuf>,
     /// Folders that could not be searched.
     pub(crate) failures: Vec<Failure>,
     /// Whether a folder is missing or unreadable, so that there may be models that were not seen.
@@ -36,7 +38,9 @@ pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
             continue;
         }
         let folder: Arc<Path> = path.as_path().into();
-        for file in files_under(path, rules.root) {
+        let walked = walk(path, rules.root);
+        found.searched.extend(walked.folders);
+        for file in walked.files {
             match file {
                 Ok(file) if is_ours(&file) => {}
                 Ok(file) => found.inputs.extend(rules.apply(file, Some(&folder))?),

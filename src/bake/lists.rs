@@ -105,6 +105,7 @@ pub(crate) fn write_depfile(
     path: &Path,
     outcomes: &Outcomes<'_>,
     manifests: &[Manifest],
+    searched: &[PathBuf],
     list_file: Option<&PathBuf>,
 ) -> Result<()> {
     let mut rules: Vec<depfile::Rule> = Vec::new();
@@ -117,7 +118,7 @@ pub(crate) fn write_depfile(
             manifests.iter().map(|manifest| manifest.path.clone()).collect();
         let written =
             rules.iter().flat_map(|rule| &rule.targets).chain(&targets).map(PathBuf::as_path);
-        let folders = watched_folders(outcomes, written.chain([path]))?;
+        let folders = watched_folders(searched, written.chain([path]))?;
         let needs: BTreeSet<_> =
             rules.into_iter().flat_map(|rule| rule.needs).chain(folders).collect();
         rules = vec![depfile::Rule { targets, needs: needs.into_iter().collect() }];
@@ -127,21 +128,17 @@ pub(crate) fn write_depfile(
     Mode::Update.put(path, existing(path).as_ref(), &bytes).map(drop)
 }
 
-/// The searched folders that lead to a model, whose times change when one is added. Those that hold
-/// an output are left out, or every bake would call for another.
+/// The `searched` folders, whose times change when a model is added. Those that hold an output are
+/// left out, or every bake would call for another.
 fn watched_folders<'a>(
-    outcomes: &Outcomes<'_>,
+    searched: &[PathBuf],
     written: impl Iterator<Item = &'a Path>,
 ) -> Result<Vec<PathBuf>> {
     let written: BTreeSet<&Path> = written.map(folder_of).collect();
     let written = written.into_iter().map(real).collect::<Result<Vec<_>, _>>()?;
-    let mut searched = BTreeSet::new();
-    for input in outcomes.iter().map(|(task, _)| &task.input).filter(|input| input.folder.is_some())
-    {
-        searched.extend(input.path.ancestors().skip(1).take(input.inside().components().count()));
-    }
     let mut watched = Vec::new();
-    for folder in searched {
+    // A name that cannot be written stops the run only if a model lies under it.
+    for folder in searched.iter().filter(|folder| depfile::can_name(folder)) {
         let place = real(folder)?;
         if !written.iter().any(|output| output.starts_with(&place)) {
             watched.push(folder.to_owned());

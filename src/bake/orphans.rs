@@ -11,7 +11,7 @@ use super::SIDECAR;
 use super::output::{existing, in_sidecar};
 use super::paths::{Folders, folder_of, from_bytes};
 use super::plan::Task;
-use super::walk::files_under;
+use super::walk::walk;
 use crate::collider::{Collider, path_text};
 use crate::load::Format;
 use crate::write::gltf::embedded;
@@ -36,7 +36,7 @@ pub(crate) fn find(
     let (searched, root) =
         if out_dir.is_some() { (out_dir.as_slice(), None) } else { (folders, root) };
     let mut orphans = Vec::new();
-    for path in searched.iter().flat_map(|folder| files_under(folder, root)).flatten() {
+    for path in searched.iter().flat_map(|folder| walk(folder, root).files).flatten() {
         if seen.insert(places.locate(&path)?)
             && let Some(stored) = written_for(&path, out_dir.is_some())
             && is_gone(folder_of(&path), &stored.path)

@@ -31,7 +31,7 @@ pub(crate) struct Change {
 }
 
 /// What is at `path`; `None` if nothing readable is.
-pub(super) fn existing(path: &Path) -> Option<Blob> {
+pub(crate) fn existing(path: &Path) -> Option<Blob> {
     let len = path.metadata().ok().filter(Metadata::is_file)?.len().try_into().ok()?;
     Blob::of_file(&File::open(path).ok()?.into(), len).ok()
 }

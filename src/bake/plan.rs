@@ -32,7 +32,7 @@ pub(crate) struct Task {
 }
 
 impl Task {
-    pub(super) fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+    pub(crate) fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
         self.sidecar.iter().chain(&self.copy)
     }
 }

@@ -12,9 +12,16 @@ use crate::load::confine;
 /// How often links may lead into one folder. Links to links could otherwise multiply without end.
 const MOST_LINKS: usize = 100;
 
-/// Everything but folders under `folder`. Links are followed, but not out of `root`.
-pub(super) fn files_under(folder: &Path, root: Option<&Path>) -> Vec<Result<PathBuf, Failure>> {
-    let (mut files, mut linked) = (Vec::new(), HashMap::new());
+pub(super) struct Walked {
+    /// Everything but folders.
+    pub(super) files: Vec<Result<PathBuf, Failure>>,
+    /// The folders that were entered, the first included.
+    pub(super) folders: Vec<PathBuf>,
+}
+
+/// Links are followed, but not out of `root`.
+pub(super) fn walk(folder: &Path, root: Option<&Path>) -> Walked {
+    let (mut files, mut folders, mut linked) = (Vec::new(), Vec::new(), HashMap::new());
     let mut walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
@@ -57,7 +64,9 @@ pub(super) fn files_under(folder: &Path, root: Option<&Path>) -> Vec<Result<Path
         } else if let Err(cause) = enter() {
             files.push(Err(Failure::new(entry.path(), &cause)));
             walk.skip_current_dir();
+        } else {
+            folders.push(entry.into_path());
         }
     }
-    files
+    Walked { files, folders }
 }

@@ -63,7 +63,7 @@ enum Emit {
 impl Bake {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
         let (mode, targets) = (self.mode(), self.targets()?);
-        let Found { inputs, folders, mut failures, is_partial } =
+        let Found { inputs, folders, searched, mut failures, is_partial } =
             self.common.find(&self.paths.all()?, &[Method::Exact])?;
         let tasks = plan(inputs, &targets)?;
         if tasks.is_empty() {
@@ -88,7 +88,8 @@ impl Bake {
         let mut lists = Vec::new();
         let mut status = Status::Done;
         if !is_partial {
-            let updated = self.update_lists(&by_task, &targets).map(|changes| lists = changes);
+            let updated =
+                self.update_lists(&by_task, &targets, &searched).map(|changes| lists = changes);
             status = console.conclude(updated.map(|()| Status::Done));
         }
 
@@ -116,9 +117,10 @@ impl Bake {
             status = status.max(console.review(&baked.model, task.input.settings.bounds));
         }
         status = status.max(console.failures(&failures));
+        let with_outputs = baked.iter().filter(|(task, _)| task.outputs().next().is_some()).count();
         console.summary(&self.summary(
-            changed.len(),
-            baked.len() - changed.len(),
+            changed.len() + if self.check { lists.len() } else { 0 },
+            with_outputs - changed.len(),
             failures.len(),
             orphans.len(),
         ));
@@ -126,13 +128,18 @@ impl Bake {
     }
 
     /// Brings the manifests and the depfile up to date, and gives the manifests that were not.
-    fn update_lists(&self, outcomes: &Outcomes<'_>, targets: &Targets<'_>) -> Result<Vec<Change>> {
+    fn update_lists(
+        &self,
+        outcomes: &Outcomes<'_>,
+        targets: &Targets<'_>,
+        searched: &[PathBuf],
+    ) -> Result<Vec<Change>> {
         let list_file = self.paths.list_file();
         ensure_none_was_read(&targets.lists, outcomes, list_file)?;
         let changes = self.manifest.iter().map(|manifest| manifest.update(outcomes, self.mode()));
         let changes = changes.filter_map(Result::transpose).collect::<Result<_>>()?;
         if let Some(path) = self.depfile.as_ref().filter(|_| !self.check) {
-            write_depfile(path, outcomes, &self.manifest, list_file)?;
+            write_depfile(path, outcomes, &self.manifest, searched, list_file)?;
         }
         Ok(changes)
     }

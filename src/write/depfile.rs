@@ -33,6 +33,10 @@ pub(crate) fn render(rules: &[Rule]) -> Result<Vec<u8>> {
     Ok(text)
 }
 
+pub(crate) fn can_name(need: &Path) -> bool {
+    escape(need, false).is_ok()
+}
+
 /// Fails for a name that Make would take for a recipe, an assignment or a pattern however it is
 /// written, or that Ninja would then misread.
 fn escape(path: &Path, is_target: bool) -> Result<Vec<u8>> {

@@ -18,7 +18,8 @@ fn follows_changes(scratch: &Scratch, header: &str, name: &str, build: impl Fn()
     scratch.write(format!("models/big ships/{name}.gltf"), gltf.with_uri("the%20data.bin"));
     scratch.write("models/big ships/the data.bin", &gltf.bin).write("models/bsphere.toml", "");
     scratch.write("models/b.obj", rod(1.0));
-    let changes: [&dyn Fn(); 5] = [
+    scratch.write("models/props/notes.txt", "").write("models/a=b/notes.txt", "");
+    let changes: [&dyn Fn(); 6] = [
         &|| (),
         &|| {
             _ = scratch
@@ -26,6 +27,7 @@ fn follows_changes(scratch: &Scratch, header: &str, name: &str, build: impl Fn()
         },
         &|| _ = scratch.write("models/bsphere.toml", "padding = 1"),
         &|| _ = scratch.write("models/big ships/new.obj", rod(1.0)),
+        &|| _ = scratch.write("models/props/first.obj", rod(1.0)),
         &|| fs::remove_file(scratch.path("models/b.obj")).unwrap(),
     ];
     let mut previous = Vec::new();
@@ -46,6 +48,13 @@ fn make_follows_changes() {
     let scratch = Scratch::new();
     scratch.write("Makefile", recipe("make"));
     follows_changes(&scratch, "build/colliders.h", "a #1 $5", || scratch.tool("make", &[]));
+    // This bake fails but changes the header, which must not then pass for current.
+    scratch.write("models/bad.obj", "v 1").write("models/good.obj", rod(1.0));
+    for _ in 0..2 {
+        assert!(
+            !Command::new("make").current_dir(scratch.path("")).output().unwrap().status.success()
+        );
+    }
 }
 
 #[test]
