@@ -7,11 +7,14 @@ use clap::Args;
 
 use super::{Common, Console, Paths, Status};
 use crate::bake::find::Found;
+use crate::bake::output::existing;
 use crate::bake::paths::Folders;
 use crate::bake::{atomic, batch};
 use crate::fit::Method;
+use crate::load::Blob;
 use crate::model::Warning;
 use crate::preview::Kind;
+use crate::write::{glb, gltf};
 
 /// Show models inside their spheres, as a picture, a GLB or a web page
 #[derive(Args)]
@@ -42,6 +45,12 @@ impl Preview {
                 && !matches!(input.open(usize::MAX), Ok(None));
             ensure!(!is_source, "the output would overwrite the source {}", input.path.display());
         }
+        let is_a_model = |old: Blob| gltf::is_gltf(&old) && !glb::is_preview(&old);
+        ensure!(
+            !existing(&self.output).is_some_and(is_a_model),
+            "{} is a model and no preview, so it is left alone",
+            self.output.display()
+        );
         let piece = |input: &_, size_limit| kind.piece(input, inputs.len() == 1, size_limit);
         let outcomes = console.with_progress(inputs.len(), |done| batch::run(&inputs, done, piece));
         let mut drawn = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut failures);

@@ -15,6 +15,9 @@ pub(super) const fn colour(hex: u32) -> Vec3 {
 
 pub(super) const BACKGROUND: Vec3 = colour(0x1b2029);
 
+/// The room around the text of a tag.
+const MARGIN: Vec2 = vec2(10.0, 4.0);
+
 pub(super) struct Canvas {
     pub(super) width: usize,
     pub(super) height: usize,
@@ -76,12 +79,15 @@ impl Canvas {
         }
     }
 
+    /// Half the width and height that a [`Canvas::tag`] needs, with a margin.
+    pub(super) fn half_plate(text: &str) -> Vec2 {
+        vec2((text.chars().count() * LETTER_WIDTH) as f32, LETTER_HEIGHT as f32) / 2.0 + MARGIN
+    }
+
     /// Writes `text` on a plate of `colour` about `center`.
     pub(super) fn tag(&mut self, center: Vec2, text: &str, colour: Vec3) {
-        let half = vec2((text.chars().count() * LETTER_WIDTH) as f32, LETTER_HEIGHT as f32) / 2.0;
-        let room = half + 8.0;
-        let center =
-            center.min(vec2(self.width as f32, self.height as f32) - room).max(room).round();
+        let room = Self::half_plate(text);
+        let half = room - MARGIN;
         let straight = vec2(half.x - 4.0, 0.0);
         let distance = |offset: Vec2| (offset.abs() - straight).max(Vec2::ZERO).length();
         self.paint(center, room.x.max(room.y), colour, |offset| half.y + 1.5 - distance(offset));

@@ -8,6 +8,7 @@ mod raster;
 mod sheet;
 mod sphere_mesh;
 mod subject;
+mod tags;
 
 use std::path::Path;
 
@@ -91,7 +92,14 @@ impl Kind {
         match self {
             Self::Html => Ok(Some(page::render(&thumbnails, failures).into_bytes())),
             _ if pieces.is_empty() => Ok(None),
-            Self::Png => sheet::grid(&pictures).png().map(Some),
+            Self::Png => {
+                // A lone picture is larger than a tile, and stands alone.
+                let failed = failures.iter().filter(|_| sheet::is_tile(pictures[0]));
+                let failed: Vec<Canvas> =
+                    failed.take(sheet::MOST).map(sheet::failed_tile).collect();
+                pictures.extend(&failed);
+                sheet::grid(&pictures).png().map(Some)
+            }
             Self::Glb => glb::render(&subjects).map(Some),
         }
     }

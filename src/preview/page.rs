@@ -38,7 +38,10 @@ fn details(model: &Collider) -> String {
     let item = |label: String, fit: Fit| {
         format!("<li>{} <span>{}</span></li>", escape(&label), rounded(fit.radius, 5))
     };
-    let items: Vec<String> = rows(model).skip(1).map(|row| item(row.label(), row.sphere)).collect();
+    let items: Vec<String> = rows(model)
+        .filter(|row| row.index.is_some())
+        .map(|row| item(row.label(), row.sphere))
+        .collect();
     if items.is_empty() {
         return String::new();
     }
@@ -54,11 +57,16 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
     let mut head =
         String::from("<td></td>") + &heading("Model", "") + &heading("Vertices", "number");
     head.extend(methods.iter().map(|method| heading(&format!("Radius, {method}"), "number")));
+    let has_envelopes = models.iter().any(|(model, _)| model.envelope.is_some());
+    head.extend(has_envelopes.then(|| heading("Envelope", "number")));
     head += &(heading("Centre", "number") + &heading("Notes", ""));
 
     let mut body = String::new();
     for Failure { path, message } in failures {
-        let (name, blanks) = (name_cell(path, ""), "<td></td>".repeat(methods.len() + 2));
+        let (name, blanks) = (
+            name_cell(path, ""),
+            "<td></td>".repeat(methods.len() + usize::from(has_envelopes) + 2),
+        );
         body += &format!(
             "<tr data-state=\"failed\"><td><div class=\"missing\">failed</div></td>{name}{blanks}\
              <td data-value=\"1000\"><p><mark class=\"error\">error</mark> {}</p></td></tr>\n",
@@ -85,6 +93,10 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
                     )
                 },
             );
+        }
+        if has_envelopes {
+            let cell = |fit: Fit| number(fit.radius, &rounded(fit.radius, 5));
+            body += &model.envelope.map_or("<td></td>".to_owned(), cell);
         }
         body += &number(model.sphere.center.as_dvec3().length(), &center(model.sphere).join(", "));
         body += &format!(r#"<td data-value="{}">"#, model.warnings.len());

@@ -1,10 +1,11 @@
 //! One model inside its translucent sphere. The view is parallel, so every sphere is a true circle.
 
-use glam::{DVec3, Vec2, Vec3, dvec3, vec2};
+use glam::{DMat3, DVec3, Vec2, Vec3, dvec3};
 
 use super::canvas::{BACKGROUND, Canvas, colour};
 use super::raster::Raster;
 use super::subject::Subject;
+use super::tags::{self, Outline};
 use crate::shape::Sphere;
 
 /// Spheres beyond this many are left out, since nobody could tell them apart.
@@ -36,14 +37,19 @@ impl Camera {
         let eye = dvec3(0.62, 0.42, 1.0).normalize();
         let right = DVec3::Y.cross(eye).normalize();
         let mirror = dvec3(1.0, 1.0, if is_left_handed { -1.0 } else { 1.0 });
-        let whole =
-            spheres.iter().copied().reduce(Sphere::merge).filter(|whole| whole.radius.is_finite());
-        let whole = whole.unwrap_or(spheres[0]);
-        let radius = if whole.radius > 0.0 { f64::from(whole.radius) } else { 1.0 };
+        let axes = [right, right.cross(eye), eye].map(|axis| axis * mirror);
+        // The box around the spheres, as the eye sees it.
+        let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        for sphere in spheres {
+            let center = DVec3::from(axes.map(|axis| axis.dot(sphere.center.as_dvec3())));
+            low = low.min(center - f64::from(sphere.radius));
+            high = high.max(center + f64::from(sphere.radius));
+        }
+        let size = (high - low).truncate().max_element();
         Self {
-            target: whole.center.as_dvec3(),
-            axes: [right, right.cross(eye), eye].map(|axis| axis * mirror),
-            scale: 0.465 * pixels as f64 / radius,
+            target: DMat3::from_cols(axes[0], axes[1], axes[2]) * low.midpoint(high),
+            axes,
+            scale: 0.93 * pixels as f64 / if size > 0.0 { size } else { 2.0 },
             middle: Vec2::splat(pixels as f32 / 2.0),
         }
     }
@@ -94,11 +100,13 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Canvas {
         let (center, radius) = camera.circle(*sphere);
         canvas.ring(center, radius, weight, ink(number));
     }
-    for (number, sphere) in spheres.iter().enumerate().filter(|_| tagged && spheres.len() > 1) {
-        let (center, radius) = camera.circle(*sphere);
-        // Steps of the golden angle keep any number of tags apart.
-        let (sin, cos) = libm::sincosf(-0.8 + 2.4 * number as f32);
-        canvas.tag(center + vec2(cos, sin) * radius, &labelled[number].tag, ink(number));
+    if tagged && spheres.len() > 1 {
+        let outline = |(number, sphere): (usize, &Sphere)| {
+            let (center, radius) = camera.circle(*sphere);
+            Outline { center, radius, tag: &labelled[number].tag, ink: ink(number) }
+        };
+        let is_covered = |at: Vec2| raster.depth(at).is_finite();
+        tags::draw(&mut canvas, spheres.iter().enumerate().map(outline), is_covered);
     }
     let marks = deciding_vertices(subject);
     let size = weight * if marks.len() > 24 { 1.2 } else { 3.0 };
@@ -115,7 +123,7 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Canvas {
 
 /// The vertices farthest from the collider's centre, thinned out if the model is itself round.
 fn deciding_vertices(subject: &Subject) -> Vec<Vec3> {
-    const MOST: usize = 600;
+    const MOST: usize = 150;
     let (points, center) =
         (subject.vertices.positions(), subject.collider.sphere.center.as_dvec3());
     let distance = |point: Vec3| point.as_dvec3().distance(center);

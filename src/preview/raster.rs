@@ -10,6 +10,9 @@ const SAMPLES: usize = 3;
 /// The brightness of lines and points, which have no normal.
 const UNLIT: f32 = 0.95;
 
+/// The least length, in samples, of a thin triangle that is drawn as a line.
+const SLIVER: f32 = 4.0 * SAMPLES as f32;
+
 pub(super) struct Raster {
     /// In samples.
     side: usize,
@@ -23,15 +26,14 @@ impl Raster {
         let side = pixels * SAMPLES;
         let mut raster = Self { side, samples: vec![(f32::NEG_INFINITY, 0.0); side * side] };
         let place = |vertex: u32| place(vertex) * SAMPLES as f32;
-        for triangle in &faces.triangles {
-            raster.triangle(triangle.map(place));
+        for triangle @ [a, b, c] in &faces.triangles {
+            // Strips are joined by triangles that name a vertex twice, and those are not meant to show.
+            if a != b && b != c && c != a {
+                raster.triangle(triangle.map(place));
+            }
         }
         for line in &faces.lines {
-            let [from, to] = line.map(place);
-            let steps = (from.truncate().distance(to.truncate()) as usize).clamp(1, 2 * side);
-            for step in 0..=steps {
-                raster.dot(from.lerp(to, step as f32 / steps as f32), 0.7 * SAMPLES as f32);
-            }
+            raster.along(line.map(place), |raster, at| raster.dot(at, 0.7 * SAMPLES as f32));
         }
         // The fewer the points, the larger they must be to be seen.
         let radius = (side as f32 / 30.0 / (faces.points.len() as f32).sqrt().sqrt())
@@ -64,6 +66,12 @@ impl Raster {
         }
     }
 
+    /// Calls `mark` a sample apart, from one end of a line to the other.
+    fn along(&mut self, [from, to]: [Vec3; 2], mark: impl Fn(&mut Self, Vec3)) {
+        let steps = (from.truncate().distance(to.truncate()) as usize).clamp(1, 2 * self.side);
+        (0..=steps).for_each(|step| mark(self, from.lerp(to, step as f32 / steps as f32)));
+    }
+
     fn dot(&mut self, center: Vec3, radius: f32) {
         let middle = center.truncate();
         let brightness = UNLIT + 0.6 * center.z / self.side as f32;
@@ -75,11 +83,22 @@ impl Raster {
     fn triangle(&mut self, [a, b, c]: [Vec3; 3]) {
         let normal = (b - a).cross(c - a);
         // Both sides are drawn, since files disagree on winding.
-        let Some(facing) = (normal * normal.z.signum()).try_normalize() else { return };
+        let facing = (normal * normal.z.signum()).normalize_or(Vec3::Z);
         let key = facing.dot(vec3(-0.48, -0.62, 0.62)).max(0.0);
         let fill = facing.dot(vec3(0.8, 0.1, 0.59)).max(0.0);
         let brightness = 0.30 - 0.08 * facing.y + 0.60 * key + 0.16 * fill;
         let [p, q, r] = [a, b, c].map(Vec3::truncate);
+        let length = |[from, to]: &[Vec3; 2]| from.truncate().distance(to.truncate());
+        let edges = [[a, b], [b, c], [c, a]];
+        let longest = edges.into_iter().max_by(|e, f| length(e).total_cmp(&length(f)));
+        // A wire or a pole can be thinner than the gap between samples, and would show as dashes.
+        let is_sliver = |edge: &[Vec3; 2]| length(edge) > SLIVER.max(normal.z.abs());
+        if let Some(edge) = longest.filter(is_sliver) {
+            self.along(edge, |raster, at| {
+                let middle = at.truncate();
+                raster.fill(middle - 1.0, middle + 1.0, brightness, |_| Some(at.z - 1.0));
+            });
+        }
         self.fill(p.min(q).min(r), p.max(q).max(r), brightness, |at| {
             let weights = vec3(
                 (q - at).perp_dot(r - at),

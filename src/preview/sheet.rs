@@ -1,10 +1,11 @@
 //! Lays pictures out with their captions.
 
-use glam::{Vec3, vec2};
+use glam::{Vec2, Vec3, vec2};
 
 use super::canvas::{Canvas, LETTER_WIDTH, colour};
 use super::picture::{self, MARK, MOST_SPHERES, ink};
 use super::subject::Subject;
+use crate::collider::Failure;
 use crate::write::{printable, rounded};
 
 /// The most models in one picture.
@@ -14,13 +15,16 @@ const TEXT: Vec3 = colour(0xe8ecf2);
 const FAINT: Vec3 = colour(0x9aa5b5);
 const LINE: usize = 28;
 
-/// `text`, with its start cut if it is longer than `letters`.
-fn shortened(text: &str, letters: usize) -> String {
+/// The side of a picture among others.
+const TILE: usize = 380;
+
+/// `text`, cut to `letters` by leaving out what follows its first `head`.
+fn shortened(text: &str, head: usize, letters: usize) -> String {
     let all: Vec<char> = printable(text).chars().collect();
     if all.len() <= letters {
         return all.iter().collect();
     }
-    "...".chars().chain(all[all.len() + 3 - letters..].iter().copied()).collect()
+    [&all[..head], &['.'; 3], &all[all.len() + head + 3 - letters..]].concat().iter().collect()
 }
 
 /// A large picture, with a legend at its right.
@@ -28,16 +32,19 @@ pub(super) fn single(subject: &Subject) -> Canvas {
     const VIEW: usize = 760;
     const LETTERS: usize = 38;
     let (model, spheres) = (&subject.collider, subject.spheres());
+    // Names take the last column too, unless a method needs it.
+    let names = if spheres.iter().any(|sphere| sphere.excess.is_some()) { 19 } else { 28 };
     let mut lines: Vec<(Option<Vec3>, Vec3, String)> = vec![
-        (None, TEXT, shortened(&model.path, LETTERS)),
+        (None, TEXT, shortened(&model.path, 0, LETTERS)),
         (None, FAINT, format!("{} vertices", model.vertices)),
         (None, FAINT, String::new()),
-        (None, FAINT, format!("{:20}{:>10}", "", "radius")),
+        (None, FAINT, format!("{:names$}{:>11}", "", "radius")),
     ];
     for (number, sphere) in spheres.iter().enumerate().take(MOST_SPHERES) {
-        let (label, radius) = (printable(&sphere.label), rounded(sphere.fit.radius, 5));
+        let (label, radius) =
+            (shortened(&sphere.label, names - 9, names), rounded(sphere.fit.radius, 5));
         let excess = sphere.excess.as_deref().unwrap_or_default();
-        lines.push((Some(ink(number)), TEXT, format!("{label:19.19} {radius:>8}{excess:>8}")));
+        lines.push((Some(ink(number)), TEXT, format!("{label:names$} {radius:>8}{excess:>8}")));
     }
     if spheres.len() > MOST_SPHERES {
         lines.push((None, FAINT, format!("and {} more", spheres.len() - MOST_SPHERES)));
@@ -60,15 +67,30 @@ pub(super) fn single(subject: &Subject) -> Canvas {
 
 /// A small picture over its caption.
 pub(super) fn tile(subject: &Subject) -> Canvas {
-    const VIEW: usize = 380;
-    let mut canvas = Canvas::new(VIEW, VIEW + 2 * LINE + 8);
-    canvas.paste(0, 0, &picture::draw(subject, VIEW, true));
-    let (model, letters) = (&subject.collider, VIEW / LETTER_WIDTH - 2);
+    let model = &subject.collider;
     let radius = format!("{} {}", model.sphere.method, rounded(model.sphere.radius, 5));
-    for (y, text, colour) in
-        [(VIEW, shortened(&model.path, letters), TEXT), (VIEW + LINE - 4, radius, FAINT)]
-    {
-        canvas.text((VIEW - text.chars().count() * LETTER_WIDTH) / 2, y, &text, colour);
+    captioned(&picture::draw(subject, TILE, true), &model.path, &radius)
+}
+
+/// What stands in for the [`tile`] of a model that could not be read.
+pub(super) fn failed_tile(failure: &Failure) -> Canvas {
+    let mut view = Canvas::new(TILE, TILE);
+    let middle = Vec2::splat(TILE as f32 / 2.0);
+    view.ring(middle, 0.465 * TILE as f32, 1.0, MARK);
+    view.tag(middle, "failed", MARK);
+    captioned(&view, &failure.path, "")
+}
+
+pub(super) fn is_tile(picture: &Canvas) -> bool {
+    picture.width == TILE
+}
+
+fn captioned(view: &Canvas, path: &str, detail: &str) -> Canvas {
+    let mut canvas = Canvas::new(TILE, TILE + 2 * LINE + 8);
+    canvas.paste(0, 0, view);
+    let path = shortened(path, 0, TILE / LETTER_WIDTH - 2);
+    for (y, text, colour) in [(TILE, &path[..], TEXT), (TILE + LINE - 4, detail, FAINT)] {
+        canvas.text((TILE - text.chars().count() * LETTER_WIDTH) / 2, y, text, colour);
     }
     canvas
 }

@@ -49,10 +49,17 @@ impl Subject {
         Ok(Self { collider, vertices, faces, is_left_handed })
     }
 
-    /// The collider first.
+    /// The collider and the other methods, then the envelope if clips make it another sphere, then
+    /// the parts and clips.
     pub(super) fn spheres(&self) -> Vec<Labelled> {
         let mut spheres = Vec::new();
-        for (number, row) in rows(&self.collider).enumerate() {
+        let mut rows: Vec<_> = rows(&self.collider).collect();
+        if let Some(envelope) = rows.pop_if(|row| row.kind == "envelope")
+            && self.collider.clips.iter().flatten().next().is_some()
+        {
+            rows.insert(1, envelope);
+        }
+        for (number, row) in rows.into_iter().enumerate() {
             spheres.extend(row.fits().map(|fit| match number {
                 0 => Labelled {
                     label: fit.method.to_string(),

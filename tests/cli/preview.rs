@@ -35,6 +35,7 @@ fn a_picture_shows_the_model_and_marks_its_far_vertices() {
     let scratch = Scratch::with_models();
     scratch
         .write("line.obj", "v 0 0 0\nv 1 2 3\nl 1 2\n")
+        .write("sliver.obj", "v 0 0 0\nv 1 2 0\nv 2 4 0\nf 1 2 3\n")
         .write("cloud.obj", "v 0 0 0\nv 1 1 1\nv 0 1 0.5\n");
     for (model, least_clay) in [
         ("models/ship.obj", 50_000),
@@ -43,6 +44,7 @@ fn a_picture_shows_the_model_and_marks_its_far_vertices() {
         ("models/gem.vb", 100),
         ("line.obj", 300),
         ("cloud.obj", 5),
+        ("sliver.obj", 200),
     ] {
         let (width, pixels) = picture(&scratch, model);
         let view: Vec<_> = pixels.chunks(width).flat_map(|row| &row[..760]).collect();
@@ -75,6 +77,28 @@ fn faces_lines_and_points_of_every_format_are_drawn() {
 }
 
 #[test]
+fn a_concave_polygon_keeps_its_notch() {
+    let scratch = Scratch::new();
+    let corners = "v 0 0 0\nv 4 0 0\nv 4 4 0\nv 3 4 0\nv 3 1 0\nv 1 1 0\nv 1 4 0\nv 0 4 0\n";
+    let covered = |faces: &str| {
+        let (_, pixels) = picture(scratch.write("u.obj", format!("{corners}{faces}")), "u.obj");
+        pixels.iter().filter(|[red, green, blue]| red > green && green > blue).count()
+    };
+    let (whole, in_pieces) =
+        (covered("f 1 2 3 4 5 6 7 8"), covered("f 1 2 5 6\nf 2 3 4 5\nf 1 6 7 8"));
+    assert!(whole.abs_diff(in_pieces) < whole / 1000, "{whole}, {in_pieces}");
+}
+
+#[test]
+fn a_failed_model_has_a_tile() {
+    let scratch = Scratch::new();
+    scratch.write("m/a.obj", rod(1.0)).write("m/b.obj", rod(1.0));
+    let (width, _) = picture(&scratch, "m");
+    scratch.write("m/b.obj", "v 1").run("preview m --output out.png", 2);
+    assert_eq!(scratch.read("out.png")[16..20], (width as u32).to_be_bytes());
+}
+
+#[test]
 fn the_glb_has_d3dx_spheres_and_is_no_source() {
     let scratch = Scratch::new();
     scratch.write("m/a.obj", rod(3.0));
@@ -94,6 +118,8 @@ fn the_glb_has_d3dx_spheres_and_is_no_source() {
     assert_eq!(whole["vertices"], 557);
     assert_near(&whole["sphere"]["radius"], 3.0);
     scratch.run("preview m/view.glb --output m/view.glb", 2).says("would overwrite the source");
+    scratch.write("other.glb", Gltf::of(&TETRAHEDRON).glb());
+    scratch.run("preview m --output other.glb", 2).says("is a model and no preview");
     scratch.run("preview m --output a.jpg", 2).says(".png, .glb or .html");
 }
 
@@ -101,13 +127,17 @@ fn the_glb_has_d3dx_spheres_and_is_no_source() {
 fn the_page_lists_failures_and_loads_nothing() {
     let scratch = Scratch::with_models();
     scratch.write("models/bad.obj", "v 1\n").write("models/huge.obj", rod(900.0));
-    scratch.run("preview models --output page.html", 2);
+    scratch.run("preview models --clips --output page.html", 2);
     let page = String::from_utf8(scratch.read("page.html")).unwrap();
     assert!(
         page.contains("the vertex has no y") && page.contains("would fit if these are centimetres")
     );
     assert_eq!(page.matches("src=").count(), page.matches("src=\"data:image/png").count());
     assert!(page.matches("<img").count() >= 5 && !page.contains("href="));
+    let rows = page.split("<tr").skip(1);
+    let cells: Vec<_> =
+        rows.map(|row| row.matches("</td>").chain(row.matches("</th>")).count()).collect();
+    assert!(page.contains(">Envelope<") && cells.iter().all(|count| *count == 7), "{cells:?}");
 }
 
 #[test]
