@@ -78,3 +78,18 @@ pub(super) fn quote(bytes: &[u8]) -> String {
     let more = if bytes.len() > SHOWN { "..." } else { "" };
     format!("'{}{more}'", name(&bytes[..bytes.len().min(SHOWN)]).escape_debug())
 }
+
+/// The length of the invisible character, other than ASCII's, that `text` starts with: a byte order
+/// mark from joining files, a no-break space, or a wide space in UTF-8 or Shift-JIS.
+pub(super) fn odd_blank(text: &[u8]) -> Option<usize> {
+    match text {
+        [0xef, 0xbb, 0xbf, ..] | [0xe3, 0x80, 0x80, ..] => Some(3),
+        [0xc2, 0xa0, ..] | [0x81, 0x40, ..] => Some(2),
+        _ => None,
+    }
+}
+
+/// Whether `word` is one of `keywords`, which have spaces between them, in any case.
+pub(super) fn is_among(keywords: &str, word: &[u8]) -> bool {
+    keywords.split(' ').any(|keyword| keyword.as_bytes().eq_ignore_ascii_case(word))
+}

@@ -137,3 +137,14 @@ fn normals_by_reference_and_collapsed_meshes_are_warned_of() {
     assert_eq!(warnings(&x(borrower).unwrap()), ["normals"]);
     assert_eq!(warnings(&x("Mesh { 2;0;0;0;,0;0;0;;0; }").unwrap()), ["no-size"]);
 }
+
+#[test]
+fn an_odd_space_hides_no_mesh() {
+    let mesh = b"Mesh { 1;9;0;0;;0; }";
+    for blank in [&b"\xe3\x80\x80"[..], b"\x81\x40 ", b"\xc2\xa0\xc2\xa0", b"\xef\xbb\xbf"] {
+        assert_points(x([blank, mesh].concat()), &[[9.0, 0.0, 0.0]]);
+    }
+    for body in [&b"Mesh\xe3\x80\x80a { 1;9;0;0;;0; }"[..], b"\xa0Mesh { 1;9;0;0;;0; }"] {
+        assert_refused(x([POINT.as_bytes(), body].concat()), "a character that is not ASCII");
+    }
+}

@@ -1,5 +1,7 @@
 //! Walks the words and lines of OBJ text.
 
+use crate::load::text::odd_blank;
+
 pub(super) struct Cursor<'a> {
     pub(super) text: &'a [u8],
     pub(super) at: usize,
@@ -79,14 +81,15 @@ impl<'a> Cursor<'a> {
     }
 
     /// Steps over blanks, and over the invisible characters that editors and joined files leave at
-    /// the start of a line: a byte order mark, a no-break space, an ideographic space.
+    /// the start of a line.
     pub(super) fn skip_indent(&mut self) {
         loop {
             self.at += match self.rest() {
-                [b'\xef', b'\xbb', b'\xbf', ..] | [b'\xe3', b'\x80', b'\x80', ..] => 3,
-                [b'\xc2', b'\xa0', ..] => 2,
                 [byte, ..] if is_blank(*byte) => 1,
-                _ => return,
+                rest => match odd_blank(rest) {
+                    Some(len) => len,
+                    None => return,
+                },
             };
         }
     }

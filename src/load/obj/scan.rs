@@ -1,6 +1,7 @@
 //! Reads the statements of one chunk, knowing nothing of the chunks before it.
 
 use super::cursor::{Cursor, ends_in_backslash};
+use crate::load::text::is_among;
 use crate::load::{limits, number, text};
 use crate::simd;
 
@@ -71,10 +72,6 @@ struct Scanner<'a> {
     cursor: Cursor<'a>,
     found: Scanned,
     keeps_elements: bool,
-}
-
-fn is_among(keywords: &str, word: &[u8]) -> bool {
-    keywords.split(' ').any(|keyword| keyword.as_bytes().eq_ignore_ascii_case(word))
 }
 
 impl Scanner<'_> {

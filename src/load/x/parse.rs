@@ -8,7 +8,7 @@ use super::mesh::Borrowed;
 use super::objects::{Frame, Item, Label, Object, Objects};
 use super::tokens::{Token, Tokens};
 use crate::load::limits;
-use crate::load::text::quote;
+use crate::load::text::{is_among, quote};
 use crate::model::Warning;
 
 pub(super) fn file<'a>(tokens: impl Tokens<'a>, wants_clips: bool) -> Result<Objects> {
@@ -62,7 +62,13 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             match (self.tokens.next()?, kind) {
                 // Numbers that the object before left unread are not a type.
                 (Token::Word(word), None) => {
-                    let word = word.strip_prefix("\u{feff}".as_bytes()).unwrap_or(word);
+                    // Taken for an unknown type, its object would be skipped.
+                    let ascii = word.split(|byte| !byte.is_ascii()).find(|run| !run.is_empty());
+                    ensure!(
+                        word.is_ascii() || !ascii.is_some_and(matters),
+                        "the type in {} is joined to a character that is not ASCII, such as a wide space",
+                        quote(word)
+                    );
                     kind = matches!(word, [b'A'..=b'Z' | b'a'..=b'z' | b'_' | 0x80.., ..])
                         .then_some(word);
                 }
@@ -218,9 +224,13 @@ impl<'a, T: Tokens<'a>> Parser<T> {
 }
 
 fn is_geometry(kind: &[u8]) -> bool {
-    ["Frame", "FrameTransformMatrix", "Mesh"]
-        .iter()
-        .any(|known| known.as_bytes().eq_ignore_ascii_case(kind))
+    is_among("Frame FrameTransformMatrix Mesh", kind)
+}
+
+/// Whether an object of this type can bear on a sphere.
+fn matters(kind: &[u8]) -> bool {
+    is_geometry(kind)
+        || is_among("MeshNormals SkinWeights AnimationSet Animation AnimationKey", kind)
 }
 
 /// Names with spaces are against the format, but written.

@@ -97,7 +97,11 @@ impl<'a> Tokens<'a> for Text<'a> {
     fn next(&mut self) -> Result<Token<'a>> {
         if let Some(number) = self.name_number() {
             return Ok(Token::Word(number));
-        } else if let Some(guid) = self.guid() {
+        }
+        while let Some(len) = text::odd_blank(self.rest()) {
+            self.at += len;
+        }
+        if let Some(guid) = self.guid() {
             return Ok(Token::Guid(guid));
         }
         let rest = self.rest();
