@@ -44,8 +44,8 @@ pub fn svg(dots: &[Dot]) -> String {
     for (index, dot) in dots.iter().enumerate() {
         let (colour, x, y) =
             (if dot.is_ours { OURS } else { PEERS }, x(dot.nanoseconds), y(dot.percent_over));
-        // The four centroid spheres are level, so the later ones are labelled from below.
-        let offset = if index >= 6 { 22.0 } else { -11.0 };
+        // The scalar loop, which comes last, lands on parry3d and is labelled from below.
+        let offset = if index + 1 == dots.len() { 22.0 } else { -11.0 };
         svg += &format!("<circle cx='{x:.0}' cy='{y:.0}' r='6' fill='{colour}'/>\n");
         svg += &text(x, y + offset, "middle", colour, dot.name);
     }
