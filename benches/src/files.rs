@@ -66,8 +66,10 @@ pub fn run() {
         let path = folder.path().join("scan").with_extension(extension);
         let expected = generate(&path, vertices);
         let (mut peak, mut peer_peak) = (0.0, None);
+        // The shorter a run, the more a busy moment sways it.
+        let rounds = if extension == "obj" { 7 } else { 41 };
         let seconds = race(
-            7,
+            rounds,
             &mut [&mut || peak = inspect(&path, &expected).peak_megabytes, &mut || {
                 peer_peak = run_peer(peer, &path, &expected)
             }],

@@ -19,7 +19,7 @@ use clap::{Parser, ValueEnum};
 
 #[derive(Parser)]
 struct Options {
-    /// What to measure [default: all but `growth`, which writes 5 GB]
+    /// What to measure [default: all but `growth`, which writes up to 4 GB at a time]
     groups: Vec<Group>,
     /// A folder of real models [default: generated ones]
     #[arg(long)]
