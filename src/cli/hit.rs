@@ -83,10 +83,10 @@ impl Hit {
             "in the plane, DZ must be 0"
         );
         let mut answer = test(a, b, self.motion)?.unwrap_or_default();
-        let mut numbers = answer.point.iter().chain(&answer.depth).chain(&answer.time);
-        ensure!(numbers.all(|number| number.is_finite()), "they hit, but the answer overflows f32");
         answer.point.truncate(dimensions);
         answer.normal.truncate(dimensions);
+        let mut numbers = answer.point.iter().chain(&answer.depth).chain(&answer.time);
+        ensure!(numbers.all(|number| number.is_finite()), "they hit, but the answer overflows f32");
         console.result(&match self.format {
             Format::Json => [serde_json::to_vec(&answer)?, vec![b'\n']].concat(),
             Format::Table => describe(&answer).into_bytes(),

@@ -27,6 +27,14 @@ fn every_pair_has_its_answer() {
             "time",
             0.5,
         ),
+        ("rect:3,0,4,4 rect:0,0,4,4", json!([3.5, 2.0]), json!([1.0, 0.0]), "depth", 1.0),
+        (
+            "rect:8,0,4,4 rect:0,0,4,4 --move -8,0",
+            json!([4.0, 2.0]),
+            json!([1.0, 0.0]),
+            "time",
+            0.5,
+        ),
         (
             "sphere:0,3,0,2 sphere:0,0,0,2",
             json!([0.0, 1.5, 0.0]),
