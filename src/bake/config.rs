@@ -125,10 +125,10 @@ impl Source<'_> {
         toml::from_str(self.0).map_err(|error| {
             let message = error.message().trim().replace("unknown field", "unknown key");
             let span = error.span().unwrap_or_default();
-            let is_invisible =
-                self.0.get(span.clone()).is_some_and(|at| at.contains(['\u{a0}', '\u{3000}']));
             let hint = match self.0.get(span.clone()) {
-                _ if is_invisible => " (there is a no-break or wide space here)",
+                Some(at) if at.contains(['\u{a0}', '\u{3000}']) => {
+                    " (there is a no-break or wide space here)"
+                }
                 Some("[rule]") => " (write [[rule]])",
                 _ => "",
             };

@@ -11,6 +11,9 @@ use crate::shape::Sphere;
 /// Spheres beyond this many are left out, since nobody could tell them apart.
 pub(super) const MOST_SPHERES: usize = 48;
 
+/// The share of a picture's side that its spheres span.
+pub(super) const FILL: f64 = 0.93;
+
 pub(super) const MARK: Vec3 = colour(0xff4d5e);
 const CLAY: Vec3 = colour(0xf2d9b8);
 const GLASS: Vec3 = colour(0xa9d3ff);
@@ -49,7 +52,7 @@ impl Camera {
         Self {
             target: DMat3::from_cols(axes[0], axes[1], axes[2]) * low.midpoint(high),
             axes,
-            scale: 0.93 * pixels as f64 / if size > 0.0 { size } else { 2.0 },
+            scale: FILL * pixels as f64 / if size > 0.0 { size } else { 2.0 },
             middle: Vec2::splat(pixels as f32 / 2.0),
         }
     }

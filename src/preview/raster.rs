@@ -88,12 +88,11 @@ impl Raster {
         let fill = facing.dot(vec3(0.8, 0.1, 0.59)).max(0.0);
         let brightness = 0.30 - 0.08 * facing.y + 0.60 * key + 0.16 * fill;
         let [p, q, r] = [a, b, c].map(Vec3::truncate);
-        let length = |[from, to]: &[Vec3; 2]| from.truncate().distance(to.truncate());
-        let edges = [[a, b], [b, c], [c, a]];
-        let longest = edges.into_iter().max_by(|e, f| length(e).total_cmp(&length(f)));
+        let edges = [(p.distance(q), [a, b]), (q.distance(r), [b, c]), (r.distance(p), [c, a])];
+        let longest = edges.into_iter().max_by(|e, f| e.0.total_cmp(&f.0));
         // A wire or a pole can be thinner than the gap between samples, and would show as dashes.
-        let is_sliver = |edge: &[Vec3; 2]| length(edge) > SLIVER.max(normal.z.abs());
-        if let Some(edge) = longest.filter(is_sliver) {
+        if let Some((_, edge)) = longest.filter(|(length, _)| *length > SLIVER.max(normal.z.abs()))
+        {
             self.along(edge, |raster, at| {
                 let middle = at.truncate();
                 raster.fill(middle - 1.0, middle + 1.0, brightness, |_| Some(at.z - 1.0));

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, vec2};
 
 use super::canvas::{Canvas, LETTER_WIDTH, colour};
-use super::picture::{self, MARK, MOST_SPHERES, ink};
+use super::picture::{self, FILL, MARK, MOST_SPHERES, ink};
 use super::subject::Subject;
 use crate::collider::Failure;
 use crate::write::{printable, rounded};
@@ -76,7 +76,7 @@ pub(super) fn tile(subject: &Subject) -> Canvas {
 pub(super) fn failed_tile(failure: &Failure) -> Canvas {
     let mut view = Canvas::new(TILE, TILE);
     let middle = Vec2::splat(TILE as f32 / 2.0);
-    view.ring(middle, 0.465 * TILE as f32, 1.0, MARK);
+    view.ring(middle, FILL as f32 * middle.x, 1.0, MARK);
     view.tag(middle, "failed", MARK);
     captioned(&view, &failure.path, "")
 }

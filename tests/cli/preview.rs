@@ -127,17 +127,21 @@ fn the_glb_has_d3dx_spheres_and_is_no_source() {
 fn the_page_lists_failures_and_loads_nothing() {
     let scratch = Scratch::with_models();
     scratch.write("models/bad.obj", "v 1\n").write("models/huge.obj", rod(900.0));
-    scratch.run("preview models --clips --output page.html", 2);
-    let page = String::from_utf8(scratch.read("page.html")).unwrap();
-    assert!(
-        page.contains("the vertex has no y") && page.contains("would fit if these are centimetres")
-    );
-    assert_eq!(page.matches("src=").count(), page.matches("src=\"data:image/png").count());
-    assert!(page.matches("<img").count() >= 5 && !page.contains("href="));
-    let rows = page.split("<tr").skip(1);
-    let cells: Vec<_> =
-        rows.map(|row| row.matches("</td>").chain(row.matches("</th>")).count()).collect();
-    assert!(page.contains(">Envelope<") && cells.iter().all(|count| *count == 7), "{cells:?}");
+    for (flags, columns) in [("", 6), (" --clips", 7)] {
+        scratch.run(&format!("preview models{flags} --output page.html"), 2);
+        let page = String::from_utf8(scratch.read("page.html")).unwrap();
+        assert!(
+            page.contains("the vertex has no y")
+                && page.contains("would fit if these are centimetres")
+        );
+        assert_eq!(page.matches("src=").count(), page.matches("src=\"data:image/png").count());
+        assert!(page.matches("<img").count() >= 5 && !page.contains("href="));
+        let rows = page.split("<tr").skip(1);
+        let cells: Vec<_> =
+            rows.map(|row| row.matches("</td>").chain(row.matches("</th>")).count()).collect();
+        assert_eq!(page.contains(">Envelope<"), !flags.is_empty());
+        assert!(cells.iter().all(|count| *count == columns), "{cells:?}");
+    }
 }
 
 #[test]

@@ -73,7 +73,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     /// For the end of the file, since references can point forward.
     pub(super) fn check_borrowed(&mut self) -> Result<()> {
         let Borrowed { normals, weights, .. } = &self.borrowed;
-        if let Some(name) = self.borrowed.first_among(weights).filter(|_| self.wants_clips) {
+        if self.wants_clips
+            && let Some(name) = self.borrowed.first_among(weights)
+        {
             bail!("a mesh refers to the SkinWeights {name}; they are read only inside their mesh");
         }
         self.objects.warnings.extend(self.borrowed.first_among(normals).map(|name| {
