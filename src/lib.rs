@@ -10,19 +10,25 @@
 //! ```
 //!
 //! [`Method`] states what each fit promises, and [`Sphere`], [`Aabb`], [`Circle`], [`Rect`] and
-//! [`Ray`] have the hit tests. With the feature `load`, which is on by default, `load` reads model
-//! files, `Collider::measure` measures them, and `Record::read` reads stored colliders back.
-
-// Some of what the loaders and shapes offer inside the crate is used only by the program.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+//! [`Ray`] have the hit tests. With the feature `record`, `Record::read` reads stored colliders
+//! back. With `load`, `load` reads model files and `Collider::measure` measures them. Both are on by
+//! default.
 
 mod fit;
 mod positions;
 mod shape;
 mod simd;
+mod surface;
 
 #[cfg(feature = "capi")]
 mod capi;
+
+#[cfg(feature = "record")]
+mod error;
+#[cfg(feature = "record")]
+mod record;
+#[cfg(feature = "record")]
+mod text;
 
 #[cfg(feature = "load")]
 mod collider;
@@ -37,6 +43,8 @@ mod bake;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]
+mod inputs;
+#[cfg(feature = "cli")]
 mod preview;
 #[cfg(feature = "cli")]
 mod write;
@@ -46,14 +54,22 @@ pub use glam;
 pub use fit::{FitError, Method, ParseMethodError};
 pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
 pub use shape::{Aabb, Circle, Contact, Impact, Ray, Rect, Sphere};
+pub use surface::{IndexError, Surface};
 #[cfg(feature = "load")]
 pub use {
-    collider::{
-        Axes, Clip, Collider, Conversion, Failure, Fit, MeasureOptions, ParseAxesError, Part,
-        Record,
+    collider::MeasureOptions,
+    load::{
+        LoadOptions, NameEncoding, ParseNameEncodingError, RawLayout, load, load_bytes, load_with,
     },
-    load::{LoadOptions, RawLayout, load, load_with},
-    model::{Error, Model, Vertices, Warning},
+    model::{Model, Scope, Vertices},
+    tobj,
+};
+#[cfg(feature = "record")]
+pub use {
+    error::{Error, ErrorKind},
+    record::{
+        Axes, Clip, Collider, Conversion, Failure, Fit, ParseAxesError, Part, Record, Warning,
+    },
 };
 
 /// Runs the example on the library's page as a test.

@@ -6,13 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::paths::folder_of;
-
-/// What the names of unfinished files start with.
-pub(super) const TEMPORARY: &str = ".bsphere-";
+use crate::inputs::PRIVATE;
+use crate::inputs::paths::folder_of;
 
 /// Writes `bytes` beside `path` under a name of its own, and renames that over `path`.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let attempt = || -> io::Result<()> {
         let folder = folder_of(path);
         let mut file = match create_in(folder) {
@@ -31,7 +29,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 fn create_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
     // Opened here, so that the file has ordinary permissions and an error names no random path.
     tempfile::Builder::new()
-        .prefix(TEMPORARY)
+        .prefix(PRIVATE)
         .suffix(".tmp")
         .make_in(folder, |path| fs::File::create_new(path))
 }

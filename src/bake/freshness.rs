@@ -3,11 +3,13 @@
 use anyhow::Result;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
-use super::settings::Settings;
-use crate::collider::Collider;
-use crate::load::{Blob, Files, TooLarge};
+use crate::collider::MeasureOptions;
+use crate::inputs::settings::Settings;
+use crate::load::{Blob, Files, Format, LoadOptions, NameEncoding, TooLarge};
+use crate::record::Collider;
 
-/// Raise this whenever the same input could give another record, so that old ones are redone.
+/// Raise this whenever the same input could give another record, so that old ones are redone. If
+/// only one format is touched, raise its [`Format::revision`].
 const ALGORITHMS: u64 = 1;
 
 /// The bytes that are read at a time.
@@ -16,7 +18,7 @@ const PIECE: usize = 256 << 10;
 /// Whether `stored` is what measuring `files` with `settings` would give.
 pub(super) fn is_current(
     stored: &Collider,
-    files: &mut Files,
+    files: &Files<'_>,
     settings: &Settings,
 ) -> Result<bool> {
     match source_hash(stored, files, settings) {
@@ -31,7 +33,7 @@ pub(super) fn is_current(
 /// path goes in, so that it is the same on every machine.
 pub(super) fn source_hash(
     collider: &Collider,
-    files: &mut Files,
+    files: &Files<'_>,
     settings: &Settings,
 ) -> Result<String> {
     let mut contents = vec![content_hash(files.model())?];
@@ -39,13 +41,24 @@ pub(super) fn source_hash(
         contents.push(content_hash(&files.open_beside(name)?)?);
     }
     files.ensure_unchanged()?;
-    let Settings { load, measure, .. } = settings;
-    let methods: Vec<&str> = measure.methods.iter().map(|method| method.name()).collect();
-    let raw = load.raw.map(|raw| (raw.offset, raw.stride, raw.count));
-    let options = (methods, measure.conversion, load.scene, load.parts, load.clips, raw);
+    // Without `..`, so that a new option cannot be forgotten.
+    let Settings { load, measure: MeasureOptions { methods, conversion }, bounds: _ } = settings;
+    let LoadOptions { scene, parts, clips, raw, skin, name_encoding, root: _, faces: _ } = load;
+    let methods: Vec<&str> = methods.iter().map(|method| method.name()).collect();
+    let raw = raw.map(|raw| (raw.offset, raw.stride, raw.count));
+    let options = (methods, conversion, scene, parts, clips, raw);
+    let format = Format::by_extension(files.path())
+        .or_else(|| Format::by_content(files.model(), files.path()));
+    let version = ALGORITHMS + format.map_or(0, |format| format.revision);
     let results = Collider { path: String::new(), source_hash: None, ..collider.clone() };
     let mut text = Vec::with_capacity(1024);
-    serde_json::to_writer(&mut text, &(ALGORITHMS, contents, options, results))?;
+    serde_json::to_writer(&mut text, &(version, contents, options, results))?;
+    // These count only when set, so that records from releases without them stay current.
+    let optional = [
+        skin.then(|| "skin".to_owned()),
+        (*name_encoding != NameEncoding::default()).then(|| format!("names {name_encoding}")),
+    ];
+    text.extend(optional.into_iter().flatten().flat_map(|option| (option + ";").into_bytes()));
     Ok(format!("{:032x}", xxh3_128(&text)))
 }
 

@@ -1,17 +1,16 @@
 //! Brings one model's outputs up to date, measuring only if they are not.
 
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 use super::freshness::{is_current, source_hash};
-use super::output::{Change, Mode, existing, in_sidecar};
+use super::guard::Kind;
 use super::plan::Task;
-use super::settings::Settings;
-use crate::collider::{self, Collider, Conversion, Record, path_text};
-use crate::load::{self, Blob, Files};
+use super::store::{Change, Mode, Store, existing};
+use crate::inputs::settings::Settings;
+use crate::load::{self, Files};
 use crate::model::Model;
-use crate::write::{gltf, json};
+use crate::record::{Collider, Conversion, path_text};
+use crate::write::output::Source;
 
 pub(crate) struct Baked {
     /// With its path as it was given.
@@ -22,64 +21,52 @@ pub(crate) struct Baked {
 }
 
 /// `None` if the file turns out to be an output of ours.
-pub(crate) fn bake(task: &Task, mode: Mode, size_limit: usize) -> Result<Option<Baked>> {
+pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<Option<Baked>> {
     let Some(files) = task.input.open(size_limit)? else { return Ok(None) };
-    let mut job = Job { task, mode, files, loaded: None };
+    let mut job = Job { task, mode: store.mode, files, loaded: None };
     let settings = &*task.input.settings;
-    let [sidecar, copy] = [&task.sidecar, &task.copy].map(|path| existing(path.as_ref()?));
-    let (in_sidecar, in_copy) =
-        (sidecar.as_ref().and_then(in_sidecar), copy.as_ref().and_then(gltf::embedded));
-    let stored = if task.sidecar.is_some() { &in_sidecar } else { &in_copy };
-    let mut model = job.collider(settings, stored.as_ref())?;
+    let olds: Vec<_> = (task.outputs.iter())
+        .map(|(output, path)| {
+            let old = existing(path);
+            (old.as_ref().and_then(|old| output.stored(old)), old)
+        })
+        .collect();
+    let mut model = job.collider(settings, olds.first().and_then(|(stored, _)| stored.as_ref()))?;
 
     // Everything that can fail for the model's sake comes before the first write.
-    let mut note = None;
-    let mut new_copy = None;
-    if let Some(path) = &task.copy {
-        let is_a_source = in_copy.is_none() && copy.as_ref().is_some_and(gltf::is_gltf);
-        ensure!(
-            !is_a_source,
-            "{} is a model that bsphere did not write, and is left alone",
-            path.display()
-        );
-        let embedded = match in_own_space(settings) {
-            Some(settings) => job.collider(&settings, in_copy.as_ref())?,
-            None => model.clone(),
-        };
-        if embedded.sphere.radius == 0.0 {
-            note = Some(
-                "its radius is zero, which KHR_implicit_shapes forbids, so the copy has no physics shape",
-            );
+    let mut note = task
+        .outputs
+        .is_empty()
+        .then_some("only glTF files get a copy, so nothing is written for it");
+    let mut rendered = Vec::new();
+    for ((output, path), (stored, old)) in task.outputs.iter().zip(&olds) {
+        let own_space = output.is_copy().then(|| in_own_space(settings)).flatten();
+        let own = own_space.map(|settings| job.collider(&settings, stored.as_ref())).transpose()?;
+        let collider = own.as_ref().unwrap_or(&model);
+        note = note.or(output.note(collider));
+        // Compared by content, so that a checkout with other line ends is not stale.
+        if !output.is_copy() && store.mode != Mode::Force && stored.as_ref() == Some(collider) {
+            continue;
         }
-        let way_back = task.source.parent().unwrap_or(Path::new(""));
-        let bytes = gltf::embed(job.files.model(), &embedded, way_back, settings.load.scene);
-        new_copy = Some((path, bytes.context("cannot embed the collider")?, embedded));
-        job.files.ensure_unchanged()?;
-    } else if task.sidecar.is_none() {
-        note = Some("only glTF files get a copy, so nothing is written for it");
-    }
-
-    let mut changes = Vec::new();
-    let mut put =
-        |path: &Path, old: Option<&Blob>, was: &Option<Collider>, bytes: &[u8], now: &Collider| {
-            let (before, after) =
-                (was.as_ref().map(|was| was.sphere.radius), Some(now.sphere.radius));
-            changes.extend(mode.put(path, old, bytes)?.map(|change| Change {
-                before,
-                after,
-                ..change
-            }));
-            anyhow::Ok(())
+        let kind = Kind::Output(*output);
+        if stored.is_none() && old.is_some() {
+            store.guard.admit(path, kind)?;
+        }
+        let source = Source {
+            file: job.files.model(),
+            path: &task.source,
+            scene: settings.load.scene,
+            collider,
         };
-    // Compared by content, so that a checkout with other line ends is not stale.
-    if let Some(path) =
-        task.sidecar.as_ref().filter(|_| mode == Mode::Force || in_sidecar.as_ref() != Some(&model))
-    {
-        let bytes = json::render(&Record::new(vec![model.clone()], Vec::new()));
-        put(path, sidecar.as_ref(), &in_sidecar, &bytes, &model)?;
+        let radii =
+            (stored.as_ref().map(|stored| stored.sphere.radius), Some(collider.sphere.radius));
+        rendered.push((path, kind, old, output.render(&source)?, radii));
+        job.files.ensure_unchanged()?;
     }
-    if let Some((path, bytes, embedded)) = &new_copy {
-        put(path, copy.as_ref(), &in_copy, bytes, embedded)?;
+    let mut changes = Vec::new();
+    for (path, kind, old, bytes, (before, after)) in rendered {
+        let change = store.put(path, kind, old.as_ref(), &bytes)?;
+        changes.extend(change.map(|change| Change { before, after, ..change }));
     }
     model.path = path_text(&task.input.path);
     Ok(Some(Baked { model, changes, note }))
@@ -96,7 +83,7 @@ fn in_own_space(settings: &Settings) -> Option<Settings> {
 struct Job<'a> {
     task: &'a Task,
     mode: Mode,
-    files: Files,
+    files: Files<'a>,
     /// The model, and the buffer files that it took.
     loaded: Option<(Model, Vec<String>)>,
 }
@@ -106,7 +93,7 @@ impl Job<'_> {
     fn collider(&mut self, settings: &Settings, stored: Option<&Collider>) -> Result<Collider> {
         let path = path_text(&self.task.source);
         if let Some(stored) = stored.filter(|_| self.mode != Mode::Force)
-            && is_current(stored, &mut self.files, settings)?
+            && is_current(stored, &self.files, settings)?
         {
             return Ok(Collider { path, ..stored.clone() });
         }
@@ -114,16 +101,12 @@ impl Job<'_> {
             Some(loaded) => loaded,
             empty => {
                 self.files.close_others();
-                let model = load::read(&mut self.files, &settings.load)?;
+                let model = load::read(&self.files, &settings.load)?;
                 empty.insert((model, self.files.others()))
             }
         };
-        let mut collider = Collider {
-            path,
-            buffers: buffers.clone(),
-            ..collider::measure(model, &settings.measure)?
-        };
-        collider.source_hash = Some(source_hash(&collider, &mut self.files, settings)?);
+        let mut collider = Collider { path, buffers: buffers.clone(), ..settings.measure(model)? };
+        collider.source_hash = Some(source_hash(&collider, &self.files, settings)?);
         Ok(collider)
     }
 }

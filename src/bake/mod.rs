@@ -1,21 +1,115 @@
-//! From paths to measured models and written files.
+//! Keeps outputs current, and every other file safe.
 
-pub(crate) mod atomic;
-pub(crate) mod batch;
-pub(crate) mod bounds;
-mod config;
-pub(crate) mod find;
+mod aliases;
+mod atomic;
+mod depfile;
 mod freshness;
-pub(crate) mod input;
-pub(crate) mod job;
-pub(crate) mod lists;
-pub(crate) mod orphans;
-pub(crate) mod output;
-pub(crate) mod paths;
-pub(crate) mod plan;
-pub(crate) mod rules;
-pub(crate) mod settings;
-mod walk;
+pub(crate) mod guard;
+mod job;
+mod manifest;
+mod orphans;
+mod plan;
+mod store;
 
-/// What a sidecar adds to its model's name.
-pub(crate) const SIDECAR: &str = ".collider.json";
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::inputs::batch;
+use crate::inputs::find::Found;
+use crate::record::Failure;
+use crate::write::output::Output;
+use guard::{Guard, Kind};
+pub(crate) use job::Baked;
+pub(crate) use manifest::Manifest;
+pub(crate) use orphans::Orphan;
+pub(crate) use plan::Task;
+use store::Store;
+pub(crate) use store::{Change, Mode};
+
+/// What to write, and where.
+pub(crate) struct Request<'a> {
+    pub(crate) out_dir: Option<&'a Path>,
+    pub(crate) outputs: &'a [Output],
+    pub(crate) manifests: &'a [Manifest],
+    pub(crate) depfile: Option<&'a Path>,
+    pub(crate) mode: Mode,
+    pub(crate) prune: bool,
+    /// The file that named the models.
+    pub(crate) list_file: Option<&'a PathBuf>,
+    pub(crate) root: Option<&'a Path>,
+}
+
+impl Request<'_> {
+    /// The files about all the models.
+    fn lists(&self) -> impl Iterator<Item = (&Path, Kind)> {
+        let manifests = self.manifests.iter().map(|manifest| (&*manifest.path, Kind::Manifest));
+        manifests.chain(self.depfile.map(|path| (path, Kind::Depfile)))
+    }
+
+    /// Takes the inputs out of `found`, and gives each its outputs.
+    pub(crate) fn plan(&self, found: &mut Found) -> Result<Vec<Task>> {
+        plan::plan(std::mem::take(&mut found.inputs), self)
+    }
+}
+
+/// How each task went; `Ok(None)` for a file that was skipped.
+type Outcomes<'a> = [(&'a Task, &'a Result<Option<Baked>>)];
+
+/// What a bake did, or under [`Mode::Check`] would have done.
+pub(crate) struct Report<'a> {
+    pub(crate) baked: Vec<(&'a Task, Baked)>,
+    pub(crate) orphans: Vec<Orphan>,
+    /// The manifests that were out of date, or why the lists could not be written.
+    pub(crate) lists: Result<Vec<Change>>,
+    pub(crate) failures: Vec<Failure>,
+}
+
+/// Bakes `tasks`, calling `done` after each. Fails before any write if an output would replace a source.
+pub(crate) fn run<'a>(
+    request: &Request<'_>,
+    found: &Found,
+    tasks: &'a [Task],
+    done: &(dyn Fn() + Sync),
+) -> Result<Report<'a>> {
+    let guard = Guard::new(tasks.iter().map(|task| &task.input), request.list_file);
+    guard.spare_inputs(tasks.iter().flat_map(Task::paths))?;
+    request.lists().try_for_each(|(path, kind)| guard.admit(path, kind))?;
+    let store = Store { guard: &guard, mode: request.mode };
+    let outcomes = batch::run(tasks, done, |task, size_limit| job::bake(task, store, size_limit));
+
+    let (mut orphans, mut lists, mut failures) =
+        (Vec::new(), Ok(Vec::new()), found.failures.clone());
+    // A mistyped or unmounted folder must not look like one whose models were all deleted.
+    if !found.is_partial {
+        if request.prune || request.mode == Mode::Check {
+            orphans = orphans::find(tasks, request, &found.folders)?;
+        }
+        if request.prune {
+            orphans.retain(|Orphan { path, output, .. }| {
+                let removed = guard.remove(path, Kind::Output(*output));
+                removed.map_err(|cause| failures.push(Failure::new(path, &cause))).is_ok()
+            });
+        }
+        let outcomes: Vec<_> = tasks.iter().zip(&outcomes).collect();
+        lists = update_lists(request, found, &outcomes, store);
+    }
+    let baked = batch::sort_out(tasks, outcomes, |task| &task.input.path, &mut failures);
+    Ok(Report { baked, orphans, lists, failures })
+}
+
+/// Brings the manifests and the depfile up to date, and gives the manifests that were not.
+fn update_lists(
+    request: &Request<'_>,
+    found: &Found,
+    outcomes: &Outcomes<'_>,
+    store: Store<'_>,
+) -> Result<Vec<Change>> {
+    let update =
+        |manifest: &Manifest| manifest.update(outcomes, &found.unmounted, store).transpose();
+    let changes = request.manifests.iter().filter_map(update).collect::<Result<_>>()?;
+    if let Some(path) = request.depfile.filter(|_| request.mode != Mode::Check) {
+        depfile::write(path, outcomes, request, &found.searched, store)?;
+    }
+    Ok(changes)
+}

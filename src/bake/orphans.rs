@@ -3,69 +3,78 @@
 use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use percent_encoding::percent_decode_str;
 
-use super::SIDECAR;
-use super::output::{existing, in_sidecar};
-use super::paths::{Folders, folder_of, from_bytes};
+use super::Request;
 use super::plan::Task;
-use super::walk::walk;
-use crate::collider::{Collider, path_text};
-use crate::load::Format;
-use crate::write::gltf::embedded;
+use super::store::existing;
+use crate::inputs::paths::{Folders, folder_of, from_bytes, normalized};
+use crate::inputs::walk::{Links, is_unmounted, walk};
+use crate::record::{Collider, path_text};
+use crate::write::output::Output;
 
 pub(crate) struct Orphan {
     pub(crate) path: PathBuf,
+    pub(super) output: Output,
     pub(crate) stored: Collider,
 }
 
-/// The orphans under `out_dir`, or without one the orphaned sidecars under `folders`. No input or
-/// output of `tasks` is one.
-pub(crate) fn find(
+/// The orphans under the output folder, or without one the orphaned sidecars under `folders`. No
+/// input or output of `tasks` is one.
+pub(super) fn find(
     tasks: &[Task],
-    out_dir: Option<&Path>,
-    folders: &[&Path],
-    root: Option<&Path>,
+    request: &Request<'_>,
+    folders: &[Arc<Path>],
 ) -> Result<Vec<Orphan>> {
     let mut places = Folders::default();
-    let in_use = tasks.iter().flat_map(|task| task.outputs().chain([&task.input.path]));
-    let mut seen = in_use.map(|path| places.locate(path)).collect::<Result<HashSet<_>, _>>()?;
-    // The root confines what was uploaded, and the output folder is not that.
-    let (searched, root) =
-        if out_dir.is_some() { (out_dir.as_slice(), None) } else { (folders, root) };
+    let in_use = tasks.iter().flat_map(|task| task.paths().chain([&task.input.path]));
+    let mut seen = in_use.map(|path| places.identity(path)).collect::<Result<HashSet<_>, _>>()?;
+    // A copy keeps the way from its first place, which leads nowhere from its new one.
+    let live: HashSet<String> = tasks.iter().map(|task| path_text(&task.source)).collect();
+    let walks = match request.out_dir {
+        Some(out_dir) => vec![walk(out_dir, Links::Keep)],
+        None => folders.iter().map(|folder| walk(folder, Links::Follow(request.root))).collect(),
+    };
     let mut orphans = Vec::new();
-    for path in searched.iter().flat_map(|folder| walk(folder, root).files).flatten() {
-        if seen.insert(places.locate(&path)?)
-            && let Some(stored) = written_for(&path, out_dir.is_some())
+    for path in walks.into_iter().flat_map(|walked| walked.files).flatten() {
+        if seen.insert(places.identity(&path)?)
+            && let Some((output, stored)) = written_for(&path, request.out_dir)
+            && !(stored.path.contains('/') && live.contains(&stored.path))
             && is_gone(folder_of(&path), &stored.path)
         {
-            orphans.push(Orphan { path, stored });
+            orphans.push(Orphan { path, output, stored });
         }
     }
     Ok(orphans)
 }
 
-/// The model that `bake` wrote `path` for. A file that someone copied or renamed is theirs.
-fn written_for(path: &Path, may_be_a_copy: bool) -> Option<Collider> {
-    let name = path_text(path.file_name()?.as_ref());
-    let (stored, source_name) = match (name.strip_suffix(SIDECAR), Format::by_extension(path)) {
-        (Some(source_name), _) => (in_sidecar(&existing(path)?)?, source_name),
-        (None, Some(Format::Gltf)) if may_be_a_copy => (embedded(&existing(path)?)?, name.as_str()),
-        _ => return None,
-    };
-    (stored.source_hash.is_some() && stored.path.rsplit('/').next() == Some(source_name))
-        .then_some(stored)
+/// The model that `bake` wrote `path` for. A file that someone linked, copied or renamed is theirs.
+fn written_for(path: &Path, out_dir: Option<&Path>) -> Option<(Output, Collider)> {
+    let below = out_dir.map_or(path.file_name().map(Path::new), |dir| path.strip_prefix(dir).ok());
+    let below = path_text(below?);
+    let outputs = Output::ALL.into_iter().filter(|output| out_dir.is_some() || !output.is_copy());
+    outputs.into_iter().find_map(|output| {
+        // Outputs mirror their sources, so the source's path ends as the output's does.
+        let mirrored = Path::new(below.strip_suffix(output.suffix())?);
+        output.path(mirrored).filter(|_| !path.is_symlink())?;
+        let stored = output.stored(&existing(path)?)?;
+        let folder = path_text(&normalized(folder_of(path)).ok()?);
+        let is_in_place = match out_dir {
+            Some(_) => path_clean::clean(Path::new(&folder).join(&stored.path)).ends_with(mirrored),
+            None => Path::new(&stored.path) == mirrored,
+        };
+        (stored.source_hash.is_some() && is_in_place).then_some((output, stored))
+    })
 }
 
 /// Only a plain "not found" counts: a source that cannot be reached just now may still exist.
 fn is_gone(folder: &Path, source: &str) -> bool {
     let unescaped = from_bytes(&percent_decode_str(source).collect::<Vec<u8>>());
-    [Path::new(source), &unescaped].iter().all(|source| {
-        folder
-            .join(source)
-            .symlink_metadata()
-            .is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    [Path::new(source), &unescaped].iter().map(|source| folder.join(source)).all(|source| {
+        source.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+            && !source.ancestors().any(is_unmounted)
     })
 }

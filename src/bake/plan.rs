@@ -6,80 +6,57 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::SIDECAR;
-use super::input::Input;
-use super::output::existing;
-use super::paths::{Folders, real};
+use super::Request;
+use super::store::existing;
+use crate::inputs::input::Input;
+use crate::inputs::paths::{Folders, as_compared, real};
 use crate::load::Format;
-use crate::write::gltf::embedded;
-
-/// What to write.
-pub(crate) struct Targets<'a> {
-    pub(crate) out_dir: Option<&'a Path>,
-    pub(crate) sidecars: bool,
-    /// Copies of glTF files, with the collider inside. These need an `out_dir`.
-    pub(crate) copies: bool,
-    /// Files about all the models: the manifests and the depfile.
-    pub(crate) lists: Vec<&'a Path>,
-}
+use crate::write::output::Output;
 
 pub(crate) struct Task {
     pub(crate) input: Input,
-    pub(super) sidecar: Option<PathBuf>,
-    pub(super) copy: Option<PathBuf>,
-    /// The model, as those two refer to it.
+    /// In the order of [`Output::ALL`].
+    pub(crate) outputs: Vec<(Output, PathBuf)>,
+    /// The model, as those refer to it.
     pub(super) source: PathBuf,
 }
 
 impl Task {
-    pub(crate) fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
-        self.sidecar.iter().chain(&self.copy)
+    pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.outputs.iter().map(|(_, path)| path)
     }
 }
 
-/// What tells one file from another.
-fn identity(folders: &mut Folders, file: &Path) -> Result<OsString> {
-    let mut identity = folders.locate(file)?.into_os_string();
-    if cfg!(any(windows, target_os = "macos")) {
-        identity.make_ascii_lowercase();
-    }
-    Ok(identity)
-}
-
-pub(crate) fn plan(inputs: Vec<Input>, targets: &Targets<'_>) -> Result<Vec<Task>> {
+pub(super) fn plan(inputs: Vec<Input>, request: &Request<'_>) -> Result<Vec<Task>> {
     let mut folders = Folders::default();
     let mut lists = HashSet::new();
-    for list in &targets.lists {
-        ensure!(
-            lists.insert(identity(&mut folders, list)?),
-            "{} would be written twice",
-            list.display()
-        );
+    for (list, _) in request.lists() {
+        let is_new = lists.insert(folders.identity(list)?.into_os_string());
+        ensure!(is_new, "{} would be written twice", list.display());
     }
-    let out_dir = targets.out_dir.map(real).transpose()?;
+    let out_dir = request.out_dir.map(real).transpose()?.map(as_compared);
+    let wanted = || Output::ALL.into_iter().filter(|output| request.outputs.contains(output));
     // For each output, the task that writes it.
     let mut writers: HashMap<OsString, usize> = HashMap::with_capacity(inputs.len());
     let mut tasks: Vec<Task> = Vec::with_capacity(inputs.len());
-    let mut sources: Vec<OsString> = Vec::with_capacity(inputs.len());
+    let mut sources: Vec<PathBuf> = Vec::with_capacity(inputs.len());
     'inputs: for input in inputs {
-        let source = identity(&mut folders, &input.path)?;
-        let is_list = || lists.contains(&source) && Format::by_extension(&input.path).is_none();
+        let source = folders.identity(&input.path)?;
+        let is_list =
+            || lists.contains(source.as_os_str()) && Format::by_extension(&input.path).is_none();
         if input.folder.is_some()
-            && (is_list() || is_old_copy(&input, &source, out_dir.as_deref())?)
+            && (is_list() || is_old_output(&input, &source, out_dir.as_deref())?)
         {
             continue;
         }
-        let place = targets.out_dir.map_or(input.path.clone(), |dir| dir.join(input.inside()));
-        let mut sidecar = place.clone();
-        sidecar.as_mut_os_string().push(SIDECAR);
+        let place = request.out_dir.map_or(input.path.clone(), |dir| dir.join(input.inside()));
         let task = Task {
             source: folders.way(&place, &input.path)?,
-            sidecar: targets.sidecars.then_some(sidecar),
-            copy: (targets.copies && input.has_gltf_name()).then_some(place),
+            outputs: wanted().filter_map(|output| Some((output, output.path(&place)?))).collect(),
             input,
         };
-        for output in task.outputs() {
-            let written = identity(&mut folders, output)?;
+        for output in task.paths() {
+            let written = folders.identity(output)?.into_os_string();
             ensure!(!lists.contains(&written), "{} would be written twice", output.display());
             match *writers.entry(written).or_insert(tasks.len()) {
                 writer if writer == tasks.len() => {}
@@ -95,18 +72,17 @@ pub(crate) fn plan(inputs: Vec<Input>, targets: &Targets<'_>) -> Result<Vec<Task
         tasks.push(task);
         sources.push(source);
     }
-    for (task, source) in tasks.iter().zip(&sources) {
-        let is_output = writers.contains_key(source) || lists.contains(source);
-        ensure!(!is_output, "an output would overwrite the source {}", task.input.path.display());
-    }
     Ok(tasks)
 }
 
 /// Whether a walk went down into the output folder and found a copy that an earlier run left there.
-fn is_old_copy(input: &Input, real_path: &OsString, out_dir: Option<&Path>) -> Result<bool> {
+fn is_old_output(input: &Input, identity: &Path, out_dir: Option<&Path>) -> Result<bool> {
     let (Some(folder), Some(out_dir)) = (&input.folder, out_dir) else { return Ok(false) };
-    Ok(input.has_gltf_name()
-        && Path::new(real_path).starts_with(out_dir)
-        && !real(folder)?.starts_with(out_dir)
-        && existing(&input.path).is_some_and(|file| embedded(&file).is_some()))
+    let mut copies = Output::ALL
+        .into_iter()
+        .filter(|output| output.is_copy() && output.path(identity).is_some());
+    Ok(identity.starts_with(out_dir)
+        && !as_compared(real(folder)?).starts_with(out_dir)
+        && copies
+            .any(|copy| existing(&input.path).is_some_and(|file| copy.stored(&file).is_some())))
 }

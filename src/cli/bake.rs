@@ -2,19 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 
 use super::{Common, Console, Paths, Status};
-use crate::bake::find::Found;
-use crate::bake::lists::{Manifest, Outcomes, ensure_none_was_read, write_depfile};
-use crate::bake::orphans::{self, Orphan};
-use crate::bake::output::{Change, Mode};
-use crate::bake::plan::{Targets, plan};
-use crate::bake::{batch, job};
-use crate::collider::Failure;
+use crate::bake::{self, Change, Manifest, Mode, Orphan, Report, Request};
 use crate::fit::Method;
+use crate::write::output::Output;
 use crate::write::{printable, table};
 
 /// Write each model's collider to MODEL.collider.json, skipping those that are current
@@ -32,7 +27,7 @@ pub(super) struct Bake {
     out_dir: Option<PathBuf>,
     /// What to write for each model
     #[arg(long, value_name = "KIND", value_delimiter = ',', default_value = "json")]
-    emit: Vec<Emit>,
+    emit: Vec<Output>,
     /// Also write one .json, .csv or .h file for all models; may be repeated
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(Manifest::new))]
     manifest: Vec<Manifest>,
@@ -52,48 +47,25 @@ pub(super) struct Bake {
     pub(super) common: Common,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Emit {
-    /// A sidecar
-    Json,
-    /// For a glTF file, a copy under --out-dir with the collider inside
-    Gltf,
-}
-
 impl Bake {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let (mode, targets) = (self.mode(), self.targets()?);
-        let Found { inputs, folders, searched, mut failures, is_partial } =
-            self.common.find(&self.paths.all()?, &[Method::Exact])?;
-        let tasks = plan(inputs, &targets)?;
+        let request = self.request()?;
+        let mut found = self.common.find(&self.paths.all()?, &[Method::Exact], console)?;
+        let tasks = request.plan(&mut found)?;
         if tasks.is_empty() {
             console.warning("no models were found");
         }
-        let bake = |task: &_, size_limit| job::bake(task, mode, size_limit);
-        let outcomes = console.with_progress(tasks.len(), |done| batch::run(&tasks, done, bake));
-
-        let mut orphans = Vec::new();
-        // A mistyped or unmounted folder must not look like one whose models were all deleted.
-        if is_partial {
-            console.warning("a folder could not be searched, so orphans, manifests and the depfile are left alone");
-        } else if self.check || self.prune {
-            let folders: Vec<&Path> = folders.iter().map(AsRef::as_ref).collect();
-            orphans =
-                orphans::find(&tasks, targets.out_dir, &folders, self.common.root.as_deref())?;
+        let Report { baked, orphans, lists, failures } =
+            console.with_progress(tasks.len(), |done| bake::run(&request, &found, &tasks, done))?;
+        if found.is_partial
+            && (self.prune || self.check || !self.manifest.is_empty() || self.depfile.is_some())
+        {
+            console.warning("a path is missing or could not be searched, so orphans, manifests and the depfile are left alone");
         }
-        if self.prune {
-            orphans.retain(|orphan| remove(orphan, &mut failures));
-        }
-        let by_task: Vec<_> = tasks.iter().zip(&outcomes).collect();
-        let mut lists = Vec::new();
-        let mut status = Status::Done;
-        if !is_partial {
-            let updated =
-                self.update_lists(&by_task, &targets, &searched).map(|changes| lists = changes);
-            status = console.conclude(updated.map(|()| Status::Done));
-        }
-
-        let baked = batch::sort_out(&tasks, outcomes, |task| &task.input.path, &mut failures);
+        let (lists, mut status) = match lists {
+            Ok(lists) => (lists, Status::Done),
+            Err(cause) => (Vec::new(), console.conclude(Err(cause))),
+        };
         let changed: Vec<_> = baked
             .iter()
             .map(|(_, baked)| baked)
@@ -117,53 +89,35 @@ impl Bake {
             status = status.max(console.review(&baked.model, task.input.settings.bounds));
         }
         status = status.max(console.failures(&failures));
-        let with_outputs = baked.iter().filter(|(task, _)| task.outputs().next().is_some()).count();
-        console.summary(&self.summary(
+        let with_outputs = baked.iter().filter(|(task, _)| !task.outputs.is_empty()).count();
+        let summary = self.summary(
             changed.len() + if self.check { lists.len() } else { 0 },
             with_outputs - changed.len(),
             failures.len(),
             orphans.len(),
-        ));
+        );
+        console.summary(Some(summary), found.unread.as_deref());
         Ok(status)
     }
 
-    /// Brings the manifests and the depfile up to date, and gives the manifests that were not.
-    fn update_lists(
-        &self,
-        outcomes: &Outcomes<'_>,
-        targets: &Targets<'_>,
-        searched: &[PathBuf],
-    ) -> Result<Vec<Change>> {
-        let list_file = self.paths.list_file();
-        ensure_none_was_read(&targets.lists, outcomes, list_file)?;
-        let changes = self.manifest.iter().map(|manifest| manifest.update(outcomes, self.mode()));
-        let changes = changes.filter_map(Result::transpose).collect::<Result<_>>()?;
-        if let Some(path) = self.depfile.as_ref().filter(|_| !self.check) {
-            write_depfile(path, outcomes, &self.manifest, searched, list_file)?;
-        }
-        Ok(changes)
-    }
-
-    fn mode(&self) -> Mode {
-        match (self.check, self.force) {
-            (true, _) => Mode::Check,
-            (_, true) => Mode::Force,
-            _ => Mode::Update,
-        }
-    }
-
-    fn targets(&self) -> Result<Targets<'_>> {
-        let copies = self.emit.contains(&Emit::Gltf);
+    fn request(&self) -> Result<Request<'_>> {
         ensure!(
-            !copies || self.out_dir.is_some(),
+            self.out_dir.is_some() || !self.emit.iter().any(|output| output.is_copy()),
             "--emit gltf needs --out-dir: sources are never modified"
         );
-        let lists = self.manifest.iter().map(|manifest| &manifest.path).chain(&self.depfile);
-        Ok(Targets {
+        Ok(Request {
             out_dir: self.out_dir.as_deref(),
-            sidecars: self.emit.contains(&Emit::Json),
-            copies,
-            lists: lists.map(PathBuf::as_path).collect(),
+            outputs: &self.emit,
+            manifests: &self.manifest,
+            depfile: self.depfile.as_deref(),
+            mode: match (self.check, self.force) {
+                (true, _) => Mode::Check,
+                (_, true) => Mode::Force,
+                _ => Mode::Update,
+            },
+            prune: self.prune,
+            list_file: self.paths.list_file(),
+            root: self.common.root.as_deref(),
         })
     }
 
@@ -173,12 +127,6 @@ impl Bake {
         let orphans = if orphans > 0 { format!(", {orphans} {orphans_as}") } else { String::new() };
         format!("{changed} {changed_as}, {unchanged} unchanged, {failed} failed{orphans}")
     }
-}
-
-/// Whether `orphan` could be removed.
-fn remove(orphan: &Orphan, failures: &mut Vec<Failure>) -> bool {
-    let removed = std::fs::remove_file(&orphan.path).context("cannot remove it");
-    removed.map_err(|cause| failures.push(Failure::new(&orphan.path, &cause))).is_ok()
 }
 
 fn line(state: &str, path: &Path, detail: &str) -> String {
@@ -201,6 +149,6 @@ fn describe(change: &Change) -> String {
     line(if change.existed { "stale" } else { "missing" }, &change.path, &detail)
 }
 
-fn describe_orphan(state: &str, Orphan { path, stored }: &Orphan) -> String {
+fn describe_orphan(state: &str, Orphan { path, stored, .. }: &Orphan) -> String {
     line(state, path, &format!(" (radius was {}; {} is gone)", stored.sphere.radius, stored.path))
 }

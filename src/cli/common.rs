@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 
-use crate::bake::find::{self, Found};
-use crate::bake::rules::Rules;
-use crate::bake::settings::{Overrides, fvf_stride};
-use crate::collider::{Axes, check_length, check_scale};
+use super::Console;
 use crate::fit::Method;
+use crate::inputs::find::{self, Found};
+use crate::inputs::options::Options;
+use crate::inputs::rules::Rules;
 
 /// Where the models are.
 #[derive(Args)]
@@ -60,77 +60,22 @@ pub(super) struct Common {
     #[arg(long, value_name = "DIR")]
     pub(super) root: Option<PathBuf>,
 
-    /// One or more of exact, ritter, centroid and d3dx; the first gives the collider
-    #[arg(short, long, value_name = "M", value_delimiter = ',', help_heading = "Fitting")]
-    method: Option<Vec<Method>>,
-    /// Also fit each OBJ object or group, glTF mesh node or .x mesh
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, help_heading = "Fitting")]
-    parts: Option<bool>,
-    /// Also fit each animation clip, and an envelope over the rest pose and all clips
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, help_heading = "Fitting")]
-    clips: Option<bool>,
-    /// The glTF scene to read [default: the file's own]
-    #[arg(long, value_name = "N", help_heading = "Fitting")]
-    scene: Option<usize>,
-    /// Multiply coordinates by F before the fit
-    #[arg(long, value_name = "F", value_parser = scale, allow_negative_numbers = true, help_heading = "Fitting")]
-    scale: Option<f64>,
-    /// Swap and flip axes before the fit: x,z,-y makes the new y the old z, and the new z minus the old y
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "Fitting")]
-    axes: Option<Axes>,
-    /// Add this length to every radius
-    #[arg(long, value_name = "F", value_parser = length, allow_negative_numbers = true, help_heading = "Fitting")]
-    padding: Option<f64>,
-
-    /// Exit 1 if a model's radius is below this
-    #[arg(long, value_name = "F", value_parser = length, allow_negative_numbers = true, help_heading = "Fitting")]
-    min_radius: Option<f64>,
-    /// Exit 1 if a model's radius is above this
-    #[arg(long, value_name = "F", value_parser = length, allow_negative_numbers = true, help_heading = "Fitting")]
-    max_radius: Option<f64>,
-
-    /// Bytes from one vertex to the next
-    #[arg(long, value_name = "N", help_heading = "Raw vertex buffers")]
-    stride: Option<usize>,
-    /// The stride as a Direct3D vertex format: 0x112 or 'XYZ|NORMAL|TEX1'
-    #[arg(long, value_parser = fvf_stride, conflicts_with = "stride", help_heading = "Raw vertex buffers")]
-    fvf: Option<usize>,
-    /// The byte at which the first position starts [default: 0]
-    #[arg(long, value_name = "N", help_heading = "Raw vertex buffers")]
-    offset: Option<usize>,
-    /// The number of vertices [default: as many as the file holds]
-    #[arg(long, value_name = "N", help_heading = "Raw vertex buffers")]
-    count: Option<usize>,
-}
-
-fn scale(text: &str) -> Result<f64> {
-    check_scale(text.parse()?)
-}
-
-fn length(text: &str) -> Result<f64> {
-    check_length(text.parse()?)
+    #[command(flatten)]
+    options: Options,
 }
 
 impl Common {
     /// The models that `paths` stand for, to be fitted by `methods` unless the user says otherwise.
-    pub(super) fn find(&self, paths: &[PathBuf], methods: &[Method]) -> Result<Found> {
-        let flags = Overrides {
-            methods: self.method.clone(),
-            parts: self.parts,
-            clips: self.clips,
-            scene: self.scene,
-            scale: self.scale,
-            axes: self.axes,
-            padding: self.padding,
-            stride: self.stride.or(self.fvf),
-            offset: self.offset,
-            count: self.count,
-            min_radius: self.min_radius,
-            max_radius: self.max_radius,
-        };
-        find::find(
-            paths,
-            &mut Rules::new(flags, methods, self.config.as_deref(), self.root.as_deref())?,
-        )
+    pub(super) fn find(
+        &self,
+        paths: &[PathBuf],
+        methods: &[Method],
+        console: &Console,
+    ) -> Result<Found> {
+        let (config, root) = (self.config.as_deref(), self.root.as_deref());
+        let found =
+            find::find(paths, &mut Rules::new(self.options.clone(), methods, config, root)?)?;
+        found.warnings.iter().for_each(|warning| console.warning(warning));
+        Ok(found)
     }
 }

@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Status;
-use crate::bake::bounds::Bounds;
-use crate::collider::{Collider, Failure};
+use crate::inputs::bounds::Bounds;
+use crate::inputs::hints::explain;
+use crate::record::{Collider, Failure};
 use crate::write::printable;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -37,7 +38,7 @@ impl Console {
     /// Prints the error that ended a command, if one did.
     pub(super) fn conclude(&self, outcome: Result<Status>) -> Status {
         outcome.unwrap_or_else(|error| {
-            self.error(&format!("{error:#}"));
+            self.error(&explain(&error));
             Status::Failed
         })
     }
@@ -46,9 +47,12 @@ impl Console {
         tagged(ERROR, "error", message);
     }
 
-    pub(super) fn summary(&self, message: &str) {
-        if !self.quiet {
-            tagged(Style::new().bold(), "bsphere", message);
+    /// The last line: what was `done`, and the models that were passed over for their format.
+    pub(super) fn summary(&self, done: Option<String>, unread: Option<&str>) {
+        let unread = unread.map(|unread| format!("not read: {unread}"));
+        let line = done.into_iter().chain(unread).reduce(|done, unread| done + "; " + &unread);
+        if let Some(line) = line.filter(|_| !self.quiet) {
+            tagged(Style::new().bold(), "bsphere", &line);
         }
     }
 

@@ -8,9 +8,9 @@ use glam::{Vec2, Vec3};
 use serde::Serialize;
 
 use super::{Common, Console, Status};
-use crate::bake::paths::from_bytes;
-use crate::collider::Record;
 use crate::fit::Method;
+use crate::inputs::paths::from_bytes;
+use crate::record::Record;
 use crate::shape::{Aabb, Circle, Contact, Impact, Ray, Rect, Sphere};
 
 /// Test two shapes or models against each other; exit 0 on a hit and 1 on a miss
@@ -105,7 +105,7 @@ impl Hit {
             _ => (from_bytes(bytes), Vec3::ZERO),
         };
         ensure!(!path.is_dir(), "this is a folder; name one model");
-        let found = self.common.find(&[path], &[Method::Exact])?;
+        let found = self.common.find(&[path], &[Method::Exact], console)?;
         let input = &found.inputs[0];
         let model = if input
             .path

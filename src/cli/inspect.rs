@@ -6,11 +6,10 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::{Common, Console, Paths, Status};
-use crate::bake::batch;
-use crate::bake::{find::Found, input::Input};
-use crate::collider::Record;
 use crate::fit::Method;
-use crate::write::{csv, json, table};
+use crate::inputs::{batch, find::Found, input::Input};
+use crate::record::Record;
+use crate::write::{csv, table};
 
 /// Print the spheres of models, comparing all four methods
 #[derive(Args)]
@@ -48,8 +47,8 @@ enum Order {
 
 impl Inspect {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let Found { inputs, mut failures, .. } =
-            self.common.find(&self.paths.all()?, &Method::ALL)?;
+        let Found { inputs, mut failures, unread, .. } =
+            self.common.find(&self.paths.all()?, &Method::ALL, console)?;
         if inputs.is_empty() {
             console.warning("no models were found");
         }
@@ -67,11 +66,13 @@ impl Inspect {
         }
         console.result(&match self.format {
             Format::Table => table::render(record.models.iter()).into_bytes(),
-            Format::Json => json::render(&record),
+            Format::Json => record.to_string().into_bytes(),
             Format::Csv => csv::render(&record.models),
         })?;
         let reviews =
             measured.iter().map(|(input, model)| console.review(model, input.settings.bounds));
-        Ok(reviews.fold(Status::Done, Status::max).max(console.failures(&record.errors)))
+        let status = reviews.fold(Status::Done, Status::max).max(console.failures(&record.errors));
+        console.summary(None, unread.as_deref());
+        Ok(status)
     }
 }

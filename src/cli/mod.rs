@@ -11,7 +11,7 @@ mod preview;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::load::contain_panic;
 use common::{Common, Paths};
@@ -50,7 +50,15 @@ enum Status {
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let status = match Cli::parse().command {
+    let any_case = |command: clap::Command| {
+        command.mut_args(|arg| {
+            let takes_values = arg.get_action().takes_values();
+            arg.ignore_case(takes_values)
+        })
+    };
+    let matches = Cli::command().mut_subcommands(any_case).get_matches();
+    let status = match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
+    {
         Command::Inspect(command) => run(&command.common, |console| command.run(console)),
         Command::Bake(command) => run(&command.common, |console| command.run(console)),
         Command::Hit(command) => run(&command.common, |console| command.run(console)),

@@ -2,19 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::{Common, Console, Paths, Status};
-use crate::bake::find::Found;
-use crate::bake::output::existing;
-use crate::bake::paths::Folders;
-use crate::bake::{atomic, batch};
+use crate::bake::guard::{self, Guard};
 use crate::fit::Method;
-use crate::load::Blob;
-use crate::model::Warning;
+use crate::inputs::batch;
+use crate::inputs::find::Found;
 use crate::preview::Kind;
-use crate::write::{glb, gltf};
+use crate::record::Warning;
 
 /// Show models inside their spheres, as a picture, a GLB or a web page
 #[derive(Args)]
@@ -34,23 +31,20 @@ pub(super) struct Preview {
 
 impl Preview {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let Found { inputs, mut failures, .. } =
-            self.common.find(&self.paths.all()?, &[Method::Exact])?;
-        ensure!(!inputs.is_empty(), "no models were found");
-        let kind = Kind::of(&self.output, inputs.len())?;
-        let mut folders = Folders::default();
-        let output = folders.locate(&self.output)?;
-        for input in &inputs {
-            let is_source = folders.locate(&input.path)? == output
-                && !matches!(input.open(usize::MAX), Ok(None));
-            ensure!(!is_source, "the output would overwrite the source {}", input.path.display());
+        let Found { mut inputs, mut failures, unread, .. } =
+            self.common.find(&self.paths.all()?, &[Method::Exact], console)?;
+        // A walk may come upon the last preview, which is no source.
+        inputs.retain(|input| {
+            input.path.file_name() != self.output.file_name()
+                || !matches!(input.open(usize::MAX), Ok(None))
+        });
+        if inputs.is_empty() {
+            console.summary(None, unread.as_deref());
+            bail!("no models were found");
         }
-        let is_a_model = |old: Blob| gltf::is_gltf(&old) && !glb::is_preview(&old);
-        ensure!(
-            !existing(&self.output).is_some_and(is_a_model),
-            "{} is a model and no preview, so it is left alone",
-            self.output.display()
-        );
+        let kind = Kind::of(&self.output, inputs.len())?;
+        let guard = Guard::new(inputs.iter(), self.paths.list_file());
+        guard.admit(&self.output, guard::Kind::Preview)?;
         let piece = |input: &_, size_limit| kind.piece(input, inputs.len() == 1, size_limit);
         let outcomes = console.with_progress(inputs.len(), |done| batch::run(&inputs, done, piece));
         let mut drawn = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut failures);
@@ -69,8 +63,8 @@ impl Preview {
         status = status.max(console.failures(&failures));
         let pieces: Vec<_> = drawn.iter().map(|(_, piece)| piece).collect();
         if let Some(bytes) = kind.render(&pieces, &failures)? {
-            atomic::write(&self.output, &bytes)?;
-            console.summary(&format!("wrote {}", self.output.display()));
+            guard.write(&self.output, guard::Kind::Preview, &bytes)?;
+            console.summary(Some(format!("wrote {}", self.output.display())), unread.as_deref());
         }
         Ok(status)
     }

@@ -7,9 +7,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
+use bytes::Bytes;
 use rayon::prelude::*;
 
-use crate::model::{Buffer, Bytes};
+use crate::model::Buffer;
 
 /// The bytes that a thread reads at a time: a huge page.
 const STRIPE: usize = 2 << 20;

@@ -1,13 +1,17 @@
 //! The files that one model comes from. Every one of them is opened here, and nowhere else.
 
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 
 use super::Blob;
+use crate::error::require;
 
 /// The model's files are more than [`Files::open`] was told to allow.
 #[derive(Debug)]
@@ -21,19 +25,26 @@ impl std::fmt::Display for TooLarge {
 
 impl std::error::Error for TooLarge {}
 
+/// Gives the bytes of a file that a model in memory names.
+pub(super) type Supplier<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
+
 /// A model file, and those that it has referred to so far.
-pub(crate) struct Files {
+pub(crate) struct Files<'a> {
     path: PathBuf,
     root: Option<PathBuf>,
     size_limit: usize,
-    /// The model comes first, with an empty name.
-    opened: Vec<Opened>,
+    /// Stands in for the file system.
+    supplier: Option<Supplier<'a>>,
+    model: Opened,
+    /// By name, each with its place in the order of opening.
+    others: RefCell<BTreeMap<String, (usize, Opened)>>,
+    size: Cell<usize>,
 }
 
 struct Opened {
-    name: String,
     blob: Blob,
-    stamp: Stamp,
+    /// Known of files that are still on disk.
+    stamp: Option<Stamp>,
 }
 
 /// What a write to a file changes.
@@ -46,19 +57,63 @@ impl Stamp {
     }
 
     fn ensure_still(&self, file: &File) -> Result<()> {
-        ensure!(Self::of(&file.metadata()?) == *self, "the file changed while it was being read");
+        require!(
+            Self::of(&file.metadata()?) == *self,
+            Io,
+            "the file changed while it was being read"
+        );
         Ok(())
     }
 }
 
-impl Files {
+impl Opened {
+    /// Fails with [`TooLarge`] if the file has more than `size_limit` bytes.
+    fn file(path: &Path, root: Option<&Path>, size_limit: usize) -> Result<Self> {
+        let confined = root.map(|root| confine(path, root)).transpose()?;
+        let path = confined.as_deref().unwrap_or(path);
+        // Asked before opening, which on a pipe would wait for ever.
+        let metadata = fs::metadata(path)?;
+        require!(metadata.is_file(), Io, "not a regular file");
+        let (file, stamp) = (Arc::new(File::open(path)?), Stamp::of(&metadata));
+        let len = usize::try_from(stamp.0)?;
+        if len > size_limit {
+            return Err(anyhow!(TooLarge));
+        }
+        let blob = Blob::of_file(&file, len);
+        if !matches!(blob, Ok(Blob::Disk(..))) {
+            stamp.ensure_still(&file)?;
+        }
+        Ok(Self { blob: blob?, stamp: Some(stamp) })
+    }
+
+    fn bytes(bytes: Vec<u8>) -> Self {
+        Self { blob: Blob::Memory(bytes.into()), stamp: None }
+    }
+
+    fn ensure_unchanged(&self) -> Result<()> {
+        match (&self.blob, &self.stamp) {
+            (Blob::Disk(file, _), Some(stamp)) => stamp.ensure_still(file),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'a> Files<'a> {
     /// Opens the model at `path`. It and all later files must lie under `root`, and fail with
     /// [`TooLarge`] once together they exceed `size_limit`.
     pub(crate) fn open(path: &Path, root: Option<&Path>, size_limit: usize) -> Result<Self> {
-        let root = root.map(Path::to_owned);
-        let mut files = Self { path: path.to_owned(), root, size_limit, opened: Vec::new() };
-        files.add("", path)?;
-        Ok(files)
+        let files = Self::new(path, Opened::file(path, root, size_limit)?);
+        Ok(Self { root: root.map(Path::to_owned), size_limit, ..files })
+    }
+
+    /// A model that is called `path`, for which nothing is opened.
+    pub(super) fn in_memory(path: &Path, bytes: Vec<u8>, supplier: Supplier<'a>) -> Self {
+        Self { supplier: Some(supplier), ..Self::new(path, Opened::bytes(bytes)) }
+    }
+
+    fn new(path: &Path, model: Opened) -> Self {
+        let (path, size, others) = (path.to_owned(), model.blob.len().into(), RefCell::default());
+        Self { path, root: None, size_limit: usize::MAX, supplier: None, model, others, size }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -66,59 +121,56 @@ impl Files {
     }
 
     pub(crate) fn model(&self) -> &Blob {
-        &self.opened[0].blob
+        &self.model.blob
     }
 
     /// The bytes in all files opened so far.
     pub(crate) fn size(&self) -> usize {
-        self.opened.iter().map(|file| file.blob.len()).sum()
+        self.size.get()
     }
 
     /// Opens the file at `name`, a path relative to the model's folder.
-    pub(crate) fn open_beside(&mut self, name: &str) -> Result<Blob> {
-        if let Some(file) = self.opened[1..].iter().find(|file| file.name == name) {
-            return Ok(file.blob.clone());
+    pub(crate) fn open_beside(&self, name: &str) -> Result<Blob> {
+        let mut others = self.others.borrow_mut();
+        if let Some((_, opened)) = others.get(name) {
+            return Ok(opened.blob.clone());
         }
-        ensure!(Path::new(name).is_relative(), "absolute paths are refused");
-        self.add(name, &self.path.with_file_name("").join(name))
+        require!(Path::new(name).is_relative(), Forbidden, "absolute paths are refused");
+        let opened = match self.supplier {
+            Some(supply) => Opened::bytes(supply(name)?),
+            None => {
+                let path = self.path.with_file_name("").join(name);
+                Opened::file(&path, self.root.as_deref(), self.size_limit - self.size())?
+            }
+        };
+        let (blob, place) = (opened.blob.clone(), others.len());
+        self.size.set(self.size() + blob.len());
+        others.insert(name.to_owned(), (place, opened));
+        Ok(blob)
     }
 
     /// The names of the files that were opened beside the model, in that order.
+    #[cfg(feature = "cli")]
     pub(crate) fn others(&self) -> Vec<String> {
-        self.opened[1..].iter().map(|file| file.name.clone()).collect()
+        let others = self.others.borrow();
+        let mut names: Vec<String> = others.keys().cloned().collect();
+        names.sort_by_key(|name| others[name].0);
+        names
     }
 
-    pub(crate) fn close_others(&mut self) {
-        self.opened.truncate(1);
+    #[cfg(feature = "cli")]
+    pub(crate) fn close_others(&self) {
+        self.others.borrow_mut().clear();
+        self.size.set(self.model().len());
     }
 
     /// Fails if a file that is still on disk has been written to since it was opened.
     pub(crate) fn ensure_unchanged(&self) -> Result<()> {
-        self.opened.iter().try_for_each(|opened| match &opened.blob {
-            Blob::Disk(file, _) if opened.name.is_empty() => opened.stamp.ensure_still(file),
-            Blob::Disk(file, _) => opened.stamp.ensure_still(file).context(opened.name.clone()),
-            Blob::Memory(_) => Ok(()),
-        })
-    }
-
-    fn add(&mut self, name: &str, path: &Path) -> Result<Blob> {
-        let confined = self.root.as_deref().map(|root| confine(path, root)).transpose()?;
-        let path = confined.as_deref().unwrap_or(path);
-        // Asked before opening, which on a pipe would wait for ever.
-        let metadata = fs::metadata(path)?;
-        ensure!(metadata.is_file(), "not a regular file");
-        let (file, stamp) = (Arc::new(File::open(path)?), Stamp::of(&metadata));
-        let len = usize::try_from(stamp.0)?;
-        if self.size().saturating_add(len) > self.size_limit {
-            return Err(anyhow!(TooLarge));
-        }
-        let blob = Blob::of_file(&file, len);
-        if !matches!(blob, Ok(Blob::Disk(..))) {
-            stamp.ensure_still(&file)?;
-        }
-        let blob = blob?;
-        self.opened.push(Opened { name: name.to_owned(), blob: blob.clone(), stamp });
-        Ok(blob)
+        self.model.ensure_unchanged()?;
+        let others = self.others.borrow();
+        others
+            .iter()
+            .try_for_each(|(name, (_, file))| file.ensure_unchanged().context(name.clone()))
     }
 }
 
@@ -128,7 +180,8 @@ pub(crate) fn confine(path: &Path, root: &Path) -> Result<PathBuf> {
     // A missing file is judged by its nearest folder, so that errors do not tell what exists outside.
     let absolute = std::path::absolute(path)?;
     let nearest = absolute.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
-    ensure!(nearest.is_some_and(|real| real.starts_with(&root)), "it lies outside the root folder");
+    let is_inside = nearest.is_some_and(|real| real.starts_with(&root));
+    require!(is_inside, Forbidden, "it lies outside the root folder");
     Ok(path.canonicalize()?)
 }
 
@@ -149,9 +202,9 @@ mod tests {
                 .unwrap()
                 .set_modified(SystemTime::UNIX_EPOCH)
                 .unwrap();
-            let mut files = Files::open(&path, None, usize::MAX).unwrap();
+            let files = Files::open(&path, None, usize::MAX).unwrap();
             fs::write(&path, line.repeat(lines)).unwrap();
-            let error = read(&mut files, &LoadOptions::default()).unwrap_err();
+            let error = read(&files, &LoadOptions::default()).unwrap_err();
             assert_eq!(error.to_string(), "the file changed while it was being read");
         }
     }

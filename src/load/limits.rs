@@ -1,10 +1,14 @@
 //! What a file may ask for beyond the bytes that it really holds. `docs/limits.md` lists these.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+
+use crate::error::require;
 
 const NESTING_DEPTH: usize = 1000;
 const PLACED_OBJECTS: usize = 1_000_000;
 const VERTICES: usize = 50_000_000;
+const FACES: usize = 20_000_000;
+const NAMES: usize = 32 << 20;
 const SAMPLES: usize = 300_000_000;
 const DECODED_BYTES: usize = 512 << 20;
 
@@ -12,26 +16,47 @@ const DECODED_BYTES: usize = 512 << 20;
 pub(super) const NAME_BYTES: usize = 4096;
 
 /// Beyond this many triangles, a preview draws the remaining meshes as points.
+#[cfg(feature = "cli")]
 pub(crate) const DRAWN: usize = 20_000_000;
 
 /// How many bytes each byte of a file may add to [`DECODED_BYTES`].
 const EXPANSION: usize = 32;
 
 pub(super) fn check_depth(depth: usize) -> Result<()> {
-    ensure!(depth <= NESTING_DEPTH, "over the limit on nesting depth: {NESTING_DEPTH} levels");
+    require!(
+        depth <= NESTING_DEPTH,
+        Limit,
+        "over the limit on nesting depth: {NESTING_DEPTH} levels"
+    );
     Ok(())
 }
 
 /// For .x objects, which references can multiply, and glTF primitives, which nodes can.
 pub(super) fn check_placements(count: usize) -> Result<()> {
-    ensure!(count <= PLACED_OBJECTS, "over the limit on placed objects: {PLACED_OBJECTS}");
+    require!(count <= PLACED_OBJECTS, Limit, "over the limit on placed objects: {PLACED_OBJECTS}");
     Ok(())
 }
 
 /// A file may have as many vertices as it has room to store, and [`VERTICES`] more by instancing.
 pub(super) fn check_vertices(count: usize, file_size: usize) -> Result<()> {
     let limit = VERTICES + file_size / 4;
-    ensure!(count <= limit, "{count} is over the limit on vertices after instancing: {limit}");
+    require!(
+        count <= limit,
+        Limit,
+        "{count} is over the limit on vertices after instancing: {limit}"
+    );
+    Ok(())
+}
+
+/// How many faces the surface of a model may have.
+pub(super) fn faces(file_size: usize) -> usize {
+    FACES.saturating_add(file_size)
+}
+
+/// For the names of all parts together, since each placement of a mesh repeats its name.
+pub(super) fn check_names(bytes: usize, file_size: usize) -> Result<()> {
+    let limit = NAMES.saturating_add(file_size);
+    require!(bytes <= limit, Limit, "over the limit on the names of parts: {} MiB", limit >> 20);
     Ok(())
 }
 
@@ -55,7 +80,12 @@ impl Budget {
     pub(super) fn spend(&mut self, bytes: usize, file_size: usize) -> Result<()> {
         self.spent = self.spent.saturating_add(bytes);
         let limit = Self::limit(file_size);
-        ensure!(self.spent <= limit, "over the limit on decompressed size: {} MiB", limit >> 20);
+        require!(
+            self.spent <= limit,
+            Limit,
+            "over the limit on decompressed size: {} MiB",
+            limit >> 20
+        );
         Ok(())
     }
 

@@ -2,8 +2,10 @@
 
 mod blob;
 mod files;
+mod foreign;
 mod format;
 pub(crate) mod gltf;
+mod head;
 pub(crate) mod limits;
 mod number;
 mod obj;
@@ -14,13 +16,21 @@ mod x;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::Result;
 
-use crate::model::{Error, Model, Warning};
+use crate::error::{Error, ErrorKind};
+use crate::model::Model;
+use crate::record::Warning;
 pub(crate) use blob::Blob;
-pub(crate) use files::{Files, TooLarge, confine};
-pub(crate) use format::Format;
+pub(crate) use files::Files;
 pub use raw::RawLayout;
+pub use text::{NameEncoding, ParseNameEncodingError};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    files::{TooLarge, confine},
+    foreign::unread_extension,
+    format::Format,
+};
 
 /// How to read a file. Start from [`LoadOptions::default`] and set the fields you need.
 #[derive(Clone, Debug, Default)]
@@ -36,8 +46,12 @@ pub struct LoadOptions {
     pub raw: Option<RawLayout>,
     /// Refuse to read anything outside this folder, wherever URIs and symbolic links lead.
     pub root: Option<PathBuf>,
-    /// Also keep triangles, lines and points, for previews.
-    pub(crate) faces: bool,
+    /// Also keep triangles, lines and points, for [`Model::surface`].
+    pub faces: bool,
+    /// Place a skinned .x mesh where its bones draw it, instead of as D3DX's unskinned buffer.
+    pub skin: bool,
+    /// The encoding of names in OBJ and .x.
+    pub name_encoding: NameEncoding,
 }
 
 /// Reads an OBJ, glTF, GLB, VRM or DirectX .x file, which is known by its content.
@@ -55,30 +69,46 @@ pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
 pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Model, Error> {
     let path = path.as_ref();
     Files::open(path, options.root.as_deref(), usize::MAX)
-        .and_then(|mut files| read(&mut files, options))
+        .and_then(|files| read(&files, options))
         .map_err(|cause| Error::new(path, &cause))
 }
 
+/// [`load_with`] for a file in memory, which opens nothing.
+///
+/// `name` stands in for its path, in errors and records and as a hint of its format. `buffers` is
+/// called once for each other file that the model needs, with its path relative to the model.
+///
+/// # Errors
+/// As for [`load`].
+pub fn load_bytes(
+    name: impl AsRef<Path>,
+    bytes: impl Into<Vec<u8>>,
+    options: &LoadOptions,
+    buffers: impl Fn(&str) -> std::io::Result<Vec<u8>>,
+) -> Result<Model, Error> {
+    let name = name.as_ref();
+    read(&Files::in_memory(name, bytes.into(), &buffers), options)
+        .map_err(|cause| Error::new(name, &cause))
+}
+
 /// Reads the model in `files`, which gain whatever else it needed.
-pub(crate) fn read(files: &mut Files, options: &LoadOptions) -> Result<Model> {
-    let parsed = contain_panic(|| match format::detect(files, options.raw.as_ref())? {
-        Format::Obj => obj::read(files.model(), options),
-        Format::Gltf => gltf::read(files, options),
-        Format::X => x::read(files.model(), options),
-        Format::Raw(layout) => raw::read(files.model(), layout),
-    });
+pub(crate) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
+    let parsed = contain_panic(|| format::read(files, options));
     // First, because a file that changed under us explains any other fault.
     files.ensure_unchanged()?;
     let mut model = parsed?;
-    let count = model.vertex_count(&model.draws);
-    ensure!(count > 0, "no geometry: the model has no vertices");
-    limits::check_vertices(count, files.size())?;
+    model.ensure_geometry()?;
+    limits::check_vertices(model.vertex_count(&model.draws), files.size())?;
+    let names = model.parts.iter().flatten().flat_map(|part| &part.name);
+    limits::check_names(names.map(|name| name.len()).sum(), files.size())?;
+    if options.faces {
+        model.face_limit = limits::faces(files.size());
+    }
     if options.clips {
         model.clips.get_or_insert_default();
         model.sample_limit = limits::samples(files.size());
     } else if model.is_animated {
-        let message =
-            "the model is animated, and this sphere covers its rest pose only; see --clips";
+        let message = "the model is animated, and this sphere covers its rest pose only";
         model.warnings.push(Warning::new("rest-pose", message));
     }
     model.path = files.path().to_owned();
@@ -90,6 +120,6 @@ pub(crate) fn contain_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Err(anyhow!("internal error, perhaps on damaged data: {text}"))
+        Err(ErrorKind::Internal.because(format!("internal error, perhaps on damaged data: {text}")))
     })
 }

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::Blob;
+use crate::error::require;
 use crate::model::{Mesh, Model, Vertices};
 use crate::positions::{Layout, LayoutError, POSITION_SIZE};
 
@@ -18,15 +19,13 @@ pub struct RawLayout {
 }
 
 pub(super) fn read(blob: &Blob, RawLayout { offset, stride, count }: RawLayout) -> Result<Model> {
-    ensure!(stride >= POSITION_SIZE, LayoutError::StrideTooSmall { stride });
+    require!(stride >= POSITION_SIZE, InvalidInput, "{}", LayoutError::StrideTooSmall { stride });
     let count = count.map_or_else(|| whole_vertices(blob.len(), offset, stride), Ok)?;
     let layout = Layout { offset, stride, count };
     // Only the bytes up to the last position are read; the view refuses a file that has fewer.
     let end = offset.saturating_add(count.saturating_mul(stride));
     let vertices = Vertices::strided(blob.peek(0, end)?, layout)?;
-    let mut model = Model::default();
-    model.draws = vec![model.add_mesh(None, Mesh::rigid(vertices))];
-    Ok(model)
+    Ok(Model::of_mesh(Mesh::rigid(vertices)))
 }
 
 /// The vertices in a file of `size` bytes. Spare bytes mean a wrong layout, whose sphere would be

@@ -1,29 +1,16 @@
-//! Text as people save it.
+//! The text of OBJ and .x, whose keywords and numbers are ASCII and whose names are in no declared
+//! encoding.
 
 use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
 
-use anyhow::{Result, anyhow, bail};
-use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, WINDOWS_1252};
 
-/// The encoding that `head`, the start of a text, declares or shows, and the length of its mark.
-/// Anything that extends ASCII is reported as UTF-8.
-pub(super) fn encoding(head: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(head).unwrap_or(match head {
-        [1..=127, 0, 1..=127, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, 0, 1..=127, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    })
-}
-
-pub(crate) fn refuse_utf32(head: &[u8]) -> Result<()> {
-    if head.starts_with(b"\xff\xfe\0\0") || head.starts_with(b"\0\0\xfe\xff") {
-        bail!("the text is UTF-32; save it as UTF-8");
-    }
-    Ok(())
-}
+use crate::text::encoding;
 
 /// `bytes` without a byte order mark, and converted if they are UTF-16. Other encodings stay as
-/// they are, since their keywords and numbers are ASCII.
+/// they are.
 pub(crate) fn narrow(bytes: &[u8]) -> Cow<'_, [u8]> {
     let (encoding, mark) = encoding(bytes);
     if encoding == UTF_8 {
@@ -32,51 +19,88 @@ pub(crate) fn narrow(bytes: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned().into_bytes())
 }
 
-/// A whole document that must be Unicode.
-pub(crate) fn unicode(bytes: &[u8]) -> Result<String> {
-    refuse_utf32(bytes)?;
-    String::from_utf8(narrow(bytes).into_owned()).map_err(|error| {
-        let line = line_of(error.as_bytes(), error.utf8_error().valid_up_to());
-        anyhow!("line {line}: the text is neither UTF-8 nor UTF-16; save it as UTF-8")
-    })
+/// The encoding of names in OBJ and .x files. Parses from a WHATWG label, such as `windows-1251`.
+/// The default guesses for each name: UTF-8, else Shift-JIS, else Latin-1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NameEncoding(Option<&'static Encoding>);
+
+impl NameEncoding {
+    /// For the names in a file that starts with `head`, once it is [`narrow`]. A byte order mark wins.
+    pub(super) fn in_file(self, head: &[u8]) -> Self {
+        if encoding(head) == (UTF_8, 0) { self } else { Self::default() }
+    }
+
+    pub(crate) fn decode(self, bytes: &[u8]) -> String {
+        let guess = || {
+            // Kana and common kanji start with bytes that are no letters in Latin-1.
+            let japanese = || {
+                bytes.iter().any(|byte| (0x81..=0x9f).contains(byte))
+                    && !SHIFT_JIS.decode_without_bom_handling(bytes).1
+            };
+            match str::from_utf8(bytes) {
+                Ok(_) => UTF_8,
+                Err(_) if japanese() => SHIFT_JIS,
+                Err(_) => WINDOWS_1252,
+            }
+        };
+        self.0.unwrap_or_else(guess).decode_without_bom_handling(bytes).0.into_owned()
+    }
+
+    /// Whether `word` stops in the middle of a two-byte character, whose second byte can look like
+    /// a brace.
+    pub(super) fn ends_mid_character(self, word: &[u8]) -> bool {
+        if word.last().is_none_or(|byte| *byte < 0x81) {
+            return false;
+        } else if let Some(encoding) = self.0 {
+            return encoding != UTF_8 && self.decode(word).ends_with(char::REPLACEMENT_CHARACTER);
+        }
+        let mut at = 0;
+        while at < word.len() {
+            at += if matches!(word[at], 0x81..=0x9f | 0xe0..=0xfc) { 2 } else { 1 };
+        }
+        at > word.len()
+            && word.iter().any(|byte| (0x81..=0x9f).contains(byte))
+            && str::from_utf8(word).is_err()
+    }
 }
 
-/// A name in no declared encoding: UTF-8, Shift-JIS or Latin-1.
-pub(super) fn name(bytes: &[u8]) -> String {
-    if let Ok(name) = str::from_utf8(bytes) {
-        return name.to_owned();
+impl fmt::Display for NameEncoding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.map_or("auto", Encoding::name))
     }
-    // Kana and common kanji start with bytes that are no letters in Latin-1.
-    let japanese = bytes.iter().any(|byte| (0x81..=0x9f).contains(byte));
-    let decoded = SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes);
-    let decoded = decoded.filter(|_| japanese);
-    decoded.unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0).into_owned()
 }
 
-/// Whether `word` stops in the middle of a Shift-JIS character, whose second byte can look like a
-/// backslash or a brace.
-pub(super) fn ends_in_shift_jis_lead(word: &[u8]) -> bool {
-    if word.last().is_none_or(|byte| *byte < 0x81) || str::from_utf8(word).is_ok() {
-        return false;
+/// Text that is no label of a [`NameEncoding`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParseNameEncodingError(String);
+
+impl fmt::Display for ParseNameEncodingError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let examples = "such as windows-1252, shift_jis or gbk";
+        write!(f, "'{}' is no label of an encoding that extends ASCII, {examples}", self.0)
     }
-    let mut at = 0;
-    while at < word.len() {
-        at += if matches!(word[at], 0x81..=0x9f | 0xe0..=0xfc) { 2 } else { 1 };
-    }
-    at > word.len() && word.iter().any(|byte| (0x81..=0x9f).contains(byte))
 }
 
-/// The line of byte `at`, counted from 1, with any of the three line ends.
-pub(crate) fn line_of(text: &[u8], at: usize) -> usize {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', &text[..at.min(text.len())]);
-    1 + ends.filter(|end| text[*end] == b'\n' || text.get(end + 1) != Some(&b'\n')).count()
+impl std::error::Error for ParseNameEncodingError {}
+
+impl FromStr for NameEncoding {
+    type Err = ParseNameEncodingError;
+
+    fn from_str(label: &str) -> Result<Self, Self::Err> {
+        match Encoding::for_label(label.as_bytes()) {
+            Some(encoding) if encoding.is_ascii_compatible() => Ok(Self(Some(encoding))),
+            _ if label.eq_ignore_ascii_case("auto") => Ok(Self::default()),
+            _ => Err(ParseNameEncodingError(label.to_owned())),
+        }
+    }
 }
 
 /// The start of some text from a file, fit to go in a message.
 pub(super) fn quote(bytes: &[u8]) -> String {
     const SHOWN: usize = 40;
     let more = if bytes.len() > SHOWN { "..." } else { "" };
-    format!("'{}{more}'", name(&bytes[..bytes.len().min(SHOWN)]).escape_debug())
+    let shown = NameEncoding::default().decode(&bytes[..bytes.len().min(SHOWN)]);
+    format!("'{}{more}'", shown.escape_debug())
 }
 
 /// The length of the invisible character, other than ASCII's, that `text` starts with: a byte order

@@ -1,16 +1,19 @@
 //! Allocations whose size a file chooses, so that failing is an error and not an abort.
 
-use std::ops::{Deref, DerefMut, Range};
-use std::sync::Arc;
+use std::ops::{Deref, DerefMut};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use bytes::Bytes;
 use memmap2::MmapMut;
+
+use crate::error::ErrorKind;
 
 /// The size of a huge page. From this size, a buffer gets pages of its own.
 const LARGE: usize = 2 << 20;
 
 fn out_of_memory(bytes: usize) -> anyhow::Error {
-    anyhow!("out of memory: cannot allocate {} MiB", bytes.div_ceil(1 << 20))
+    ErrorKind::Limit
+        .because(format!("out of memory: cannot allocate {} MiB", bytes.div_ceil(1 << 20)))
 }
 
 /// Collects `items`, of which there are `count`.
@@ -63,59 +66,25 @@ impl DerefMut for Buffer {
     }
 }
 
-/// Whatever keeps the memory behind some [`Bytes`] alive.
-trait Owner: Send + Sync {
-    fn bytes(&self) -> &[u8];
-}
-
-impl Owner for Buffer {
-    fn bytes(&self) -> &[u8] {
+impl AsRef<[u8]> for Buffer {
+    fn as_ref(&self) -> &[u8] {
         self
-    }
-}
-
-impl<T: bytemuck::Pod + Send + Sync> Owner for Vec<T> {
-    fn bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(self)
-    }
-}
-
-/// Read-only bytes that are shared, not copied, by cloning and slicing.
-#[derive(Clone)]
-pub(crate) struct Bytes {
-    owner: Arc<dyn Owner>,
-    range: Range<usize>,
-}
-
-impl Bytes {
-    fn new(owner: impl Owner + 'static) -> Self {
-        Self { range: 0..owner.bytes().len(), owner: Arc::new(owner) }
-    }
-
-    /// The bytes in `range`, which must exist.
-    pub(crate) fn slice(&self, range: Range<usize>) -> Self {
-        assert!(range.start <= range.end && range.end <= self.range.len());
-        let start = self.range.start;
-        Self { owner: Arc::clone(&self.owner), range: start + range.start..start + range.end }
     }
 }
 
 impl From<Buffer> for Bytes {
     fn from(buffer: Buffer) -> Self {
-        Self::new(buffer)
+        Self::from_owner(buffer)
     }
 }
 
-impl<T: bytemuck::Pod + Send + Sync> From<Vec<T>> for Bytes {
-    fn from(items: Vec<T>) -> Self {
-        Self::new(items)
+/// The bytes of `items`, without a copy.
+pub(crate) fn shared<T: bytemuck::Pod + Send>(items: Vec<T>) -> Bytes {
+    struct Items<T>(Vec<T>);
+    impl<T: bytemuck::Pod> AsRef<[u8]> for Items<T> {
+        fn as_ref(&self) -> &[u8] {
+            bytemuck::cast_slice(&self.0)
+        }
     }
-}
-
-impl Deref for Bytes {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.owner.bytes()[self.range.clone()]
-    }
+    Bytes::from_owner(Items(items))
 }

@@ -1,9 +1,13 @@
 //! The vertices of one mesh, and what can move them.
 
-use anyhow::Result;
+use std::ops::Range;
 
-use super::memory::{Buffer, Bytes};
+use anyhow::Result;
+use bytes::Bytes;
+
+use super::memory::{Buffer, shared};
 use crate::positions::{Layout, LayoutError, POSITION_SIZE, Positions};
+use crate::surface::Faces;
 
 /// Vertex positions that own or share their memory. Cloning copies none of it.
 #[derive(Clone)]
@@ -18,7 +22,7 @@ impl Vertices {
         Ok(Self { bytes, layout })
     }
 
-    fn packed(bytes: Bytes) -> Self {
+    pub(super) fn packed(bytes: Bytes) -> Self {
         let count = bytes.len() / POSITION_SIZE;
         Self { bytes, layout: Layout { offset: 0, stride: POSITION_SIZE, count } }
     }
@@ -28,6 +32,21 @@ impl Vertices {
         let mut buffer = Buffer::zeroed(count.saturating_mul(POSITION_SIZE))?;
         fill(bytemuck::cast_slice_mut(&mut buffer));
         Ok(Self::packed(buffer.into()))
+    }
+
+    /// The vertices in `range`, which must exist, without a copy.
+    pub(super) fn slice(&self, range: Range<usize>) -> Self {
+        let Layout { offset, stride, .. } = self.layout;
+        let layout = Layout { offset: offset + range.start * stride, stride, count: range.len() };
+        Self { bytes: self.bytes.clone(), layout }
+    }
+
+    /// A copy of these and then `other`.
+    pub(crate) fn join(&self, other: &Self) -> Result<Self> {
+        let points = self.positions().iter().chain(other.positions().iter());
+        Self::filled(self.len() + other.len(), |all| {
+            all.iter_mut().zip(points).for_each(|(slot, point)| *slot = point.to_array());
+        })
     }
 
     /// A copy of the vertices at `indices`.
@@ -52,7 +71,7 @@ impl Vertices {
 
 impl From<Vec<[f32; 3]>> for Vertices {
     fn from(points: Vec<[f32; 3]>) -> Self {
-        Self::packed(points.into())
+        Self::packed(shared(points))
     }
 }
 
@@ -70,42 +89,9 @@ pub(crate) struct Mesh {
     pub(crate) influences: Option<Influences>,
     /// Empty unless the loader was asked for faces.
     pub(crate) faces: Faces,
-}
-
-/// What a mesh draws, as indices of its vertices.
-#[derive(Default)]
-pub(crate) struct Faces {
-    pub(crate) triangles: Vec<[u32; 3]>,
-    pub(crate) lines: Vec<[u32; 2]>,
-    pub(crate) points: Vec<u32>,
-}
-
-impl Faces {
-    pub(crate) fn len(&self) -> usize {
-        self.triangles.len() + self.lines.len() + self.points.len()
-    }
-
-    /// Adds a polygon as a fan from its first corner, or as a line or point if that is all it is.
-    pub(crate) fn add_polygon(&mut self, corners: &[u32]) {
-        match corners {
-            [first, rest @ ..] if rest.len() > 1 => {
-                self.triangles.extend(rest.windows(2).map(|edge| [*first, edge[0], edge[1]]));
-            }
-            _ => self.add_polyline(corners),
-        }
-    }
-
-    pub(crate) fn add_polyline(&mut self, corners: &[u32]) {
-        self.lines.extend(corners.windows(2).map(|ends| [ends[0], ends[1]]));
-        self.points.extend(corners.iter().filter(|_| corners.len() == 1));
-    }
-
-    /// Adds `other`, with its indices put through `renumber`.
-    pub(crate) fn add_all(&mut self, other: &Self, renumber: impl Fn(u32) -> u32) {
-        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(&renumber)));
-        self.lines.extend(other.lines.iter().map(|line| line.map(&renumber)));
-        self.points.extend(other.points.iter().copied().map(&renumber));
-    }
+    /// How many of the last vertices lie on earlier ones at rest, and part from them only in clips.
+    /// They do not count, and no face uses them.
+    pub(crate) twins: usize,
 }
 
 impl Mesh {
@@ -115,23 +101,39 @@ impl Mesh {
             morphs: Vec::new(),
             influences: None,
             faces: Faces::default(),
+            twins: 0,
         }
+    }
+
+    /// How many vertices count at rest.
+    pub(crate) fn len(&self) -> usize {
+        self.vertices.len() - self.twins
     }
 
     pub(crate) fn influences_of(&self, vertex: usize) -> &[Influence] {
         self.influences.as_ref().map_or(&[], |all| all.of(vertex))
     }
 
-    /// A copy with only the vertices at `indices`, and no faces.
-    pub(crate) fn select(&self, indices: &[u32]) -> Result<Self> {
-        let select =
-            |(target, offsets): &(usize, Vertices)| Ok((*target, offsets.select(indices)?));
-        Ok(Self {
-            vertices: self.vertices.select(indices)?,
-            morphs: self.morphs.iter().map(select).collect::<Result<_>>()?,
-            influences: self.influences.as_ref().map(|all| all.select(indices)),
-            faces: Faces::default(),
-        })
+    /// The first of the joints that have the greatest share in `vertex`.
+    pub(crate) fn strongest_joint(&self, vertex: usize) -> Option<usize> {
+        let influences = self.influences_of(vertex).iter().rev();
+        influences.max_by(|a, b| a.weight.total_cmp(&b.weight)).map(|by| by.joint as usize)
+    }
+
+    /// With only the vertices at `indices`, which ascend and include all that the faces use.
+    pub(crate) fn select(self, indices: &[u32]) -> Result<Self> {
+        self.reorder(indices, |vertex| indices.partition_point(|other| *other < vertex) as u32)
+    }
+
+    /// With the vertices at `indices`. `place` gives the new index of each that the faces use.
+    pub(super) fn reorder(mut self, indices: &[u32], place: impl Fn(u32) -> u32) -> Result<Self> {
+        self.vertices = self.vertices.select(indices)?;
+        for (_, offsets) in &mut self.morphs {
+            *offsets = offsets.select(indices)?;
+        }
+        self.influences = self.influences.map(|all| all.select(indices));
+        self.faces.renumber(place);
+        Ok(self)
     }
 }
 
@@ -166,6 +168,19 @@ impl Influences {
         self.ends.push(self.all.len());
     }
 
+    /// For `count` vertices, from a list of vertices and what moves them.
+    pub(crate) fn from_pairs(count: usize, mut pairs: Vec<(u32, Influence)>) -> Self {
+        pairs.sort_by_key(|(vertex, _)| *vertex);
+        let (mut all, mut row) = (Self::default(), Vec::new());
+        let mut pairs = pairs.into_iter().peekable();
+        for vertex in 0..count as u32 {
+            row.clear();
+            row.extend(std::iter::from_fn(|| Some(pairs.next_if(|pair| pair.0 == vertex)?.1)));
+            all.push(&row);
+        }
+        all
+    }
+
     fn of(&self, vertex: usize) -> &[Influence] {
         let start = vertex.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.all[start..self.ends[vertex]]
@@ -181,8 +196,8 @@ impl Influences {
         selected
     }
 
-    /// The number of joints that a skin must have.
-    pub(crate) fn joints_needed(&self) -> usize {
-        self.all.iter().map(|influence| influence.joint as usize + 1).max().unwrap_or(0)
+    /// The joint of each influence of each vertex.
+    pub(crate) fn joints(&self) -> impl Iterator<Item = usize> {
+        self.all.iter().map(|influence| influence.joint as usize)
     }
 }

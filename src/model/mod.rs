@@ -1,11 +1,15 @@
-//! Meshes, nodes, skins, morphs and clips, free of any file format, and posing them.
+//! One geometry, free of any file format: nodes, meshes, skins, morphs and clips.
 
+mod arrays;
 mod clip;
-mod error;
+mod faces;
 mod memory;
 mod mesh;
 mod node;
 mod pose;
+mod surface;
+mod suspects;
+mod weld;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -13,14 +17,20 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
+use crate::error::Error;
+use crate::record::Warning;
 pub(crate) use clip::{Clip, Interpolation, Property, Rates, Track};
-pub use error::{Error, Warning};
-pub(crate) use memory::{Buffer, Bytes, try_collect};
+pub(crate) use faces::{Counts, Triangulator};
+pub(crate) use memory::{Buffer, shared, try_collect};
 pub use mesh::Vertices;
-pub(crate) use mesh::{Faces, Influence, Influences, Mesh};
+pub(crate) use mesh::{Influence, Influences, Mesh};
 pub(crate) use node::{Node, Placement, Trs};
+pub use surface::Scope;
 
-/// The geometry of a model file, as [`load`](crate::load) gives it.
+/// Shared, since a file can place one long name many times.
+pub(crate) type Name = Arc<str>;
+
+/// The geometry of a model, as [`load`](crate::load) gives it.
 #[derive(Default)]
 pub struct Model {
     pub(crate) path: PathBuf,
@@ -28,19 +38,20 @@ pub struct Model {
     /// A parent comes before its children.
     pub(crate) nodes: Vec<Node>,
     pub(crate) skins: Vec<Skin>,
-    /// What is drawn at rest, in the order in which its points count.
+    /// What is drawn, in the order in which its points count.
     pub(crate) draws: Vec<Draw>,
     /// The pieces to measure one by one, if they were asked for.
-    pub(crate) parts: Option<Vec<Draw>>,
+    pub(crate) parts: Option<Vec<Part>>,
     /// The clips, if they were asked for.
     pub(crate) clips: Option<Vec<Clip>>,
-    /// What clips move, where that is not `draws`: a .x file is skinned only in its clips, and
-    /// morph targets that are idle at rest are read only for them.
-    pub(crate) animated_draws: Option<Vec<Draw>>,
+    /// Stands in for the rest pose of a .x file.
+    pub(crate) d3dx_rest: Option<D3dxRest>,
     /// Whether the file has clips, asked for or not.
     pub(crate) is_animated: bool,
     /// How many nodes and vertices may be posed for the clips.
     pub(crate) sample_limit: usize,
+    /// How many faces a surface may have; 0 if faces were not asked for.
+    pub(crate) face_limit: usize,
     /// Whether pictures must mirror it to look as it does in its game.
     pub(crate) is_left_handed: bool,
     pub(crate) warnings: Vec<Warning>,
@@ -49,7 +60,6 @@ pub struct Model {
 /// Some meshes, placed in the world.
 #[derive(Clone, Default)]
 pub(crate) struct Draw {
-    pub(crate) name: Option<String>,
     pub(crate) meshes: Range<usize>,
     /// Moves the vertices that no joint does. Without one they stay where they are.
     pub(crate) node: Option<usize>,
@@ -60,11 +70,30 @@ pub(crate) struct Draw {
     pub(crate) weights: Arc<[f64]>,
 }
 
-impl Draw {
-    pub(crate) fn of_mesh(name: Option<String>, mesh: usize) -> Self {
-        Self { name, meshes: mesh..mesh + 1, ..Self::default() }
-    }
+/// A piece of a model that is measured by itself.
+pub(crate) struct Part {
+    pub(crate) name: Option<Name>,
+    pub(crate) draws: Range<usize>,
+    /// For an OBJ group: its share of the one mesh, which nothing moves.
+    pub(crate) subset: Option<Subset>,
+}
 
+#[derive(Default)]
+pub(crate) struct Subset {
+    /// Ascending.
+    pub(crate) vertices: Vec<u32>,
+    pub(crate) faces: Vec<Range<Counts>>,
+}
+
+/// The vertex buffer that `D3DXLoadMeshFromX` builds: unskinned, and placed in `f32` steps.
+pub(crate) struct D3dxRest {
+    /// For each draw, the vertices of its mesh and then D3DX's copies of some.
+    pub(crate) vertices: Vertices,
+    /// Where each draw starts in `vertices`, and where the last ends.
+    pub(crate) starts: Vec<usize>,
+}
+
+impl Draw {
     pub(crate) fn weight(&self, target: usize) -> f64 {
         self.weights.get(target).copied().unwrap_or(0.0)
     }
@@ -84,7 +113,7 @@ impl Model {
     /// # Errors
     /// If there is not enough memory for them.
     pub fn vertices(&self) -> Result<Vertices, Error> {
-        self.pose(&self.draws, &self.rest_worlds()).map_err(|cause| Error::new(&self.path, &cause))
+        self.rest(None, &self.rest_worlds()).map_err(|cause| Error::new(&self.path, &cause))
     }
 
     /// What the loader found doubtful about the file.
@@ -92,17 +121,38 @@ impl Model {
         &self.warnings
     }
 
+    /// A model that draws `mesh` where it is, and has no parts.
+    pub(crate) fn of_mesh(mesh: Mesh) -> Self {
+        let mut model = Self::default();
+        model.draws = vec![model.add_mesh(mesh)];
+        model
+    }
+
     /// Adds a mesh, and gives a draw that leaves it where it is.
-    pub(crate) fn add_mesh(&mut self, name: Option<String>, mesh: Mesh) -> Draw {
+    pub(crate) fn add_mesh(&mut self, mesh: Mesh) -> Draw {
         self.meshes.push(mesh);
-        Draw::of_mesh(name, self.meshes.len() - 1)
+        Draw { meshes: self.meshes.len() - 1..self.meshes.len(), ..Draw::default() }
+    }
+
+    /// Adds `draws`, which together are one part if the model keeps parts.
+    pub(crate) fn add_part(&mut self, name: Option<Name>, draws: impl IntoIterator<Item = Draw>) {
+        let first = self.draws.len();
+        self.draws.extend(draws);
+        if let Some(parts) = &mut self.parts {
+            parts.push(Part { name, draws: first..self.draws.len(), subset: None });
+        }
     }
 
     /// How many vertices `draws` put in the world.
     pub(crate) fn vertex_count(&self, draws: &[Draw]) -> usize {
+        self.count(draws, Mesh::len)
+    }
+
+    /// The sum of `size` over each mesh, each time that `draws` draw it.
+    fn count(&self, draws: &[Draw], size: impl Fn(&Mesh) -> usize) -> usize {
         let count = |draw: &Draw| {
             let meshes = self.meshes[draw.meshes.clone()].iter();
-            meshes.map(|mesh| mesh.vertices.len()).sum::<usize>().saturating_mul(draw.copies())
+            meshes.map(&size).sum::<usize>().saturating_mul(draw.copies())
         };
         draws.iter().map(count).fold(0, usize::saturating_add)
     }

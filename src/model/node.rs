@@ -2,9 +2,10 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::Model;
+use super::{Model, Name};
 
 pub(crate) struct Node {
+    pub(crate) name: Option<Name>,
     pub(crate) parent: Option<usize>,
     pub(crate) rest: Placement,
 }
@@ -75,6 +76,26 @@ impl Trs {
 }
 
 impl Model {
+    /// For each node, whether it or a node below it carries a mesh or has weight in a vertex.
+    pub(crate) fn moving_nodes(&self) -> Vec<bool> {
+        let mut moves = vec![false; self.nodes.len()];
+        let mut seen = std::collections::HashSet::new();
+        for draw in &self.draws {
+            draw.node.inspect(|node| moves[*node] = true);
+            if let Some(skin) = draw.skin.filter(|skin| seen.insert((*skin, draw.meshes.clone()))) {
+                let influences =
+                    self.meshes[draw.meshes.clone()].iter().flat_map(|mesh| &mesh.influences);
+                for joint in influences.flat_map(|all| all.joints()) {
+                    moves[self.skins[skin][joint].0] = true;
+                }
+            }
+        }
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            node.parent.inspect(|parent| moves[*parent] |= moves[index]);
+        }
+        moves
+    }
+
     /// Each node's transform to the world, at rest.
     pub(crate) fn rest_worlds(&self) -> Vec<DAffine3> {
         let mut worlds: Vec<DAffine3> = Vec::with_capacity(self.nodes.len());

@@ -15,10 +15,10 @@ impl Model {
             && let [mesh] = &self.meshes[draw.meshes.clone()]
             && draw.node.is_none_or(|node| worlds[node] == DAffine3::IDENTITY)
             && draw.instances.is_none()
-            && mesh.morphs.is_empty()
+            && mesh.morphs.iter().all(|(target, _)| draw.weight(*target) == 0.0)
             && mesh.influences.is_none()
         {
-            return Ok(mesh.vertices.clone());
+            return Ok(mesh.vertices.slice(0..mesh.len()));
         }
         Vertices::filled(self.vertex_count(draws), |mut rest| {
             for draw in draws {
@@ -38,7 +38,7 @@ impl Model {
         let pose_copy = |(copy, mut rest): (usize, &mut [[f32; 3]])| {
             let world = draw.instances.as_ref().map_or(world, |instances| world * instances[copy]);
             for mesh in &self.meshes[draw.meshes.clone()] {
-                let posed = rest.split_off_mut(..mesh.vertices.len()).expect("meshes were counted");
+                let posed = rest.split_off_mut(..mesh.len()).expect("meshes were counted");
                 let weights: Vec<f64> =
                     mesh.morphs.iter().map(|(target, _)| draw.weight(*target)).collect();
                 let transform =

@@ -143,6 +143,12 @@ impl<'a> Positions<'a> {
     }
 }
 
+impl<'a> From<&'a [Vec3]> for Positions<'a> {
+    fn from(points: &'a [Vec3]) -> Self {
+        Self::from_slice(bytemuck::cast_slice(points))
+    }
+}
+
 impl fmt::Debug for Positions<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Positions")

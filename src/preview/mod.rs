@@ -14,8 +14,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::bake::input::Input;
-use crate::collider::{Collider, Failure};
+use crate::inputs::input::Input;
+use crate::record::{Collider, Failure};
 use canvas::Canvas;
 use subject::Subject;
 
@@ -66,7 +66,7 @@ impl Kind {
         size_limit: usize,
     ) -> Result<Option<Piece>> {
         let Some(files) = input.open(size_limit)? else { return Ok(None) };
-        let subject = Subject::read(files, &input.settings)?;
+        let subject = Subject::read(&files, &input.settings)?;
         let collider = subject.collider.clone();
         let content = match self {
             Self::Png if alone => Content::Picture(sheet::single(&subject)),

@@ -2,7 +2,7 @@
 
 use base64::prelude::*;
 
-use crate::collider::{Collider, Failure, Fit};
+use crate::record::{Collider, Failure, Fit};
 use crate::write::rows::rows;
 use crate::write::table::{center, excess, methods};
 use crate::write::{printable, rounded};

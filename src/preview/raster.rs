@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, vec2, vec3};
 
-use crate::model::Faces;
+use crate::surface::Faces;
 
 /// Samples along each side of a pixel.
 const SAMPLES: usize = 3;

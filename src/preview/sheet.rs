@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, vec2};
 use super::canvas::{Canvas, LETTER_WIDTH, colour};
 use super::picture::{self, FILL, MARK, MOST_SPHERES, ink};
 use super::subject::Subject;
-use crate::collider::Failure;
+use crate::record::Failure;
 use crate::write::{printable, rounded};
 
 /// The most models in one picture.

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use crate::bake::settings::Settings;
-use crate::collider::{self, Collider, Fit};
+use crate::inputs::settings::Settings;
 use crate::load::{self, Files, LoadOptions, limits};
-use crate::model::{Faces, Vertices};
+use crate::model::Vertices;
+use crate::record::{Collider, Fit};
+use crate::surface::{Faces, Surface};
 use crate::write::rows::rows;
 use crate::write::table::excess;
 
@@ -28,23 +29,13 @@ pub(super) struct Labelled {
 }
 
 impl Subject {
-    pub(super) fn read(mut files: Files, settings: &Settings) -> Result<Self> {
-        let model = load::read(&mut files, &LoadOptions { faces: true, ..settings.load.clone() })?;
-        let collider = collider::measure(&model, &settings.measure)?;
+    pub(super) fn read(files: &Files<'_>, settings: &Settings) -> Result<Self> {
+        let model = load::read(files, &LoadOptions { faces: true, ..settings.load.clone() })?;
+        let collider = settings.measure(&model)?;
         let conversion = settings.measure.conversion;
-        let vertices = conversion.convert(model.pose(&model.draws, &model.rest_worlds())?)?;
-        let (mut faces, mut first) = (Faces::default(), 0);
-        for draw in &model.draws {
-            for mesh in (0..draw.copies()).flat_map(|_| &model.meshes[draw.meshes.clone()]) {
-                let end = first + u32::try_from(mesh.vertices.len())?;
-                if mesh.faces.len() == 0 || faces.len() + mesh.faces.len() > limits::DRAWN {
-                    faces.points.extend(first..end);
-                } else {
-                    faces.add_all(&mesh.faces, |index| first + index);
-                }
-                first = end;
-            }
-        }
+        let surface = model.surface_up_to(limits::DRAWN, None, &model.rest_worlds())?;
+        let Surface { vertices, faces } = conversion.convert_surface(surface);
+        let vertices = vertices.into();
         let is_left_handed = model.is_left_handed != conversion.axes.is_mirror();
         Ok(Self { collider, vertices, faces, is_left_handed })
     }

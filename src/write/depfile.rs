@@ -1,6 +1,7 @@
 //! Dependency files, in the syntax that Make and Ninja share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -13,6 +14,7 @@ pub(crate) struct Rule {
 pub(crate) fn render(rules: &[Rule]) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     let mut needed = BTreeSet::new();
+    let mut siblings = Siblings::default();
     for rule in rules.iter().filter(|rule| !rule.targets.is_empty()) {
         let targets =
             rule.targets.iter().map(|target| escape(target, true)).collect::<Result<Vec<_>>>()?;
@@ -26,11 +28,54 @@ pub(crate) fn render(rules: &[Rule]) -> Result<Vec<u8>> {
         text.push(b'\n');
     }
     // An empty rule for each lets Make go on when one has been deleted.
-    for need in needed.into_iter().filter_map(|need| escape(need, true).ok()) {
-        text.extend(need);
-        text.extend(b":\n");
+    for need in needed {
+        let Ok(target) = escape(need, true) else { continue };
+        text.extend(target);
+        // An empty recipe keeps the built-in rules off, but also the user's own, so it is no default.
+        text.extend(if siblings.wake_a_built_in_rule(need) { &b":\n\t\n"[..] } else { b":\n" });
     }
     Ok(text)
+}
+
+/// Whether `file`, which is not empty, starts as a depfile does.
+pub(crate) fn is_ours(file: &[u8]) -> bool {
+    let line = file.split(|byte| *byte == b'\n').next().unwrap_or_default().trim_ascii_end();
+    line.ends_with(b": \\") || line.ends_with(b":")
+}
+
+/// For each folder, the names that Make's built-in rules could build from a file in it: `ship.obj`
+/// if there is a `ship.obj.c`.
+#[derive(Default)]
+struct Siblings(HashMap<PathBuf, HashSet<OsString>>);
+
+impl Siblings {
+    fn wake_a_built_in_rule(&mut self, need: &Path) -> bool {
+        const SOURCES: &str = "c cc cpp C o s S sh m f F p r mod y l w";
+        let (Some(folder), Some(name)) = (need.parent(), need.file_name()) else { return false };
+        let stem = |entry: std::fs::DirEntry| {
+            let name = PathBuf::from(entry.file_name());
+            let extension = name.extension()?;
+            SOURCES.split(' ').find(|source| extension == *source)?;
+            Some(name.file_stem()?.to_owned())
+        };
+        let list = || {
+            Path::new(".")
+                .join(folder)
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter_map(stem)
+                .collect()
+        };
+        self.0.entry(folder.to_owned()).or_insert_with(list).contains(name)
+    }
+}
+
+/// Whether Make would take the name for a pattern, or Ninja for two names. Neither has an escape
+/// that the other reads.
+pub(crate) fn is_misread(need: &Path) -> bool {
+    need.as_os_str().as_encoded_bytes().iter().any(|byte| b"['\"&^<>`".contains(byte))
 }
 
 pub(crate) fn can_name(need: &Path) -> bool {

@@ -7,12 +7,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{glb, json};
-use crate::collider::Collider;
-use crate::load::Blob;
+use super::glb;
+use super::output::Source;
+use crate::error::ErrorKind;
 use crate::load::gltf::{container::Container, uri};
+use crate::load::{Blob, Format};
+use crate::record::{Collider, json};
 
 /// The key in a node's extras that holds the record, and marks the node as ours.
 const MARK: &str = "bsphere";
@@ -26,64 +29,115 @@ const FAMILIES: [(&str, &str, &[&str]); 2] = [
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-fn parse(file: &Blob, wanted: impl Fn(&str) -> bool) -> Option<Value> {
-    let json = Container::open(file).ok()?.json;
-    wanted(&json).then(|| serde_json::from_str(&json).ok())?
+/// Whether `path` has an extension of glTF's.
+pub(crate) fn has_name(path: &Path) -> bool {
+    Format::by_extension(path).is_some_and(|format| format.name() == "gltf")
 }
 
-pub(crate) fn is_gltf(file: &Blob) -> bool {
-    parse(file, |_| true).is_some_and(|root| root["asset"].is_object())
+/// Whether `file` is glTF, valid or not, and was not just cut short, as a copy may be by a power cut.
+pub(crate) fn is_model(file: &Blob) -> bool {
+    let json = match Container::open(file) {
+        Ok(container) => container.json,
+        Err(cause) => return ErrorKind::of(&cause) != ErrorKind::Malformed,
+    };
+    match serde_json::from_str::<Value>(&json) {
+        Ok(root) => root["asset"].is_object() || !root["meshes"].is_null(),
+        Err(error) => !error.is_eof() && json.contains("\"asset\""),
+    }
 }
 
 /// The collider that [`embed`] put in `file`, if it did.
 pub(crate) fn embedded(file: &Blob) -> Option<Collider> {
-    let mut root = parse(file, |json| json.contains(MARK))?;
-    let node = our_node(&root)?;
-    serde_json::from_value(root["nodes"][node]["extras"][MARK].take()).ok()
+    let json = Container::open(file).ok().filter(|all| all.json.contains(MARK))?.json;
+    Some(our_node(&serde_json::from_str(&json).ok()?)?.1)
 }
 
-fn our_node(root: &Value) -> Option<usize> {
-    root["nodes"]
-        .as_array()?
-        .iter()
-        .position(|node| node["extras"][MARK].is_object() && node["mesh"].is_null())
+/// The node that holds a whole record. Anything else under the same key is the user's.
+fn our_node(root: &Value) -> Option<(usize, Collider)> {
+    let nodes = root["nodes"].as_array()?.iter().enumerate();
+    nodes.filter(|(_, node)| node["mesh"].is_null()).find_map(|(index, node)| {
+        Some((index, Collider::deserialize(node["extras"].get(MARK)?).ok()?))
+    })
 }
 
-/// `source` with `collider` in `scene`, or else the default one. `way_back` leads from the folder of
-/// the copy to that of the source.
-pub(crate) fn embed(
-    source: &Blob,
-    collider: &Collider,
-    way_back: &Path,
-    scene: Option<usize>,
-) -> Result<Vec<u8>> {
-    let container = Container::open(source)?;
+/// Whether moving the node at `index` would move something of the user's, or be undone by a clip.
+fn is_in_use(root: &Value, index: usize) -> bool {
+    fn items(list: &Value) -> impl Iterator<Item = &Value> {
+        list.as_array().into_iter().flatten()
+    }
+    let node = &root["nodes"][index];
+    let mut extensions = node["extensions"].as_object().into_iter().flat_map(Map::keys);
+    let mut channels = items(&root["animations"]).flat_map(|clip| items(&clip["channels"]));
+    items(&node["children"]).next().is_some()
+        || !node["camera"].is_null()
+        || extensions.any(|name| FAMILIES.iter().all(|family| family.1 != name))
+        || channels.any(|channel| channel["target"]["node"] == index)
+        || items(&root["skins"])
+            .flat_map(|skin| items(&skin["joints"]))
+            .any(|joint| *joint == index)
+}
+
+/// Takes the node at `index` out of the list `key` of each of the document's `holders`.
+fn detach(root: &mut Value, holders: &str, key: &str, index: usize) {
+    let holders = root.get_mut(holders).and_then(Value::as_array_mut).into_iter().flatten();
+    for holder in holders.filter_map(Value::as_object_mut) {
+        if let Some(Value::Array(list)) = holder.get_mut(key)
+            && let Some(place) = list.iter().position(|node| *node == index)
+        {
+            list.remove(place);
+            // glTF allows no empty lists.
+            if list.is_empty() {
+                holder.shift_remove(key);
+            }
+        }
+    }
+}
+
+/// The source with its collider in the chosen scene, or else the default one.
+pub(crate) fn embed(&Source { file, path, scene, collider }: &Source<'_>) -> Result<Vec<u8>> {
+    let container = Container::open(file)?;
     let mut root: Value = serde_json::from_str(&container.json)?;
     let escape =
         |name: &std::ffi::OsStr| format!("{}/", percent_encode(name.as_encoded_bytes(), ESCAPED));
-    redirect(&mut root, &way_back.iter().map(escape).collect::<String>());
+    let way_back: String = path.parent().into_iter().flatten().map(escape).collect();
+    uri::for_each(&mut root, &mut |uri| {
+        if uri::is_relative(uri) {
+            uri.insert_str(0, &way_back);
+        }
+    });
 
     // An earlier collider's node and shapes are reused, since removing them would shift indices.
-    let count = array(&mut root, "nodes")?.len();
-    let index = our_node(&root).unwrap_or(count);
-    let mut node = root["nodes"].get(index).cloned().unwrap_or(json!({"name": "bsphere_collider"}));
+    let (mut index, mut node) =
+        (array(&mut root, "nodes")?.len(), json!({"name": "bsphere_collider"}));
+    match our_node(&root) {
+        Some((old, _)) if is_in_use(&root, old) => {
+            let old = &mut root["nodes"][old];
+            object(&mut old["extras"])?.shift_remove(MARK);
+            for (_, body, _) in FAMILIES {
+                let all = old.get_mut("extensions").and_then(Value::as_object_mut);
+                if let Some(shape) = all.and_then(|all| all.shift_remove(body)) {
+                    node["extensions"][body] = shape;
+                }
+            }
+        }
+        Some((old, _)) => (index, node) = (old, root["nodes"][old].clone()),
+        None => {}
+    }
     for moved in ["matrix", "rotation", "scale"] {
         object(&mut node)?.shift_remove(moved);
     }
     node["translation"] = json!(collider.sphere.center.as_dvec3().to_array());
-    node["extras"][MARK] = serde_json::from_slice(&json::render(collider))?;
+    node["extras"][MARK] = serde_json::from_str(&json::render(collider))?;
     for family in FAMILIES {
         set_shape(&mut root, &mut node, family, collider.sphere.radius).context(family.0)?;
     }
     set_or_push(array(&mut root, "nodes")?, Some(index), node);
 
+    detach(&mut root, "nodes", "children", index);
+    detach(&mut root, "scenes", "nodes", index);
     let scene = scene.or(root["scene"].as_f64().map(|scene| scene as usize)).unwrap_or(0);
-    let scenes = root.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
-    for (number, each) in scenes.enumerate() {
-        if let Some(roots) = each.get_mut("nodes").and_then(Value::as_array_mut) {
-            roots.retain(|root| *root != index);
-            roots.extend((number == scene).then(|| json!(index)));
-        }
+    if let Some(scene) = root.get_mut("scenes").and_then(|scenes| scenes.get_mut(scene)) {
+        array(scene, "nodes")?.push(json!(index));
     }
 
     let Some(rest) = container.rest else {
@@ -127,25 +181,6 @@ fn set_shape(
         }
     }
     Ok(())
-}
-
-/// Puts `prefix` before every relative URI: of buffers, of images, and of whatever extensions add.
-fn redirect(value: &mut Value, prefix: &str) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| redirect(item, prefix)),
-        Value::Object(members) => {
-            for (key, member) in members {
-                match (key.as_str(), member) {
-                    ("extras", _) => {}
-                    ("uri", Value::String(uri)) if uri::is_relative(uri) => {
-                        uri.insert_str(0, prefix)
-                    }
-                    (_, member) => redirect(member, prefix),
-                }
-            }
-        }
-        _ => {}
-    }
 }
 
 fn set_or_push(items: &mut Vec<Value>, index: Option<usize>, item: Value) -> usize {

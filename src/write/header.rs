@@ -1,13 +1,13 @@
 //! A C header with a constant for each sphere.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
 use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rows::rows;
-use crate::collider::{Collider, Fit, path_text};
+use crate::record::{Collider, Fit, path_text};
 
 const TYPE: &str = "\
 #ifndef BSPHERE_COLLIDER_DEFINED
@@ -19,8 +19,21 @@ typedef struct bsphere_collider {
 #endif
 ";
 
-/// The header that is to be saved as `path`.
-pub(crate) fn render(models: &[Collider], path: &Path) -> Vec<u8> {
+const FIRST_LINE: &str = "/* Written by bsphere. Edits will be overwritten. */";
+const CONSTANT: &str = "static const bsphere_collider collider";
+
+pub(crate) fn is_ours(file: &[u8]) -> bool {
+    file.starts_with(FIRST_LINE.as_bytes())
+}
+
+/// The header that is to be saved as `path`, with the lines of `old` for the models at or under
+/// the `kept` paths.
+pub(crate) fn render(
+    models: &[Collider],
+    path: &Path,
+    old: &str,
+    kept: &HashSet<String>,
+) -> Vec<u8> {
     let mut spheres: Vec<(String, &str, Fit)> = Vec::new();
     for model in models {
         for (number, row) in rows(model).enumerate() {
@@ -38,12 +51,13 @@ pub(crate) fn render(models: &[Collider], path: &Path) -> Vec<u8> {
     for (label, model, _) in &spheres {
         *uses.entry(identifier(&full_name(label, model))).or_default() += 1;
     }
-    let guard =
-        identifier(&path_text(path.file_name().unwrap_or_default().as_ref())).to_uppercase();
-    let mut text = format!(
-        "/* Written by bsphere. Edits will be overwritten. */\n\
-         #ifndef BSPHERE_MANIFEST{guard}\n#define BSPHERE_MANIFEST{guard}\n\n{TYPE}\n"
-    );
+    for model in kept {
+        *uses.entry(identifier(model)).or_default() += 1;
+    }
+    let mut old: BTreeMap<&str, &str> = (old.lines())
+        .filter_map(|line| Some((line.strip_prefix(CONSTANT)?.split([' ', '[']).next()?, line)))
+        .collect();
+    let mut lines: Vec<(&str, String)> = Vec::new();
     for (label, model, Fit { center, radius, .. }) in &spheres {
         let full_name = full_name(label, model);
         let mut name = identifier(&full_name);
@@ -52,11 +66,33 @@ pub(crate) fn render(models: &[Collider], path: &Path) -> Vec<u8> {
             let _ = write!(name, "_{:016x}", xxh3_64(full_name.as_bytes()));
         }
         let [x, y, z] = center.to_array();
-        let _ = writeln!(
-            text,
-            "static const bsphere_collider collider{name} = {{{{{x:?}f, {y:?}f, {z:?}f}}, {radius:?}f}};"
-        );
+        lines.push((
+            model,
+            format!("{CONSTANT}{name} = {{{{{x:?}f, {y:?}f, {z:?}f}}, {radius:?}f}};"),
+        ));
+        old.remove(name.as_str());
     }
+    let mut kept: Vec<&String> = kept.iter().collect();
+    kept.sort();
+    for model in kept {
+        // Its own name, and those that go on with an underscore, which sorts just before a backtick.
+        let name = identifier(model);
+        let (first, end) = (format!("{name}_"), format!("{name}`"));
+        let names = old.range(first.as_str()..end.as_str()).map(|(name, _)| (*name).to_owned());
+        let names: Vec<String> = names.chain([name.clone()]).collect();
+        let mut found: Vec<&str> =
+            names.iter().filter_map(|name| old.remove(name.as_str())).collect();
+        // In the order that they had.
+        found.sort_by_key(|line| line.as_ptr());
+        lines.extend(found.into_iter().map(|line| (model.as_str(), line.to_owned())));
+    }
+    lines.sort_by_key(|(model, _)| *model);
+    let guard =
+        identifier(&path_text(path.file_name().unwrap_or_default().as_ref())).to_uppercase();
+    let mut text = format!(
+        "{FIRST_LINE}\n#ifndef BSPHERE_MANIFEST{guard}\n#define BSPHERE_MANIFEST{guard}\n\n{TYPE}\n"
+    );
+    text.extend(lines.into_iter().map(|(_, line)| line + "\n"));
     (text + "\n#endif\n").into_bytes()
 }
 

@@ -5,25 +5,23 @@ pub(crate) mod depfile;
 pub(crate) mod glb;
 pub(crate) mod gltf;
 pub(crate) mod header;
-pub(crate) mod json;
+pub(crate) mod output;
 pub(crate) mod rows;
 pub(crate) mod table;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
-/// Whether a terminal or an editor would act on `c` instead of showing it.
-fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use crate::text::is_control;
 
-/// `text` with its control characters spelt out.
+/// `text` with its control characters escaped.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_control) {
         return text.into();
     }
-    let spelt =
+    let escape =
         |c: char| if is_control(c) { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(spelt).collect()
+    text.chars().map(escape).collect()
 }
 
 /// `value` to so many significant digits, for people.
@@ -34,4 +32,10 @@ pub(crate) fn rounded(value: f32, digits: usize) -> String {
     }
     let whole_digits = if size == 0.0 { 1 } else { size.log10().floor() as isize + 1 };
     format!("{value:.*}", digits.saturating_add_signed(-whole_digits))
+}
+
+/// Whether `path`, as a record spells it, is one of `places` or lies under one.
+pub(crate) fn is_under(path: &str, places: &HashSet<String>) -> bool {
+    let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    folders.chain([path]).any(|place| places.contains(place))
 }

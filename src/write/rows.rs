@@ -1,6 +1,6 @@
 //! A collider as a flat list of what it has spheres for.
 
-use crate::collider::{Collider, Fit};
+use crate::record::{Collider, Fit};
 use crate::shape::Aabb;
 
 /// A model, one of its parts or clips, or its envelope.

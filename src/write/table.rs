@@ -1,51 +1,37 @@
 //! The aligned table for terminals.
 
-use comfy_table::{CellAlignment, ColumnConstraint, Table, Width, presets};
-use rayon::prelude::*;
+use comfy_table::{CellAlignment, Table, presets};
 
 use super::rows::{Row, rows};
 use super::{printable, rounded};
-use crate::collider::{Collider, Fit};
 use crate::fit::Method;
+use crate::record::{Collider, Fit};
 
 const DIGITS: usize = 6;
-
-/// The models that one thread lays out. A table of thousands takes a tenth as long as baking them.
-const SHARE: usize = 256;
 
 /// A line for each model, part and clip, under a header; nothing for no models. Beside `exact`, each
 /// other method's radius comes with how much larger it is.
 pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
     let models: Vec<&Collider> = models.collect();
     let methods = methods(models.iter().copied());
-    let shares = models.par_chunks(SHARE).enumerate();
-    let tables: Vec<Table> =
-        shares.map(|(index, models)| table(models, &methods, index == 0)).collect();
-    let wider = |a: Vec<u16>, b: Vec<u16>| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect();
-    let widths = tables.par_iter().map(Table::column_max_content_widths).reduce_with(wider);
-    let widths = widths.unwrap_or_default();
-    tables.into_par_iter().map(|table| aligned(table, &widths)).collect()
-}
-
-fn table(models: &[&Collider], methods: &[Method], with_header: bool) -> Table {
-    let is_compared = |method: Method| method != Method::Exact && methods.contains(&Method::Exact);
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING);
-    if with_header {
-        let mut header = vec!["model", "vertices", "centre x", "y", "z"];
-        for method in methods {
-            header.push(method.name());
-            header.extend(is_compared(*method).then_some("over"));
-        }
-        table.set_header(header);
+    if models.is_empty() {
+        return String::new();
     }
+    let is_compared = |method: Method| method != Method::Exact && methods.contains(&Method::Exact);
+    let mut header = vec!["model", "vertices", "centre x", "y", "z"];
+    for method in &methods {
+        header.push(method.name());
+        header.extend(is_compared(*method).then_some("over"));
+    }
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header);
     for model in models {
         for (number, row) in rows(model).enumerate() {
             let label = if number == 0 { model.path.clone() } else { format!("  {}", row.label()) };
             let vertices = row.vertices.map(|count| count.to_string()).unwrap_or_default();
             let mut cells = vec![printable(&label).into_owned(), vertices];
             cells.extend(center(row.sphere));
-            for method in methods {
+            for method in &methods {
                 cells.push(radius(&row, *method).map(|r| rounded(r, DIGITS)).unwrap_or_default());
                 cells.extend(
                     is_compared(*method).then(|| excess(&row, *method).unwrap_or_default()),
@@ -54,16 +40,10 @@ fn table(models: &[&Collider], methods: &[Method], with_header: bool) -> Table {
             table.add_row(cells);
         }
     }
-    table
-}
-
-fn aligned(mut table: Table, widths: &[u16]) -> String {
-    for (index, (column, width)) in table.column_iter_mut().zip(widths).enumerate() {
+    for (index, column) in table.column_iter_mut().enumerate() {
         let (gap, side) =
             if index == 0 { (0, CellAlignment::Left) } else { (2, CellAlignment::Right) };
         column.set_padding((gap, 0)).set_cell_alignment(side);
-        let width = Width::Fixed(width.saturating_add(gap));
-        column.set_constraint(ColumnConstraint::LowerBoundary(width));
     }
     table.trim_fmt() + "\n"
 }

@@ -101,7 +101,7 @@ impl<'a> Shape<'a> {
 
 impl<'a> Rig<'a> {
     pub(super) fn new(model: &'a Model, effort: &Effort) -> Result<Self> {
-        let draws = model.animated_draws.as_ref().unwrap_or(&model.draws);
+        let draws = &model.draws;
         let mut is_drawn = vec![false; model.meshes.len()];
         draws.iter().for_each(|draw| is_drawn[draw.meshes.clone()].fill(true));
         let shape = |(mesh, is_drawn): (&'a Mesh, bool)| is_drawn.then(|| Shape::new(mesh));

@@ -5,9 +5,9 @@ use gltf::json::accessor::{ComponentType, sparse::Sparse};
 use gltf::json::validation::Checked;
 
 use super::buffers::Buffers;
-use super::document::{get, size};
+use super::document::size;
 use crate::load::Blob;
-use crate::model::{Buffer, Vertices, try_collect};
+use crate::model::{Buffer, Vertices, shared, try_collect};
 use crate::positions::Layout;
 
 /// `count` elements of `width` numbers each.
@@ -24,7 +24,7 @@ pub(super) struct Column {
 impl Buffers<'_> {
     /// Accessor `index`, which must have `width` numbers in an element.
     pub(super) fn column(&mut self, index: usize, width: usize) -> Result<Column> {
-        let accessor = get(&self.document.accessors, index, "accessor")?;
+        let accessor = self.document.accessors.get(index, "accessor")?;
         self.read_accessor(accessor, width).with_context(|| format!("accessor {index}"))
     }
 
@@ -149,7 +149,7 @@ impl Column {
     pub(super) fn vertices(&self) -> Result<Vertices> {
         let (bytes, stride) = match self.component {
             ComponentType::F32 => (self.data.load()?, self.stride),
-            _ => (self.floats()?.into(), 12),
+            _ => (shared(self.floats()?), 12),
         };
         Ok(Vertices::strided(bytes, Layout { offset: 0, stride, count: self.count })?)
     }

@@ -8,6 +8,9 @@ use glam::DVec4;
 
 use super::buffers::Buffers;
 use super::document::{Animation, Channel, Document, Sampler, Target, get};
+use super::nodes::Nodes;
+use crate::error::ErrorKind;
+use crate::load::files::TooLarge;
 use crate::model::{Clip, Interpolation, Property, Track};
 
 /// What a channel drives.
@@ -46,23 +49,36 @@ fn aim(document: &Document, target: &Target) -> Option<Aim> {
 }
 
 pub(super) fn moves_anything(document: &Document) -> bool {
-    let mut channels = document.animations.iter().flat_map(|animation| &animation.channels);
-    channels.any(|channel| aim(document, &channel.target).is_some())
+    let moves = |animation: &Animation| {
+        animation.channels.iter().any(|channel| aim(document, &channel.target).is_some())
+    };
+    (0..document.animations.len())
+        .any(|index| document.animations.get(index, "").map_or(true, moves))
 }
 
-/// `places` has, for each node of the document, its place in the model.
-pub(super) fn read(buffers: &mut Buffers<'_>, places: &[usize]) -> Result<Vec<Clip>> {
-    let animations = &buffers.document.animations;
-    let mut reader = Reader { buffers, places, times: HashMap::new() };
-    let clip = |(index, animation): (usize, &Animation)| {
+/// A channel that cannot be read is blamed on its node in `tree`, which may turn out not to matter.
+pub(super) fn read(buffers: &mut Buffers<'_>, tree: &mut Nodes) -> Result<Vec<Clip>> {
+    let document = buffers.document;
+    let places = tree.places.clone();
+    let mut reader = Reader { buffers, places: &places, times: HashMap::new() };
+    let clip = |index: usize| {
+        let animation = document.animations.get(index, "animation")?;
         let mut tracks = Vec::new();
         for (number, channel) in animation.channels.iter().enumerate() {
             let read = reader.channel(animation, channel, &mut tracks);
-            read.with_context(|| format!("animation {index}, channel {number}"))?;
+            if let Err(fault) = read.with_context(|| format!("animation {index}, channel {number}"))
+            {
+                let is_damage =
+                    ErrorKind::of(&fault) == ErrorKind::Malformed && !fault.is::<TooLarge>();
+                match aim(document, &channel.target).map(|aim| aim.nodes).as_deref() {
+                    Some(&[node]) if is_damage && node < places.len() => tree.blame(node, fault),
+                    _ => return Err(fault),
+                }
+            }
         }
         Ok(Clip::new(animation.name.clone(), tracks))
     };
-    animations.iter().enumerate().map(clip).collect()
+    (0..document.animations.len()).map(clip).collect()
 }
 
 struct Reader<'a, 'b> {

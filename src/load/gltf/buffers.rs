@@ -6,15 +6,15 @@ use anyhow::{Context, Result, ensure};
 use draco_gltf::meshopt::{self, MeshoptFilter, MeshoptMode};
 use serde::Deserialize;
 
-use super::document::{Document, extension, get, size};
+use super::document::{Document, extension, size};
 use super::uri;
 use crate::load::limits::Budget;
-use crate::load::{Blob, Files, format};
+use crate::load::{Blob, Files, head};
 use crate::model::Buffer;
 
 pub(super) struct Buffers<'a> {
     pub(super) document: &'a Document,
-    files: &'a mut Files,
+    files: &'a Files<'a>,
     binary: Option<Blob>,
     opened: HashMap<usize, Blob>,
     decompressed: HashMap<usize, Blob>,
@@ -36,7 +36,7 @@ struct Meshopt<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub(super) fn new(document: &'a Document, files: &'a mut Files, binary: Option<Blob>) -> Self {
+    pub(super) fn new(document: &'a Document, files: &'a Files<'a>, binary: Option<Blob>) -> Self {
         let (opened, decompressed) = Default::default();
         Self { document, files, binary, opened, decompressed, budget: Budget::default() }
     }
@@ -52,7 +52,7 @@ impl<'a> Buffers<'a> {
 
     /// The bytes of view `index`, and its stride if it gives one.
     pub(super) fn view(&mut self, index: usize) -> Result<(Blob, Option<usize>)> {
-        let view = get(&self.document.buffer_views, index, "bufferView")?;
+        let view = self.document.buffer_views.get(index, "bufferView")?;
         let stride = view.byte_stride.map(|stride| stride.0).filter(|stride| *stride > 0);
         let place = || format!("bufferView {index}");
         if let Some(bytes) = self.decompressed.get(&index) {
@@ -102,7 +102,7 @@ impl<'a> Buffers<'a> {
     }
 
     fn open(&mut self, index: usize) -> Result<Blob> {
-        let buffer = get(&self.document.buffers, index, "buffer")?;
+        let buffer = self.document.buffers.get(index, "buffer")?;
         let blob = match &buffer.uri {
             Some(uri) => uri::open(uri, self.files),
             None => (self.binary.clone().filter(|_| index == 0))
@@ -112,7 +112,7 @@ impl<'a> Buffers<'a> {
         let file = buffer.uri.as_deref().filter(|uri| uri::is_relative(uri));
         let place =
             || format!("buffer {index}{}", file.map(|f| format!(" ('{f}')")).unwrap_or_default());
-        format::refuse_lfs_pointer(&blob.peek(0, 64)?).with_context(place)?;
+        head::refuse_lfs_pointer(&blob.peek(0, 64)?).with_context(place)?;
         // Some writers count padding that they do not write.
         let (has, declared) = (blob.len(), size(buffer.byte_length));
         ensure!(has + 3 >= declared, "{} is truncated: {has} of {declared} bytes", place());

@@ -4,28 +4,36 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gltf::json;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
+
+use super::tidy;
+use crate::error::ErrorKind::Unsupported;
+use crate::error::require;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Document {
     asset: Option<Asset>,
     pub(super) extensions_required: Vec<String>,
-    pub(super) accessors: Vec<json::Accessor>,
-    pub(super) buffers: Vec<json::Buffer>,
-    pub(super) buffer_views: Vec<json::buffer::View>,
-    pub(super) meshes: Vec<json::Mesh>,
-    pub(super) skins: Vec<json::Skin>,
+    pub(super) extensions_used: Value,
+    pub(super) accessors: List<json::Accessor>,
+    pub(super) buffers: List<json::Buffer>,
+    pub(super) buffer_views: List<json::buffer::View>,
+    pub(super) meshes: List<json::Mesh>,
+    pub(super) skins: List<json::Skin>,
     pub(super) nodes: Vec<Node>,
-    pub(super) animations: Vec<Animation>,
+    pub(super) animations: List<Animation>,
     pub(super) scene: Option<usize>,
-    pub(super) scenes: Vec<Scene>,
+    pub(super) scenes: List<Scene>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Asset {
     version: Option<Value>,
+    min_version: Option<Value>,
 }
 
 /// Unlike the crate's, keeps transforms in `f64`, where large offsets can cancel without loss.
@@ -42,6 +50,12 @@ pub(super) struct Node {
     pub(super) skin: Option<usize>,
     pub(super) weights: Option<Vec<f64>>,
     pub(super) extensions: Option<NodeExtensions>,
+    /// Why the rest of it could not be read.
+    #[serde(skip)]
+    pub(super) fault: Option<String>,
+    /// Whether the fault hides its mesh or its children.
+    #[serde(skip)]
+    pub(super) is_opaque: bool,
 }
 
 #[derive(Deserialize)]
@@ -92,83 +106,112 @@ pub(super) struct Sampler {
     pub(super) interpolation: Option<String>,
 }
 
+/// Objects, each of which is a fault only once something needs it.
+pub(super) struct List<T>(Vec<Result<T, String>>);
+
+impl<T> List<T> {
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Item `index`, where items are of `kind`.
+    pub(super) fn get(&self, index: usize, kind: &str) -> Result<&T> {
+        let item = get(&self.0, index, kind)?.as_ref();
+        item.map_err(|fault| anyhow!("{kind} {index}: invalid glTF JSON: {fault}"))
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Vec::deserialize(from).map(|items| Self(items.into_iter().map(Ok).collect()))
+    }
+}
+
+impl<T: DeserializeOwned> List<T> {
+    fn one_by_one(items: Vec<Value>) -> Self {
+        Self(items.iter().map(|item| T::deserialize(item).map_err(|e| e.to_string())).collect())
+    }
+}
+
 impl Document {
     pub(super) fn parse(text: &str) -> Result<Self> {
-        let document: Self =
-            serde_json::from_str(text).or_else(|error| parse_tidied(text, error))?;
+        let document: Self = serde_json::from_str(text).or_else(|error| {
+            ensure!(!error.is_eof(), "the file is truncated: {error}");
+            Self::salvage(serde_json::from_str(text).context("invalid glTF JSON")?)
+        })?;
         let Some(asset) = &document.asset else {
-            bail!("this is JSON, but not glTF: it has no \"asset\"");
+            bail!(Unsupported.because("this is JSON, but not glTF: it has no \"asset\""));
         };
         asset.ensure_version_2()?;
         Ok(document)
+    }
+
+    /// The slow way, for JSON that the types refuse as it stands.
+    fn salvage(mut root: Value) -> Result<Self> {
+        let asset = Asset::deserialize(&root["asset"]).unwrap_or_default();
+        asset.ensure_version_2()?;
+        // Early files give no version, but keep their objects in maps.
+        let is_early = asset.version.is_none() && root["meshes"].is_object();
+        require!(!is_early, Unsupported, "this is glTF 1.0; only glTF 2.0 is read");
+        tidy::document(&mut root);
+        let mut take = |list: &str| {
+            root.get_mut(list).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default()
+        };
+        Ok(Self {
+            accessors: List::one_by_one(take("accessors")),
+            buffers: List::one_by_one(take("buffers")),
+            buffer_views: List::one_by_one(take("bufferViews")),
+            meshes: List::one_by_one(take("meshes")),
+            skins: List::one_by_one(take("skins")),
+            animations: List::one_by_one(take("animations")),
+            scenes: List::one_by_one(take("scenes")),
+            nodes: take("nodes").iter().map(Node::salvage).collect(),
+            ..Self::deserialize(root).context("invalid glTF JSON")?
+        })
+    }
+}
+
+impl Node {
+    /// Of a faulty node, keeps what shows whether it moves any vertex.
+    fn salvage(node: &Value) -> Self {
+        Self::deserialize(node).unwrap_or_else(|fault| {
+            let children = Option::<Vec<usize>>::deserialize(&node["children"]);
+            let mesh = Option::<usize>::deserialize(&node["mesh"]);
+            Self {
+                fault: Some(fault.to_string()),
+                is_opaque: children.is_err() || mesh.is_err(),
+                children: children.ok().flatten().unwrap_or_default(),
+                mesh: mesh.ok().flatten(),
+                ..Self::default()
+            }
+        })
     }
 }
 
 impl Asset {
     fn ensure_version_2(&self) -> Result<()> {
-        let version = self.version.as_ref().map(|value| value.to_string().replace('"', ""));
-        match version.as_deref().map(|version| (version, version.split('.').next())) {
-            None | Some((_, Some("2"))) => Ok(()),
-            Some((_, Some("1"))) => bail!("this is glTF 1.0; only glTF 2.0 is read"),
-            Some((version, _)) => bail!("this is glTF {version}; only glTF 2.0 is read"),
+        let text = |value: &Value| value.to_string().replace('"', "");
+        if let Some(version) = self.version.as_ref().map(text) {
+            let major = version.split('.').next();
+            let shown = if major == Some("1") { "1.0" } else { &version };
+            require!(
+                major == Some("2"),
+                Unsupported,
+                "this is glTF {shown}; only glTF 2.0 is read"
+            );
         }
-    }
-}
-
-/// The second try, for JSON that the crate's types refuse as it stands. `error` is from the first.
-fn parse_tidied(text: &str, error: serde_json::Error) -> Result<Document> {
-    ensure!(!error.is_eof(), "the file is truncated: {error}");
-    let mut root: Value = serde_json::from_str(text).context("invalid glTF JSON")?;
-    let asset = Asset { version: root["asset"].get("version").cloned() };
-    asset.ensure_version_2()?;
-    // Early files give no version, but keep their objects in maps.
-    ensure!(
-        asset.version.is_some() || !root["meshes"].is_object(),
-        "this is glTF 1.0; only glTF 2.0 is read"
-    );
-    tidy(&mut root);
-    let meshes = root.get_mut("meshes").and_then(Value::as_array_mut).into_iter().flatten();
-    for mesh in meshes.filter_map(Value::as_object_mut) {
-        mesh.entry("primitives").or_insert(Value::Array(Vec::new()));
-    }
-    serde_json::from_value(root).map_err(|remaining| {
-        // Only the first error knows its line.
-        let is_same = error.to_string().starts_with(&remaining.to_string());
-        anyhow!("invalid glTF JSON: {}", if is_same { error } else { remaining })
-    })
-}
-
-/// Drops extras, which may be of any type, and the nulls and -1 that exporters write for "none".
-/// Turns `3.0`, which the specification allows for an integer, into `3`.
-fn tidy(value: &mut Value) {
-    const REFERENCES: [&str; 11] = [
-        "bufferView",
-        "indices",
-        "inverseBindMatrices",
-        "material",
-        "mesh",
-        "node",
-        "scene",
-        "skeleton",
-        "skin",
-        "NORMAL",
-        "TANGENT",
-    ];
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(tidy),
-        Value::Object(members) => members.retain(|key, member| {
-            tidy(member);
-            // Keys with digits are attributes, such as TEXCOORD_0.
-            let is_reference = REFERENCES.contains(&key.as_str()) || key.contains(char::is_numeric);
-            key != "extras" && !member.is_null() && !(is_reference && *member == -1)
-        }),
-        Value::Number(number) if number.is_f64() => {
-            let whole = number.as_f64().filter(|float| *float != 0.0 || float.is_sign_positive());
-            if let Some(whole) = whole.filter(|float| *float as i64 as f64 == *float) {
-                *number = (whole as i64).into();
-            }
+        if let Some(least) = self.min_version.as_ref().map(text) {
+            let mut numbers = least.split('.').map(|number| number.parse().unwrap_or(0));
+            let is_met = (numbers.next(), numbers.next()) <= (Some(2u32), Some(0));
+            require!(is_met, Unsupported, "the file needs glTF {least}; only glTF 2.0 is read");
         }
-        _ => {}
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::accessor::Column;
 use super::buffers::Buffers;
+use crate::error::require;
 use crate::load::Blob;
 use crate::model::Buffer;
 
@@ -43,9 +44,8 @@ impl Draco {
         let mut input = DecoderBuffer::new(&payload).with_limits(limits);
         if let Err(error) = MeshDecoder::new().decode(&mut input, &mut mesh) {
             let too_large = error.kind() == ErrorKind::LimitExceeded;
-            let cause =
-                if too_large { "over the limit on decompressed size" } else { "damaged data" };
-            bail!("{cause}: {error}");
+            require!(!too_large, Limit, "over the limit on decompressed size: {error}");
+            bail!("damaged data: {error}");
         }
         buffers.spend((mesh.num_faces() + mesh.num_points()).saturating_mul(12))?;
         Ok(Self { mesh, attributes: extension.attributes })

@@ -1,14 +1,16 @@
-//! Decides whether a file can be measured without an extension that it requires.
+//! Decides whether a file can be measured without the extensions that it has.
 
 use std::collections::HashSet;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde_json::Value;
 
 use super::document::Document;
+use crate::error::ErrorKind;
+use crate::record::Warning;
 
 /// Extensions that are read, or are known to leave vertices alone.
-const KNOWN: [&str; 16] = [
+const KNOWN: [&str; 22] = [
     "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -23,6 +25,12 @@ const KNOWN: [&str; 16] = [
     "EXT_instance_features",
     "EXT_structural_metadata",
     "CESIUM_primitive_outline",
+    "EXT_mesh_manifold",
+    "FB_ngon_encoding",
+    "GODOT_single_root",
+    "KHR_collision_shapes",
+    "MOZ_hubs_components",
+    "MSFT_audio_emitter",
     "MSFT_lod",
     "VRM",
 ];
@@ -51,17 +59,21 @@ const APPEARANCE_LISTS: [&str; 5] = ["materials", "textures", "images", "sampler
 const GEOMETRY_LISTS: [&str; 8] =
     ["scenes", "nodes", "meshes", "skins", "accessors", "bufferViews", "buffers", "animations"];
 
-/// Refuses an unknown required extension, unless its name or the objects that carry it show that it
-/// is about appearance alone.
-pub(super) fn refuse_unknown(document: &Document, json: &str) -> Result<()> {
-    let is_known = |name: &str| {
-        KNOWN.contains(&name) || HARMLESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-    };
+/// Finds the unknown extensions that could move vertices: all but those whose name, or the objects
+/// that carry them, show that they are about appearance alone. Refuses one that is required, and
+/// warns of the others.
+pub(super) fn check(document: &Document, json: &str) -> Result<Vec<Warning>> {
     let displaces = |name: &str| name.contains("displace");
-    let required = document.extensions_required.iter();
-    let mut unknown = required.filter(|name| displaces(name) || !is_known(name)).peekable();
-    if unknown.peek().is_none() {
-        return Ok(());
+    let is_unknown = |name: &&str| {
+        displaces(name)
+            || !KNOWN.contains(name)
+                && !HARMLESS_PREFIXES.iter().any(|start| name.starts_with(start))
+    };
+    let required = document.extensions_required.iter().map(String::as_str).filter(is_unknown);
+    let used = document.extensions_used.as_array().into_iter().flatten().filter_map(Value::as_str);
+    let used = used.filter(is_unknown);
+    if required.clone().chain(used.clone()).next().is_none() {
+        return Ok(Vec::new());
     }
     let root: Value = serde_json::from_str(json)?;
     let used_in = |lists: &[&str]| {
@@ -70,14 +82,25 @@ pub(super) fn refuse_unknown(document: &Document, json: &str) -> Result<()> {
         names
     };
     let (on_appearance, on_geometry) = (used_in(&APPEARANCE_LISTS), used_in(&GEOMETRY_LISTS));
-    for name in unknown {
-        let appearance = on_appearance.contains(name.as_str())
+    let could_move = |name: &&str| {
+        let is_appearance = on_appearance.contains(name)
             || name.split('_').any(|word| APPEARANCE_WORDS.contains(&word));
-        if !appearance || displaces(name) || on_geometry.contains(name.as_str()) {
-            bail!("the file requires {name}, which is not supported and could move vertices");
-        }
+        !is_appearance || displaces(name) || on_geometry.contains(name)
+    };
+    if let Some(name) = required.into_iter().find(could_move) {
+        let message =
+            format!("the file requires {name}, which is not supported and could move vertices");
+        return Err(ErrorKind::Unsupported.because(message));
     }
-    Ok(())
+    let is_present = |name: &&str| {
+        on_geometry.contains(name)
+            || on_appearance.contains(name)
+            || root["extensions"][name].is_object()
+    };
+    let warning = |name: &str| {
+        Warning::new("unplayed", format!("{name} is not read, and could move vertices where it is"))
+    };
+    Ok(used.filter(could_move).filter(is_present).map(warning).collect())
 }
 
 /// Adds to `found` the name of every extension object in `value`.

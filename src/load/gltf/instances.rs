@@ -6,13 +6,13 @@ use anyhow::{Context, Result, ensure};
 use glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
 
 use super::buffers::Buffers;
-use super::document::{Instancing, get, size};
+use super::document::{Instancing, size};
 use crate::model::Trs;
 
 pub(super) fn read(instancing: &Instancing, buffers: &mut Buffers<'_>) -> Result<Arc<[DAffine3]>> {
     // Any attribute gives the count, since all of the three below may be absent.
     let any = instancing.attributes.values().next().context("it has no attributes")?;
-    let count = size(get(&buffers.document.accessors, *any, "accessor")?.count);
+    let count = size(buffers.document.accessors.get(*any, "accessor")?.count);
     let mut attribute = |name: &'static str, width: usize| -> Result<Option<Vec<f32>>> {
         let Some(index) = instancing.attributes.get(name) else { return Ok(None) };
         let column = buffers.column(*index, width).context(name)?;

@@ -15,38 +15,70 @@ mod instances;
 mod nodes;
 mod primitive;
 mod scene;
-mod suspects;
+mod tidy;
 pub(crate) mod uri;
 mod used;
-mod weld;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::head::Head;
 use super::{Files, LoadOptions};
-use crate::model::{Model, Warning};
+use crate::model::Model;
+use crate::record::Warning;
 use buffers::Buffers;
 use container::Container;
 use document::Document;
-use scene::Scene;
+use nodes::Nodes;
 
-pub(super) fn read(files: &mut Files, options: &LoadOptions) -> Result<Model> {
+pub(super) fn recognises(head: &Head, _is_named: bool) -> bool {
+    let members = head.start().strip_prefix(b"{").map(<[u8]>::trim_ascii_start);
+    head.bytes.starts_with(b"glTF") || head.is_text && members.is_some_and(|m| m.starts_with(b"\""))
+}
+
+pub(super) fn admits(head: &Head) -> Result<()> {
+    let is_json = head.start().starts_with(b"{");
+    ensure!(is_json, "not glTF, or truncated: it starts with neither 'glTF' nor '{{'");
+    Ok(())
+}
+
+pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let container = Container::open(files.model())?;
     let document = Document::parse(&container.json)?;
-    extensions::refuse_unknown(&document, &container.json)?;
-    let mut scene = Scene::new(Buffers::new(&document, files, container.binary), options.faces)?;
-    let draws = scene.draws(options.scene)?;
-    if draws.iter().any(|draw| draw.skin.is_some() && draw.instances.is_some()) {
+    let mut warnings = extensions::check(&document, &container.json)?;
+    warnings.extend(container.not_unicode.map(|line| {
+        let message = "bytes that are not UTF-8, which glTF requires, are read as U+FFFD";
+        Warning::new("encoding", format!("line {line}: {message}"))
+    }));
+    let mut buffers = Buffers::new(&document, files, container.binary);
+    let (nodes, mut tree) = Nodes::read(&document)?;
+    let mut model = Model {
+        nodes,
+        parts: options.parts.then(Vec::new),
+        is_animated: animation::moves_anything(&document),
+        warnings,
+        ..Model::default()
+    };
+    // Before the meshes, whose morph targets are read only if something gives them a weight.
+    model.clips = options.clips.then(|| animation::read(&mut buffers, &mut tree)).transpose()?;
+    scene::add(&mut model, buffers, &tree, options)?;
+    tree.check(&model)?;
+    if model.draws.iter().any(|draw| draw.skin.is_some() && draw.instances.is_some()) {
         let message =
             "instances of a skinned mesh are not moved apart, since only its joints place it";
-        scene.model.warnings.push(Warning::new("skinned-instances", message));
+        model.warnings.push(Warning::new("skinned-instances", message));
     }
-    let parts = options.parts.then(|| draws.clone());
-    let is_animated = animation::moves_anything(&document);
-    let (mut clips, mut animated_draws) = (None, None);
-    if options.clips {
-        let all = animation::read(&mut scene.buffers, &scene.places)?;
-        animated_draws = scene.draws_with_morphs(options.scene, &all)?;
-        clips = Some(all);
-    }
-    Ok(Model { draws, parts, is_animated, clips, animated_draws, ..scene.model })
+    Ok(model)
+}
+
+#[cfg(feature = "cli")]
+pub(super) fn references(files: &Files<'_>) -> Result<Vec<Vec<u8>>> {
+    let mut root = serde_json::from_str(&Container::open(files.model())?.json)?;
+    let mut names = Vec::new();
+    uri::for_each(&mut root, &mut |uri| {
+        if !uri.starts_with("data:") {
+            let path = uri.strip_prefix("file://").unwrap_or(uri);
+            names.extend([path.into(), percent_encoding::percent_decode_str(path).collect()]);
+        }
+    });
+    Ok(names)
 }

@@ -1,51 +1,98 @@
 //! The node hierarchy, checked and put in an order that has parents first.
 
-use anyhow::{Context, Result, bail};
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow};
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 use super::document::{self, Document, get};
 use crate::load::limits;
-use crate::model::{Node, Placement, Trs};
+use crate::model::{Model, Name, Node, Placement, Trs};
 
-/// The model's nodes, and for each node of the document its place among them.
-pub(super) fn read(document: &Document) -> Result<(Vec<Node>, Vec<usize>)> {
-    let all = &document.nodes;
-    let mut parents: Vec<Option<usize>> = vec![None; all.len()];
-    for (index, node) in all.iter().enumerate() {
-        for &child in &node.children {
-            get(all, child, "node").with_context(|| format!("the children of node {index}"))?;
-            if let Some(other) = parents[child].replace(index).filter(|other| *other != index) {
-                bail!(
-                    "node {child} is a child of both {other} and {index}: a cycle, or a shared node"
-                );
-            }
-        }
-    }
-    let roots: Vec<usize> = (0..all.len()).filter(|node| parents[*node].is_none()).collect();
-    let order = depth_first(document, &roots)?;
-    let mut places = vec![usize::MAX; all.len()];
-    for (place, index) in order.iter().enumerate() {
-        places[*index] = place;
-    }
-    // With one parent each, a node that no root leads to hangs from a cycle.
-    if let Some(lost) = places.iter().position(|place| *place == usize::MAX) {
-        bail!("node {lost} is in or under a cycle of nodes");
-    }
-    let node = |index: &usize| Node {
-        parent: parents[*index].map(|parent| places[parent]),
-        rest: placement(&all[*index]),
-    };
-    Ok((order.iter().map(node).collect(), places))
+/// How the nodes of a document became those of a model.
+pub(super) struct Nodes {
+    /// For each node of the document, its place in the model.
+    pub(super) places: Vec<usize>,
+    /// The nodes of the document that have no parent, or hang from a cycle.
+    pub(super) roots: Vec<usize>,
+    /// By node of the document. A fault refuses the file only if its node moves a vertex.
+    faults: BTreeMap<usize, anyhow::Error>,
 }
 
-/// `roots` and their descendants, each once.
-pub(super) fn depth_first(document: &Document, roots: &[usize]) -> Result<Vec<usize>> {
+impl Nodes {
+    pub(super) fn read(document: &Document) -> Result<(Vec<Node>, Self)> {
+        let all = &document.nodes;
+        let mut tree = Self {
+            places: vec![usize::MAX; all.len()],
+            roots: Vec::new(),
+            faults: BTreeMap::new(),
+        };
+        let mut parents: Vec<Option<usize>> = vec![None; all.len()];
+        for (index, node) in all.iter().enumerate() {
+            if let Some(fault) = &node.fault {
+                tree.blame(index, anyhow!("node {index}: invalid glTF JSON: {fault}"));
+            }
+            for &child in node.children.iter().filter(|child| **child < all.len()) {
+                if let Some(other) = parents[child].replace(index).filter(|other| *other != index) {
+                    let cause = "a cycle, or a shared node";
+                    tree.blame(
+                        child,
+                        anyhow!("node {child} is a child of both {other} and {index}: {cause}"),
+                    );
+                }
+            }
+        }
+        tree.roots.extend((0..all.len()).filter(|node| parents[*node].is_none()));
+        let mut order = depth_first(document, &tree.roots, false)?;
+        for (place, index) in order.iter().enumerate() {
+            tree.places[*index] = place;
+        }
+        // A node that no root leads to hangs from a cycle.
+        let lost: Vec<usize> =
+            (0..all.len()).filter(|node| tree.places[*node] == usize::MAX).collect();
+        for lost in lost {
+            tree.blame(lost, anyhow!("node {lost} is in or under a cycle of nodes"));
+            tree.places[lost] = order.len();
+            tree.roots.push(lost);
+            order.push(lost);
+        }
+        let node = |(place, index): (usize, &usize)| Node {
+            name: all[*index].name.as_deref().map(Name::from),
+            parent: parents[*index]
+                .map(|parent| tree.places[parent])
+                .filter(|parent| *parent < place),
+            rest: placement(&all[*index]),
+        };
+        Ok((order.iter().enumerate().map(node).collect(), tree))
+    }
+
+    /// Notes what is wrong with `node`, unless something else is already.
+    pub(super) fn blame(&mut self, node: usize, fault: anyhow::Error) {
+        self.faults.entry(node).or_insert(fault);
+    }
+
+    /// Fails with the first fault in a node that moves a vertex of `model`.
+    pub(super) fn check(self, model: &Model) -> Result<()> {
+        let movers = std::cell::LazyCell::new(|| model.moving_nodes());
+        let fault = self.faults.into_iter().find(|(node, _)| movers[self.places[*node]]);
+        fault.map_or(Ok(()), |(_, fault)| Err(fault))
+    }
+}
+
+/// `roots` and their descendants, each once. If they are `drawn`, none may be missing or unreadable.
+pub(super) fn depth_first(document: &Document, roots: &[usize], drawn: bool) -> Result<Vec<usize>> {
     let mut seen = vec![false; document.nodes.len()];
     let mut order = Vec::new();
     let mut pending: Vec<(usize, usize)> = roots.iter().rev().map(|root| (*root, 1)).collect();
     while let Some((index, depth)) = pending.pop() {
+        if !drawn && index >= seen.len() {
+            continue;
+        }
         let node = get(&document.nodes, index, "node")?;
         limits::check_depth(depth).with_context(|| format!("node {index}"))?;
+        if let Some(fault) = node.fault.as_ref().filter(|_| drawn && node.is_opaque) {
+            return Err(anyhow!("node {index}: invalid glTF JSON: {fault}"));
+        }
         if !std::mem::replace(&mut seen[index], true) {
             order.push(index);
             pending.extend(node.children.iter().rev().map(|child| (*child, depth + 1)));

@@ -8,16 +8,19 @@ use gltf::json::validation::Checked::Valid;
 
 use super::accessor::Column;
 use super::buffers::Buffers;
-use super::document::{extension, get};
+use super::document::extension;
 use super::draco::{self, Draco};
+use super::faces;
 use super::used::{self, Selection};
-use super::{faces, weld};
 use crate::model::{Influence, Influences, Mesh, Vertices};
 
 /// What moves a mesh where it is drawn, and so has to be read.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Movers {
+    /// The morph targets that have a weight at rest or in a clip.
     pub(super) targets: BTreeSet<usize>,
+    /// Those that have one at rest.
+    pub(super) weighted: BTreeSet<usize>,
     pub(super) skinned: bool,
 }
 
@@ -47,31 +50,15 @@ pub(super) fn read(
     source.buffers.spend(used_count * 12)?;
     let influences = if movers.skinned { source.influences(count, &used)? } else { None };
     let mut mesh = Mesh { morphs: source.morphs(count, movers)?, ..Mesh::rigid(vertices) };
+    if wants_faces {
+        let is_decoded = source.draco.as_ref().is_some_and(Draco::has_triangles);
+        let mode = if is_decoded { Valid(Mode::Triangles) } else { primitive.mode };
+        mesh.faces = faces::build(mode, &source.indices(count)?, count);
+    }
     if let Some(used) = &used {
         mesh = mesh.select(used)?;
     }
-    mesh.influences = influences;
-
-    let repeats = weld::repeats(&mesh)?;
-    if !repeats.is_empty() {
-        let mut repeats = repeats.iter().map(|(repeat, _)| *repeat).peekable();
-        let kept = (0..used_count as u32).filter(|vertex| repeats.next_if_eq(vertex).is_none());
-        mesh = mesh.select(&kept.collect::<Vec<u32>>())?;
-    }
-    if wants_faces {
-        mesh.faces = faces::build(
-            if source.draco.as_ref().is_some_and(Draco::has_triangles) {
-                Valid(Mode::Triangles)
-            } else {
-                primitive.mode
-            },
-            source.indices(count)?,
-            count,
-            &used,
-            &repeats,
-        );
-    }
-    Ok(Some(mesh))
+    Mesh { influences, ..mesh }.welded(|target| !movers.weighted.contains(&target)).map(Some)
 }
 
 /// The attributes of a primitive, from Draco where it has them and otherwise from accessors.
@@ -89,7 +76,7 @@ impl Source<'_, '_> {
     fn attribute(&mut self, semantic: Semantic, width: usize) -> Result<Option<Column>> {
         let Some(index) = self.accessor(&semantic) else { return Ok(None) };
         let name = semantic.to_string();
-        let accessor = get(&self.buffers.document.accessors, index, "accessor")?;
+        let accessor = self.buffers.document.accessors.get(index, "accessor")?;
         if let Some(draco) = &self.draco
             && let Some(column) = draco.column(&name, width, accessor.normalized)?
         {

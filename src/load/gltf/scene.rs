@@ -9,95 +9,102 @@ use glam::{DAffine3, Mat4};
 
 use super::buffers::Buffers;
 use super::document::{Document, get};
+use super::instances;
+use super::nodes::{self, Nodes};
 use super::primitive::{self, Movers, SharedPositions};
-use super::{instances, nodes};
-use crate::load::limits;
-use crate::model::{Clip, Draw, Mesh, Model, Property, Skin};
+use crate::error::require;
+use crate::load::{LoadOptions, limits};
+use crate::model::{Draw, Mesh, Model, Name, Property, Skin};
 
-pub(super) struct Scene<'a> {
-    pub(super) model: Model,
+struct Scene<'a, 'b> {
+    model: &'b mut Model,
     document: &'a Document,
-    pub(super) buffers: Buffers<'a>,
+    buffers: Buffers<'a>,
     /// For each node of the document, its place in the model.
-    pub(super) places: Vec<usize>,
+    places: &'b [usize],
     /// The model's meshes for a mesh of the document, and the joints that they need.
     meshes: HashMap<(usize, Movers), (Range<usize>, usize)>,
+    mesh_names: HashMap<usize, Option<Name>>,
     skins: HashMap<usize, usize>,
     positions: SharedPositions,
     wants_faces: bool,
-    /// The nodes of the model, and for each the morph targets that must be read whatever their weight.
+    /// For nodes of the model, the morph targets that clips drive.
     driven: HashMap<usize, BTreeSet<usize>>,
 }
 
-impl<'a> Scene<'a> {
-    pub(super) fn new(buffers: Buffers<'a>, wants_faces: bool) -> Result<Self> {
-        let document = buffers.document;
-        let (nodes, places) = nodes::read(document)?;
-        let (meshes, skins, positions) = Default::default();
-        let model = Model { nodes, ..Model::default() };
-        Ok(Self {
-            model,
-            document,
-            buffers,
-            places,
-            meshes,
-            skins,
-            positions,
-            wants_faces,
-            driven: HashMap::new(),
-        })
+/// Adds to `model`, which has its nodes and clips, what the chosen scene draws.
+pub(super) fn add(
+    model: &mut Model,
+    buffers: Buffers<'_>,
+    tree: &Nodes,
+    options: &LoadOptions,
+) -> Result<()> {
+    let mut driven: HashMap<usize, BTreeSet<usize>> = HashMap::new();
+    for track in model.clips.iter().flatten().flat_map(|clip| &clip.tracks) {
+        if let Property::Weight(target) = track.property {
+            driven.entry(track.node).or_default().insert(target);
+        }
     }
+    let (document, places, wants_faces) = (buffers.document, &tree.places[..], options.faces);
+    let (meshes, mesh_names, skins, positions) = Default::default();
+    Scene {
+        model,
+        document,
+        buffers,
+        places,
+        meshes,
+        mesh_names,
+        skins,
+        positions,
+        wants_faces,
+        driven,
+    }
+    .add_draws(options.scene, &tree.roots)
+}
 
-    /// What scene `chosen`, or else the default, draws at rest.
-    pub(super) fn draws(&mut self, chosen: Option<usize>) -> Result<Vec<Draw>> {
+impl Scene<'_, '_> {
+    /// Draws scene `chosen`, or else the default. A file without scenes is drawn from its `roots`,
+    /// or if no node has a mesh, as its meshes stand.
+    fn add_draws(&mut self, chosen: Option<usize>, roots: &[usize]) -> Result<()> {
         let document = self.document;
-        let mut draws = Vec::new();
-        if chosen.is_none() && document.scenes.is_empty() {
-            for mesh in 0..document.meshes.len() {
-                draws.push(self.mesh_draw(mesh, None)?.0);
-            }
-        } else {
-            let index = chosen.or(document.scene).unwrap_or(0);
-            let roots = &get(&document.scenes, index, "scene")?.nodes;
-            let mut placements = 0;
-            for node in nodes::depth_first(document, roots).context(format!("scene {index}"))? {
-                if let Some(mesh) = document.nodes[node].mesh {
-                    let draw =
-                        self.node_draw(node, mesh).with_context(|| format!("node {node}"))?;
-                    placements += draw.meshes.len();
-                    limits::check_placements(placements)?;
-                    draws.push(draw);
-                }
-            }
-            let scenes = document.scenes.len();
-            ensure!(
-                !draws.is_empty() || scenes == 1,
-                "no geometry: scene {index} has no vertices; --scene chooses among the file's {scenes}"
-            );
+        let (index, scenes) = (chosen.or(document.scene).unwrap_or(0), document.scenes.len());
+        let has_scene = chosen.is_some() || scenes > 0;
+        let roots = if has_scene { &document.scenes.get(index, "scene")?.nodes } else { roots };
+        let order = nodes::depth_first(document, roots, true);
+        let order = if has_scene { order.context(format!("scene {index}"))? } else { order? };
+        let (mut placements, mut has_mesh) = (0, false);
+        for node in order {
+            let Some(mesh) = document.nodes[node].mesh else { continue };
+            let draw = self.node_draw(node, mesh).with_context(|| format!("node {node}"))?;
+            (placements, has_mesh) = (placements + draw.meshes.len(), true);
+            limits::check_placements(placements)?;
+            self.add_draw(draw, mesh);
         }
-        draws.retain(|draw| draw.copies() > 0 && !draw.meshes.is_empty());
-        Ok(draws)
+        if !has_scene && !has_mesh {
+            for mesh in 0..document.meshes.len() {
+                let (draw, _) = self.mesh_draw(mesh, None)?;
+                self.add_draw(draw, mesh);
+            }
+        }
+        require!(
+            has_mesh || scenes <= 1,
+            EmptyScene,
+            "no geometry: scene {index} has no vertices, but the file has {scenes} scenes"
+        );
+        Ok(())
     }
 
-    /// The draws again, with the morph targets that `clips` drive; `None` if they drive none.
-    pub(super) fn draws_with_morphs(
-        &mut self,
-        chosen: Option<usize>,
-        clips: &[Clip],
-    ) -> Result<Option<Vec<Draw>>> {
-        for track in clips.iter().flat_map(|clip| &clip.tracks) {
-            if let Property::Weight(target) = track.property {
-                self.driven.entry(track.node).or_default().insert(target);
-            }
+    /// `draw` is of the document's `mesh`, which has been read.
+    fn add_draw(&mut self, draw: Draw, mesh: usize) {
+        if draw.copies() > 0 && !draw.meshes.is_empty() {
+            let name = draw.node.and_then(|node| self.model.nodes[node].name.clone());
+            self.model.add_part(name.or_else(|| self.mesh_names[&mesh].clone()), [draw]);
         }
-        self.wants_faces &= self.driven.is_empty();
-        (!self.driven.is_empty()).then(|| self.draws(chosen)).transpose()
     }
 
     fn node_draw(&mut self, index: usize, mesh: usize) -> Result<Draw> {
         let node = &self.document.nodes[index];
         let (mut draw, joints) = self.mesh_draw(mesh, Some(index))?;
-        draw.name = node.name.clone().or(draw.name);
         draw.node = Some(self.places[index]);
         if let Some(skin) = node.skin.filter(|_| joints > 0) {
             let place = self.skin(skin)?;
@@ -118,16 +125,18 @@ impl<'a> Scene<'a> {
     fn mesh_draw(&mut self, index: usize, node: Option<usize>) -> Result<(Draw, usize)> {
         let driven = node.and_then(|node| self.driven.get(&self.places[node]));
         let node = node.map(|node| &self.document.nodes[node]);
-        let mesh = get(&self.document.meshes, index, "mesh")?;
+        let mesh = self.document.meshes.get(index, "mesh")?;
         let weights: Arc<[f64]> = match node.and_then(|node| node.weights.as_deref()) {
             Some(weights) => weights.into(),
             None => mesh.weights.iter().flatten().map(|weight| f64::from(*weight)).collect(),
         };
         self.buffers.spend(size_of_val(&*weights))?;
         let weighted = (0..weights.len()).filter(|target| weights[*target] != 0.0);
-        let targets = weighted.chain(driven.into_iter().flatten().copied()).collect();
+        let weighted: BTreeSet<usize> = weighted.collect();
+        let targets = weighted.iter().chain(driven.into_iter().flatten()).copied().collect();
+        self.mesh_names.entry(index).or_insert_with(|| mesh.name.as_deref().map(Name::from));
         let skinned = node.is_some_and(|node| node.skin.is_some());
-        let key = (index, Movers { targets, skinned });
+        let key = (index, Movers { targets, weighted, skinned });
         if !self.meshes.contains_key(&key) {
             self.buffers.spend(mesh.primitives.len() * size_of::<Mesh>())?;
             let first = self.model.meshes.len();
@@ -144,17 +153,17 @@ impl<'a> Scene<'a> {
                     .extend(read.with_context(|| format!("mesh {index}, primitive {number}"))?);
             }
             let influences = self.model.meshes[first..].iter().flat_map(|mesh| &mesh.influences);
-            let joints = influences.map(|all| all.joints_needed()).max().unwrap_or(0);
+            let joints = influences.flat_map(|all| all.joints()).max().map_or(0, |last| last + 1);
             self.meshes.insert(key.clone(), (first..self.model.meshes.len(), joints));
         }
         let (meshes, joints) = self.meshes[&key].clone();
-        Ok((Draw { name: mesh.name.clone(), meshes, weights, ..Draw::default() }, joints))
+        Ok((Draw { meshes, weights, ..Draw::default() }, joints))
     }
 
     /// The place of skin `index` in the model.
     fn skin(&mut self, index: usize) -> Result<usize> {
         if !self.skins.contains_key(&index) {
-            let skin = get(&self.document.skins, index, "skin")?;
+            let skin = self.document.skins.get(index, "skin")?;
             let skin = self.read_skin(skin).with_context(|| format!("skin {index}"))?;
             self.skins.insert(index, self.model.skins.len());
             self.model.skins.push(skin);
@@ -172,7 +181,7 @@ impl<'a> Scene<'a> {
                 *bind = DAffine3::from_mat4(Mat4::from_cols_slice(floats).as_dmat4());
             }
         }
-        let nodes = skin.joints.iter().map(|joint| get(&self.places, joint.value(), "node"));
+        let nodes = skin.joints.iter().map(|joint| get(self.places, joint.value(), "node"));
         nodes.zip(binds).map(|(node, bind)| Ok((*node?, bind))).collect()
     }
 }

@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use super::scan::{Heading, Remark, Scanned};
 use super::{faces, parts};
 use crate::load::LoadOptions;
-use crate::model::{Mesh, Model, Warning};
+use crate::model::{Mesh, Model};
+use crate::record::Warning;
 
 /// The bytes in the shortest `v` statement.
 const SHORTEST_VERTEX: usize = "v 0 0 0".len();
@@ -88,11 +89,13 @@ impl Merger {
             }
         }
         if self.wants_parts || self.wants_faces {
-            whole.elements.extend(chunk.elements);
+            let runs = whole.runs.len();
+            whole.runs.extend(chunk.runs);
             whole.corners.extend(chunk.corners);
             whole.headings.extend(chunk.headings.into_iter().map(|heading| Heading {
                 vertices: vertices + heading.vertices,
                 corners: corners + heading.corners,
+                runs: runs + heading.runs,
                 ..heading
             }));
         }
@@ -114,16 +117,12 @@ impl Merger {
             bail!("line {}: {fault}", line + 1);
         }
 
-        let mut model = Model::default();
+        let mut warnings = Vec::new();
         for (code, (line, message)) in &whole.warnings {
-            model.warnings.push(Warning::new(code, format!("line {}: {message}", line + 1)));
-        }
-        if self.wants_parts {
-            let parts = parts::split(&whole).into_iter();
-            model.parts = Some(parts.map(|(name, mesh)| model.add_mesh(name, mesh)).collect());
+            warnings.push(Warning::new(code, format!("line {}: {message}", line + 1)));
         }
         if has_elements && used.contains(&false) {
-            if !whole.elements.is_empty() {
+            if !whole.corners.is_empty() {
                 let places = used
                     .iter()
                     .scan(0, |next, used| Some(std::mem::replace(next, *next + u32::from(*used))));
@@ -133,8 +132,13 @@ impl Merger {
             let mut used = used.iter();
             whole.vertices.retain(|_| used.next() == Some(&true));
         }
-        let faces = faces::build(&whole)?;
-        model.draws = vec![model.add_mesh(None, Mesh { faces, ..Mesh::rigid(whole.vertices) })];
-        Ok(model)
+        let (faces, mut face_ends) = faces::build(&whole, &mut warnings);
+        face_ends.push(faces.counts());
+        let parts = self.wants_parts.then(|| parts::split(&whole, &face_ends));
+        Ok(Model {
+            parts,
+            warnings,
+            ..Model::of_mesh(Mesh { faces, ..Mesh::rigid(whole.vertices) })
+        })
     }
 }

@@ -5,6 +5,8 @@ mod cursor;
 mod faces;
 mod merge;
 mod parts;
+#[cfg(feature = "cli")]
+mod references;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -12,25 +14,43 @@ mod tests;
 use std::io::Read;
 use std::sync::Mutex;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rayon::prelude::*;
 
-use super::{Blob, LoadOptions, text};
+use super::head::Head;
+use super::{Blob, Files, LoadOptions, number};
 use crate::model::Model;
+use crate::text;
 use chunks::Chunks;
 use merge::Merger;
+#[cfg(feature = "cli")]
+pub(super) use references::references;
 
 /// The bytes that a thread scans at a time, few enough to stay in its cache.
 const CHUNK: usize = 256 << 10;
 
-pub(super) fn read(blob: &Blob, options: &LoadOptions) -> Result<Model> {
-    read_in_chunks(blob, options, CHUNK.min(blob.len() + 1))
+pub(super) fn recognises(head: &Head, is_named: bool) -> bool {
+    let is_vertex = |line: &[u8]| {
+        matches!(line.trim_ascii_start(), [b'v', b' ' | b'\t', rest @ ..]
+            if number::float(rest.trim_ascii_start()).is_some())
+    };
+    (head.is_text || is_named) && head.text.split(|byte| b"\n\r".contains(byte)).any(is_vertex)
+}
+
+pub(super) fn admits(head: &Head) -> Result<()> {
+    ensure!(head.is_text, "this is binary data, not OBJ text");
+    Ok(())
+}
+
+pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
+    read_in_chunks(files.model(), options, CHUNK.min(files.model().len() + 1))
 }
 
 fn read_in_chunks(blob: &Blob, options: &LoadOptions, chunk_size: usize) -> Result<Model> {
-    let (encoding, _) = text::encoding(&blob.peek(0, 4)?);
+    let start = blob.peek(0, 4)?;
+    let ((encoding, _), names) = (text::encoding(&start), options.name_encoding.in_file(&start));
     let reader: Box<dyn Read + Send> = if encoding == UTF_8 {
         Box::new(blob.reader())
     } else {
@@ -44,7 +64,7 @@ fn read_in_chunks(blob: &Blob, options: &LoadOptions, chunk_size: usize) -> Resu
         loop {
             let next = chunks.lock().expect("no reader panics").next(&mut buffer)?;
             let Some((number, len)) = next else { return Ok(()) };
-            let scanned = scan::scan(&buffer[..len], options.faces);
+            let scanned = scan::scan(&buffer[..len], options.faces, names);
             if !merger.lock().expect("no merger panics").add(number, scanned) {
                 return Ok(());
             }

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 
 use super::scan::Scanned;
-use crate::model::Mesh;
+use crate::model::{Counts, Name, Part, Subset};
 
 /// Each part that has vertices, in order of first use. A group that is opened again in the same
 /// object is one part. Without elements, a part has the vertices that are listed under it.
-pub(super) fn split(file: &Scanned) -> Vec<(Option<String>, Mesh)> {
-    let mut parts: Vec<(&str, Vec<u32>)> = Vec::new();
+/// `face_ends` counts the faces before each heading, and then all of them.
+pub(super) fn split(file: &Scanned, face_ends: &[Counts]) -> Vec<Part> {
+    let mut parts: Vec<(&str, Subset)> = Vec::new();
     let mut numbers: HashMap<(&str, &str), usize> = HashMap::new();
     let (mut object, mut group) = ("", "");
-    let (mut vertices, mut corners) = (0, 0);
-    for heading in file.headings.iter().map(Some).chain([None]) {
+    let (mut vertices, mut corners, mut faces) = (0, 0, Counts::default());
+    for (heading, &faces_end) in file.headings.iter().map(Some).chain([None]).zip(face_ends) {
         let vertices_end = heading.map_or(file.vertices.len(), |heading| heading.vertices);
         let corners_end = heading.map_or(file.corners.len(), |heading| heading.corners);
         let indices: Vec<u32> = if file.corners.is_empty() {
@@ -23,22 +24,23 @@ pub(super) fn split(file: &Scanned) -> Vec<(Option<String>, Mesh)> {
         if !indices.is_empty() {
             let number = *numbers.entry((object, group)).or_insert(parts.len());
             if number == parts.len() {
-                parts.push((if group.is_empty() { object } else { group }, Vec::new()));
+                parts.push((if group.is_empty() { object } else { group }, Subset::default()));
             }
-            parts[number].1.extend(indices);
+            parts[number].1.vertices.extend(indices);
+            parts[number].1.faces.push(faces..faces_end);
         }
-        (vertices, corners) = (vertices_end, corners_end);
+        (vertices, corners, faces) = (vertices_end, corners_end, faces_end);
         match heading {
             Some(heading) if heading.is_object => (object, group) = (&heading.name, ""),
             Some(heading) => group = &heading.name,
             None => {}
         }
     }
-    let to_mesh = |(name, mut indices): (&str, Vec<u32>)| {
-        indices.sort_unstable();
-        indices.dedup();
-        let points: Vec<_> = indices.iter().map(|index| file.vertices[*index as usize]).collect();
-        ((!name.is_empty()).then(|| name.to_owned()), Mesh::rigid(points))
+    let part = |(name, mut subset): (&str, Subset)| {
+        subset.vertices.sort_unstable();
+        subset.vertices.dedup();
+        let name = (!name.is_empty()).then(|| Name::from(name));
+        Part { name, draws: 0..1, subset: Some(subset) }
     };
-    parts.into_iter().map(to_mesh).collect()
+    parts.into_iter().map(part).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, ends_in_backslash};
 use crate::load::text::is_among;
-use crate::load::{limits, number, text};
+use crate::load::{NameEncoding, limits, number, text};
 use crate::simd;
 
 /// Statements that have no bearing on where vertices are.
@@ -21,13 +21,22 @@ pub(super) enum Element {
     Face = 3,
 }
 
+/// Elements in a row that are alike.
+pub(super) struct Run {
+    pub(super) kind: Element,
+    /// Of each.
+    pub(super) corners: usize,
+    pub(super) count: usize,
+}
+
 /// An `o` or `g` statement.
 pub(super) struct Heading {
     pub(super) is_object: bool,
     pub(super) name: String,
-    /// How many vertices and corners came before it.
+    /// How many vertices, corners and runs came before it.
     pub(super) vertices: usize,
     pub(super) corners: usize,
+    pub(super) runs: usize,
 }
 
 /// What a chunk holds. Lines and vertices are counted from its start.
@@ -37,8 +46,8 @@ pub(super) struct Scanned {
     pub(super) vertices: Vec<[f32; 3]>,
     /// The vertex of each corner of each element, counted from 0 at the start of the file.
     pub(super) corners: Vec<u32>,
-    /// Each element and its number of corners, if they were asked for.
-    pub(super) elements: Vec<(Element, usize)>,
+    /// The elements, if they were asked for. No run reaches across a heading.
+    pub(super) runs: Vec<Run>,
     /// The corners that came from negative indices, and still lack the vertices of earlier chunks.
     pub(super) relative: Vec<usize>,
     /// The greatest positive index, and its line.
@@ -53,11 +62,12 @@ pub(super) struct Scanned {
     pub(super) error: Option<Remark>,
 }
 
-pub(super) fn scan(text: &[u8], keeps_elements: bool) -> Scanned {
+pub(super) fn scan(text: &[u8], keeps_elements: bool, names: NameEncoding) -> Scanned {
     let mut scanner = Scanner {
         cursor: Cursor { text, at: 0, line: 0 },
         found: Scanned::default(),
         keeps_elements,
+        names,
     };
     while scanner.cursor.at < text.len() {
         if let Err(message) = scanner.statement() {
@@ -72,6 +82,7 @@ struct Scanner<'a> {
     cursor: Cursor<'a>,
     found: Scanned,
     keeps_elements: bool,
+    names: NameEncoding,
 }
 
 impl Scanner<'_> {
@@ -178,8 +189,9 @@ impl Scanner<'_> {
             }
         }
         let (vertices, corners) = (self.found.vertices.len(), self.found.corners.len());
-        let name = text::name(&words.join(&b' '));
-        self.found.headings.push(Heading { is_object, name, vertices, corners });
+        let name = self.names.decode(&words.join(&b' '));
+        let runs = self.found.runs.len();
+        self.found.headings.push(Heading { is_object, name, vertices, corners, runs });
     }
 
     #[inline(always)]
@@ -187,12 +199,12 @@ impl Scanner<'_> {
         let mut position = [0.0; 3];
         for (coordinate, axis) in position.iter_mut().zip(['x', 'y', 'z']) {
             if !self.cursor.next_word() {
-                let doubt = if self.cursor.rest().is_empty() {
+                let hint = if self.cursor.rest().is_empty() {
                     "is the file truncated?"
                 } else {
                     "it needs three numbers with spaces between"
                 };
-                return Err(format!("the vertex has no {axis}; {doubt}"));
+                return Err(format!("the vertex has no {axis}; {hint}"));
             }
             let start = self.cursor.at;
             let parsed = number::float(self.cursor.rest());
@@ -221,10 +233,10 @@ impl Scanner<'_> {
         }
         let word = &self.cursor.text[start..self.cursor.at];
         // A final comma only separates, as in `v 1.5, 2, 3`.
-        let mut spelt = word.strip_suffix(b",").unwrap_or(word).to_vec();
-        let comma = spelt.iter().position(|byte| *byte == b',');
-        comma.inspect(|at| spelt[*at] = b'.');
-        let fault = match number::float(&spelt).filter(|(_, len)| *len == spelt.len()) {
+        let mut plain = word.strip_suffix(b",").unwrap_or(word).to_vec();
+        let comma = plain.iter().position(|byte| *byte == b',');
+        comma.inspect(|at| plain[*at] = b'.');
+        let fault = match number::float(&plain).filter(|(_, len)| *len == plain.len()) {
             Some((value, _)) if value.is_finite() => {
                 if comma.is_some() {
                     self.warn("decimal-comma", || {
@@ -253,7 +265,12 @@ impl Scanner<'_> {
         }
         let corners = self.found.corners.len() - before;
         if self.keeps_elements {
-            self.found.elements.push((kind, corners));
+            let Scanned { runs, headings, .. } = &mut self.found;
+            let since_heading = headings.last().map_or(0, |heading| heading.runs);
+            match runs[since_heading..].last_mut() {
+                Some(run) if (run.kind, run.corners) == (kind, corners) => run.count += 1,
+                _ => runs.push(Run { kind, corners, count: 1 }),
+            }
         }
         if self.cursor.rest().is_empty() && corners < kind as usize {
             return Err("the file is truncated in the middle of an element".to_owned());

@@ -4,14 +4,15 @@ use super::*;
 
 /// Everything that a caller can see of the outcome.
 fn outcome(bytes: &[u8], chunk_size: usize) -> String {
-    let options = LoadOptions { parts: true, ..LoadOptions::default() };
+    let options = LoadOptions { parts: true, faces: true, ..LoadOptions::default() };
     match read_in_chunks(&Blob::Memory(bytes.to_vec().into()), &options, chunk_size) {
         Ok(model) => {
-            let meshes = model.meshes.iter();
-            let points: Vec<Vec<_>> =
-                meshes.map(|m| m.vertices.positions().iter().collect()).collect();
+            let parts = model.parts.iter().flatten().map(Some).chain([None]);
+            let surfaces: Vec<_> =
+                parts.map(|part| model.surface_up_to(usize::MAX, part, &[]).unwrap()).collect();
+            let points: Vec<_> = model.meshes[0].vertices.positions().iter().collect();
             let names: Vec<_> = model.parts.iter().flatten().map(|part| &part.name).collect();
-            format!("{points:?} {names:?} {:?}", model.warnings)
+            format!("{surfaces:?} {points:?} {names:?} {:?}", model.warnings)
         }
         Err(error) => format!("{error:#}"),
     }
@@ -26,7 +27,7 @@ fn statements_straddle_a_cut_at_every_offset() {
     let endings = [
         (
             "",
-            "Vec3(4.0, 5.0, 6.0), Vec3(7.5, 8.0, 9.0), Vec3(-1.0, -2.0, -3.0)]] [None, Some(\"deck\")]",
+            "Vec3(4.0, 5.0, 6.0), Vec3(7.5, 8.0, 9.0), Vec3(-1.0, -2.0, -3.0)] [None, Some(\"deck\")]",
         ),
         ("\nf 1 2 5\n", "line 14: x is NaN"),
         ("\nf 1 2 6\n", "line 21: index 6 is out of range"),

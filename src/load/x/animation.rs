@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::{DAffine3, DMat4, DVec4};
 
 use super::objects::{Animation, AnimationSet, Bone, Label};
-use super::parse::{Child, Parser};
+use super::parser::{Child, Parser};
 use super::tokens::Tokens;
 use crate::model::{Influence, Interpolation, Placement, Property, Track};
 

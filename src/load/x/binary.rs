@@ -17,6 +17,7 @@ const COMMA: u16 = 19;
 const SEMICOLON: u16 = 20;
 const TEMPLATE: u16 = 31;
 
+#[derive(Clone)]
 pub(super) struct Binary<'a> {
     file: &'a [u8],
     at: usize,

@@ -4,38 +4,9 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail, ensure};
 
-use super::names::Names;
 use super::objects::{Label, Mesh, Polygons};
-use super::parse::{Child, Parser};
+use super::parser::{Child, Parser};
 use super::tokens::Tokens;
-use crate::load::text::quote;
-use crate::model::Warning;
-
-/// What shows that a mesh has its normals or weights by reference. They are read only inside it.
-#[derive(Default)]
-pub(super) struct Borrowed {
-    normals: Vec<Label>,
-    weights: Vec<Label>,
-    /// All that meshes refer to.
-    references: Vec<Label>,
-}
-
-impl Borrowed {
-    /// Notes an object that a mesh could refer to.
-    pub(super) fn offer(&mut self, kind: &[u8], label: &Label) {
-        match kind {
-            b"meshnormals" => self.normals.push(label.clone()),
-            b"skinweights" => self.weights.push(label.clone()),
-            _ => {}
-        }
-    }
-
-    fn first_among(&self, labels: &[Label]) -> Option<String> {
-        let names = std::cell::LazyCell::new(|| Names::new(labels.iter().map(|label| (label, ()))));
-        let found = self.references.iter().find(|label| names.find(label).is_some());
-        found.map(|label| quote(&label.name))
-    }
-}
 
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn mesh(&mut self, label: Label) -> Result<Mesh> {
@@ -58,9 +29,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                     // Bad normals move no vertex, so the model is still worth measuring.
                     Err(fault) => self.warn("normals", format_args!("normals are ignored, so the vertex count and mean may not be D3DX's: {fault}")),
                 },
-                b"skinweights" if self.wants_clips => {
-                    mesh.bones.push(self.bone(mesh.vertices.len())?)
-                }
+                b"skinweights" => self.add_bone(&mut mesh)?,
                 // Only a lost brace puts these here, and skipping them would lose geometry.
                 b"mesh" | b"frame" => bail!("it is not closed before the next mesh or frame"),
                 _ => {}
@@ -70,21 +39,18 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         Ok(mesh)
     }
 
-    /// For the end of the file, since references can point forward.
-    pub(super) fn check_borrowed(&mut self) -> Result<()> {
-        let Borrowed { normals, weights, .. } = &self.borrowed;
-        if self.wants_clips
-            && let Some(name) = self.borrowed.first_among(weights)
-        {
-            bail!("a mesh refers to the SkinWeights {name}; they are read only inside their mesh");
+    /// Bones that are only compared with the unskinned mesh are no reason to refuse it.
+    fn add_bone(&mut self, mesh: &mut Mesh) -> Result<()> {
+        let start = self.tokens.clone();
+        match self.bone(mesh.vertices.len()) {
+            Ok(bone) => mesh.bones.push(bone),
+            Err(fault) if self.wants_bones => return Err(fault),
+            Err(fault) => {
+                let message = "bad SkinWeights may draw the mesh outside this sphere";
+                self.warn("skin", format_args!("{message}: {fault}"));
+                self.tokens = start;
+            }
         }
-        self.objects.warnings.extend(self.borrowed.first_among(normals).map(|name| {
-            let message = format!(
-                "a mesh refers to the normals {name}, which are ignored, so the vertex count and \
-                 mean may not be D3DX's"
-            );
-            Warning::new("normals", message)
-        }));
         Ok(())
     }
 

@@ -2,55 +2,103 @@
 
 mod animation;
 mod binary;
+mod borrowed;
+mod frames;
+mod hierarchy;
 mod mesh;
 mod mszip;
 mod names;
 mod objects;
-mod parse;
+mod parser;
 mod place;
-mod rig;
 mod sets;
 mod text;
 mod tokens;
 mod vertex_buffer;
 
 use anyhow::{Result, bail};
+use bytes::Bytes;
 
+use super::head::Head;
 use super::text::{narrow, quote};
-use super::{Blob, LoadOptions};
+use super::{Blob, Files, LoadOptions};
 use crate::model::Model;
+use binary::Binary;
+use text::Text;
+use tokens::HEADER;
 
-const HEADER: usize = 16;
+pub(super) fn recognises(head: &Head, _is_named: bool) -> bool {
+    head.start().starts_with(b"xof ")
+}
 
-pub(super) fn read(blob: &Blob, options: &LoadOptions) -> Result<Model> {
-    let bytes = blob.load()?;
-    let file = narrow(&bytes);
-    let start = file.len() - file.trim_ascii_start().len();
-    let Some(header) = file.get(start..start + HEADER) else {
-        bail!("the file is truncated in its header");
+pub(super) fn admits(_: &Head) -> Result<()> {
+    bail!("not a DirectX .x file, or truncated: it does not start with 'xof '")
+}
+
+pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
+    let names = options.name_encoding.in_file(&files.model().peek(0, 4)?);
+    let Body { file, start, doubles } = Body::open(files.model())?;
+    let objects = match doubles {
+        None => frames::file(Text::new(&file, start, names), options)?,
+        Some(doubles) => frames::file(Binary::new(&file, start, doubles), options)?,
     };
-    let (kind, float_bits) = (&header[8..12], &header[12..]);
-    let inflated;
-    let (file, body) = if kind.ends_with(b"zip") {
-        inflated = mszip::inflate(&file, start + HEADER)?;
-        (&inflated[..], 0)
-    } else {
-        (&file[..], start + HEADER)
-    };
-    let objects = match (kind, float_bits) {
-        (b"txt " | b"txt\t" | b"tzip", _) => {
-            parse::file(text::Text::new(file, body), options.clips)?
-        }
-        (b"bin " | b"bzip", b"0032" | b"0064") => {
-            parse::file(binary::Binary::new(file, body, float_bits == b"0064"), options.clips)?
-        }
-        _ => bail!("the header {} names no known form of .x", quote(header)),
-    };
-    let layout = place::layout(&objects)?;
-    let size = blob.len().max(file.len());
-    let mut model = vertex_buffer::build(&objects, &layout.meshes, size, options)?;
-    if options.clips && objects.is_animated {
-        rig::add(&mut model, &objects, &layout, size)?;
+    let size = files.model().len().max(file.len());
+    drop(file);
+    let mut layout = place::layout(&objects)?;
+    layout.meshes.retain(|placed| !objects.meshes[placed.mesh].vertices.is_empty());
+    let is_skinned = options.skin && objects.meshes.iter().any(|mesh| !mesh.bones.is_empty());
+    let d3dx_rest = (!is_skinned).then(|| vertex_buffer::build(&objects, &layout.meshes, size));
+    let d3dx_rest = d3dx_rest.transpose()?;
+    Ok(Model { d3dx_rest, ..hierarchy::build(objects, &layout, options, names, size)? })
+}
+
+/// Every string, since those of textures and effects stand in objects of many types.
+#[cfg(feature = "cli")]
+pub(super) fn references(files: &Files<'_>) -> Result<Vec<Vec<u8>>> {
+    use tokens::{Token, Tokens};
+    fn strings<'a>(mut tokens: impl Tokens<'a>) -> Vec<Vec<u8>> {
+        let tokens = std::iter::from_fn(|| tokens.next().ok().filter(|token| *token != Token::End));
+        tokens
+            .filter_map(
+                |token| if let Token::String(text) = token { Some(text.into()) } else { None },
+            )
+            .collect()
     }
-    Ok(Model { is_animated: objects.is_animated, ..model })
+    let Body { file, start, doubles } = Body::open(files.model())?;
+    Ok(match doubles {
+        None => strings(Text::new(&file, start, super::NameEncoding::default())),
+        Some(doubles) => strings(Binary::new(&file, start, doubles)),
+    })
+}
+
+/// What follows the header, inflated.
+struct Body {
+    file: Bytes,
+    start: usize,
+    /// Whether binary floats have 64 bits; `None` for text.
+    doubles: Option<bool>,
+}
+
+impl Body {
+    fn open(blob: &Blob) -> Result<Self> {
+        let bytes = blob.load()?;
+        let file = match narrow(&bytes) {
+            std::borrow::Cow::Borrowed(text) => bytes.slice_ref(text),
+            std::borrow::Cow::Owned(text) => text.into(),
+        };
+        let start = file.len() - file.trim_ascii_start().len() + HEADER;
+        let Some(header) = file.get(start - HEADER..start) else {
+            bail!("the file is truncated in its header");
+        };
+        let doubles = match (&header[8..12], &header[12..]) {
+            (b"txt " | b"txt\t" | b"tzip", _) => None,
+            (b"bin " | b"bzip", bits @ (b"0032" | b"0064")) => Some(bits == b"0064"),
+            _ => bail!("the header {} names no known form of .x", quote(header)),
+        };
+        Ok(if header[8..12].ends_with(b"zip") {
+            Self { file: mszip::inflate(&file, start)?.into(), start: 0, doubles }
+        } else {
+            Self { file, start, doubles }
+        })
+    }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::objects::{Label, Object, Objects};
 use crate::load::text::quote;
-use crate::model::Warning;
+use crate::record::Warning;
 
 /// Names are not unique: the first to bear one has it.
 pub(super) struct Names<T = Option<Object>>(HashMap<Vec<u8>, T>);

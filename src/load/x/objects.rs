@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use glam::Mat4;
 
-use crate::model::{Track, Warning};
+use crate::model::Track;
+use crate::record::Warning;
 
 #[derive(Default)]
 pub(super) struct Objects {
@@ -52,7 +53,6 @@ pub(super) enum Object {
 pub(super) struct Mesh {
     pub(super) label: Label,
     pub(super) vertices: Vec<[f32; 3]>,
-    /// Empty unless clips were asked for.
     pub(super) bones: Vec<Bone>,
     pub(super) polygons: Polygons,
     /// The vertices of which D3DX appends a copy, for being used with another normal.

@@ -21,9 +21,7 @@ pub(super) struct Layout {
 /// One appearance of a mesh.
 pub(super) struct Placed {
     pub(super) mesh: usize,
-    /// The frame that holds it.
-    pub(super) frame: Option<usize>,
-    /// That frame's appearance.
+    /// The appearance of the frame that holds it.
     pub(super) node: Option<usize>,
     /// In `f32`, as D3DX computes it.
     pub(super) world: Mat4,
@@ -33,13 +31,15 @@ pub(super) struct Placed {
 pub(super) fn layout(objects: &Objects) -> Result<Layout> {
     let names = Names::of_all(objects);
     let mut referenced = HashSet::new();
-    for item in objects.frames.iter().flat_map(|frame| &frame.items) {
-        if let Item::Reference(label) = item {
-            referenced.extend(names.resolve(label)?);
-        }
-    }
+    let mut child = |item: &Item| match item {
+        Item::Matrix(_) => Ok(None),
+        Item::Object(object) => Ok(Some(*object)),
+        Item::Reference(label) => names.resolve(label).inspect(|found| referenced.extend(*found)),
+    };
+    let children = objects.frames.iter().map(|frame| frame.items.iter().map(&mut child).collect());
+    let children = children.collect::<Result<_>>()?;
     let open = vec![None; objects.frames.len()];
-    let mut walk = Walk { objects, names, open, visits: 0, layout: Layout::default() };
+    let mut walk = Walk { objects, children, open, visits: 0, layout: Layout::default() };
     for item in &objects.top {
         if let Item::Object(object) = item
             && !referenced.contains(object)
@@ -56,7 +56,8 @@ pub(super) fn layout(objects: &Objects) -> Result<Layout> {
 
 struct Walk<'a> {
     objects: &'a Objects,
-    names: Names,
+    /// What each item of each frame places, looked up once however often the frame appears.
+    children: Vec<Vec<Option<Object>>>,
     /// For each frame, whether the walk is inside it; `None` until it has been reached.
     open: Vec<Option<bool>>,
     visits: usize,
@@ -74,8 +75,7 @@ impl Walk<'_> {
         let index = match object {
             Object::Frame(index) => index,
             Object::Mesh(mesh) => {
-                let frame = node.map(|node| self.layout.frames[node].0);
-                self.layout.meshes.push(Placed { mesh, frame, node, world });
+                self.layout.meshes.push(Placed { mesh, node, world });
                 return Ok(());
             }
         };
@@ -87,19 +87,12 @@ impl Walk<'_> {
         limits::check_placements(self.visits)?;
         self.layout.frames.push((index, node));
         let node = Some(self.layout.frames.len() - 1);
-        for item in &frame.items {
-            let child = match item {
-                // Matrices accumulate, and each moves only what comes after it.
-                Item::Matrix(matrix) => {
-                    world = Mat4::from_cols_array_2d(
-                        &[0, 1, 2, 3].map(|i| product(&world, matrix.col(i)).into()),
-                    );
-                    continue;
-                }
-                Item::Object(object) => Some(*object),
-                Item::Reference(label) => self.names.resolve(label)?,
-            };
-            if let Some(child) = child {
+        for (number, item) in frame.items.iter().enumerate() {
+            // Matrices accumulate, and each moves only what comes after it.
+            if let Item::Matrix(matrix) = item {
+                let columns = [0, 1, 2, 3].map(|i| product(&world, matrix.col(i)).into());
+                world = Mat4::from_cols_array_2d(&columns);
+            } else if let Some(child) = self.children[index][number] {
                 self.visit(child, node, world, depth + 1)?;
             }
         }
@@ -108,7 +101,7 @@ impl Walk<'_> {
     }
 }
 
-/// `matrix * vector`, spelt out so that it rounds in D3DX's order on every CPU.
+/// `matrix * vector`, written out so that it rounds in D3DX's order on every CPU.
 #[inline]
 pub(super) fn product(matrix: &Mat4, vector: Vec4) -> Vec4 {
     matrix.x_axis * vector.x

@@ -6,13 +6,14 @@ use glam::DVec4;
 use super::names::{Names, Targets};
 use super::objects::{Animation, Objects};
 use crate::load::limits::Budget;
-use crate::load::text;
+use crate::load::{NameEncoding, text};
 use crate::model::{Clip, Interpolation, Property, Track};
 
 /// A clip for each set, and before them one for any animations that no set has.
 pub(super) fn clips(
     objects: &Objects,
     targets: &mut Targets,
+    names: NameEncoding,
     file_size: usize,
 ) -> Result<Vec<Clip>> {
     let animations = objects.animations.iter().enumerate().map(|(i, a)| (&a.label, Some(i)));
@@ -55,7 +56,7 @@ pub(super) fn clips(
             }
         }
         defaults.append(&mut tracks);
-        Ok(Clip::new((!name.is_empty()).then(|| text::name(name)), defaults))
+        Ok(Clip::new((!name.is_empty()).then(|| names.decode(name)), defaults))
     };
     sets.into_iter().map(clip).collect()
 }
@@ -79,7 +80,7 @@ fn driven_by<'a>(
     if tracks.is_empty() {
         return None;
     }
-    // Asked for so that it is warned of.
+    // Looking up a label that names no frame records it for the warning.
     let named = animation.references.last().cloned().unwrap_or_default();
     Some((frame.or_else(|| targets.frame(&named))?, tracks))
 }

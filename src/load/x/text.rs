@@ -3,11 +3,14 @@
 use anyhow::{Context, Result, anyhow};
 
 use super::tokens::{Token, Tokens};
-use crate::load::{number, text};
+use crate::load::{NameEncoding, number, text};
+use crate::text::line_of;
 
+#[derive(Clone)]
 pub(super) struct Text<'a> {
     file: &'a [u8],
     at: usize,
+    names: NameEncoding,
 }
 
 #[inline(always)]
@@ -16,8 +19,8 @@ fn is_separator(byte: u8) -> bool {
 }
 
 impl<'a> Text<'a> {
-    pub(super) fn new(file: &'a [u8], at: usize) -> Self {
-        Self { file, at }
+    pub(super) fn new(file: &'a [u8], at: usize, names: NameEncoding) -> Self {
+        Self { file, at, names }
     }
 
     /// Skips separators and comments, and gives what follows.
@@ -43,7 +46,7 @@ impl<'a> Text<'a> {
             |text: &[u8]| text.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         let start = self.at + blanks(&self.file[self.at..]);
         let rest @ [b'#', b'0'..=b'9', ..] = &self.file[start..] else { return None };
-        let (word, after) = rest.split_at(word_len(rest));
+        let (word, after) = rest.split_at(word_len(rest, self.names));
         matches!(after.get(blanks(after)), Some(b'{' | b'}')).then(|| {
             self.at = start + word.len();
             word
@@ -73,7 +76,7 @@ impl<'a> Text<'a> {
     #[cold]
     fn expected(&mut self, what: &str) -> anyhow::Error {
         let rest = self.rest();
-        let len = word_len(rest);
+        let len = word_len(rest, self.names);
         if len == rest.len() && rest != b"}" {
             return anyhow!("the file is truncated: expected {what}");
         }
@@ -82,11 +85,11 @@ impl<'a> Text<'a> {
 }
 
 /// The length of the word that `rest` starts with: at least a byte, if there is one.
-fn word_len(rest: &[u8]) -> usize {
-    // Only a word short enough to be a name is tried as Shift-JIS, which keeps a long one linear.
+fn word_len(rest: &[u8], names: NameEncoding) -> usize {
+    // Only a word short enough to be a name is decoded, which keeps a long one linear.
     const LONGEST_NAME: usize = 256;
     let ends_at = |at: &usize| match &rest[*at..] {
-        [b'{' | b'}', ..] => *at > LONGEST_NAME || !text::ends_in_shift_jis_lead(&rest[..*at]),
+        [b'{' | b'}', ..] => *at > LONGEST_NAME || !names.ends_mid_character(&rest[..*at]),
         [b'"' | b'<', ..] | [b'/', b'/', ..] => true,
         other => is_separator(other[0]),
     };
@@ -114,7 +117,7 @@ impl<'a> Tokens<'a> for Text<'a> {
                 (Token::String(string), 0)
             }
             Some(_) => {
-                let len = word_len(rest);
+                let len = word_len(rest, self.names);
                 (Token::Word(&rest[..len]), len)
             }
         };
@@ -168,6 +171,6 @@ impl<'a> Tokens<'a> for Text<'a> {
     }
 
     fn place(&self, offset: usize) -> String {
-        format!("line {}", text::line_of(self.file, offset))
+        format!("line {}", line_of(self.file, offset))
     }
 }

@@ -2,6 +2,9 @@
 
 use anyhow::{Result, bail};
 
+/// The bytes before the body: `xof `, a version, a form and the size of floats.
+pub(super) const HEADER: usize = 16;
+
 /// The tokens that give a file its structure. Separators are dropped, since writers disagree on
 /// them and counts say where everything ends.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +18,7 @@ pub(super) enum Token<'a> {
     End,
 }
 
-pub(super) trait Tokens<'a> {
+pub(super) trait Tokens<'a>: Clone {
     /// The next token, skipping whatever numbers were left unread.
     fn next(&mut self) -> Result<Token<'a>>;
 

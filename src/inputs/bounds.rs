@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::collider::Collider;
+use crate::record::Collider;
 use crate::write::rounded;
 
 /// What a model's numbers may really be, the likeliest first, and the scale that corrects each.

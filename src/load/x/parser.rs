@@ -1,33 +1,21 @@
-//! The object parser, over either kind of tokens. Templates are built in; their declarations, and
-//! objects of any other type, are skipped.
+//! What reading any object takes, over either kind of tokens.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use glam::Mat4;
 
-use super::mesh::Borrowed;
-use super::objects::{Frame, Item, Label, Object, Objects};
+use super::borrowed::Borrowed;
+use super::objects::{Label, Objects};
 use super::tokens::{Token, Tokens};
-use crate::load::limits;
 use crate::load::text::{is_among, quote};
-use crate::model::Warning;
-
-pub(super) fn file<'a>(tokens: impl Tokens<'a>, wants_clips: bool) -> Result<Objects> {
-    let mut parser = Parser {
-        tokens,
-        objects: Objects::default(),
-        wants_clips,
-        children: 0,
-        borrowed: Borrowed::default(),
-    };
-    let top = parser.items(0).with_context(|| parser.place())?;
-    parser.check_borrowed()?;
-    Ok(Objects { top, ..parser.objects })
-}
+use crate::load::{LoadOptions, limits};
+use crate::record::Warning;
 
 pub(super) struct Parser<T> {
     pub(super) tokens: T,
     pub(super) objects: Objects,
     pub(super) wants_clips: bool,
+    /// Whether bones are measured, and not only compared with the unskinned mesh.
+    pub(super) wants_bones: bool,
     /// How many have been asked for, each of which may be kept.
     children: usize,
     pub(super) borrowed: Borrowed,
@@ -41,7 +29,13 @@ pub(super) enum Child {
 }
 
 impl<'a, T: Tokens<'a>> Parser<T> {
-    fn place(&self) -> String {
+    pub(super) fn new(tokens: T, options: &LoadOptions) -> Self {
+        let (objects, borrowed) = Default::default();
+        let (wants_clips, wants_bones) = (options.clips, options.clips || options.skin);
+        Self { tokens, objects, wants_clips, wants_bones, children: 0, borrowed }
+    }
+
+    pub(super) fn place(&self) -> String {
         self.tokens.place(self.tokens.offset())
     }
 
@@ -72,7 +66,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                     kind = matches!(word, [b'A'..=b'Z' | b'a'..=b'z' | b'_' | 0x80.., ..])
                         .then_some(word);
                 }
-                // After a lost brace, geometry would pass for part of a name, or for stray words.
+                // After a lost brace, geometry would pass for part of a name, or for loose words.
                 (Token::Word(word), Some(kind))
                     if is_geometry(word) && self.tokens.began_line(word) && kind != b"template" =>
                 {
@@ -142,67 +136,6 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             "there are more numbers than {what}; are some written with decimal commas?"
         );
         Ok(())
-    }
-
-    /// The contents of a frame that lies in `depth` frames, counting itself, or of the file for 0.
-    fn items(&mut self, depth: usize) -> Result<Vec<Item>> {
-        limits::check_depth(depth)?;
-        let mut items = Vec::new();
-        while let Some(child) = self.child(depth == 0)? {
-            match child {
-                Child::Reference(label) => items.push(Item::Reference(label)),
-                Child::Object(kind, label) if kind == b"frame" => {
-                    // Numbered before its children, so that a name finds the first that bears it.
-                    let index = self.objects.frames.len();
-                    self.objects.frames.push(Frame { label, items: Vec::new() });
-                    self.objects.frames[index].items = self.items(depth + 1)?;
-                    items.push(Item::Object(Object::Frame(index)));
-                }
-                Child::Object(kind, label) => items.extend(self.leaf(&kind, label)?),
-            }
-        }
-        Ok(items)
-    }
-
-    /// Any object but a frame. Not inlined, to keep the recursion's stack frames small.
-    #[inline(never)]
-    fn leaf(&mut self, kind: &[u8], label: Label) -> Result<Option<Item>> {
-        match kind {
-            b"mesh" => {
-                let name = if label.name.is_empty() {
-                    String::new()
-                } else {
-                    format!(" {}", quote(&label.name))
-                };
-                let mesh = self.mesh(label).with_context(|| format!("mesh{name}"))?;
-                self.objects.meshes.push(mesh);
-                Ok(Some(Item::Object(Object::Mesh(self.objects.meshes.len() - 1))))
-            }
-            b"frametransformmatrix" => {
-                let matrix = self.matrix()?;
-                self.skip_body()?;
-                Ok(Some(Item::Matrix(Box::new(matrix))))
-            }
-            b"animationset" | b"animation" | b"animationkey" => {
-                self.objects.is_animated |= kind != b"animationkey";
-                self.objects.others.push(label.clone());
-                match kind {
-                    _ if !self.wants_clips => self.skip_body()?,
-                    b"animation" => self.animation(label)?,
-                    b"animationkey" => self.animation_key(label)?,
-                    _ => self.animation_set(label)?,
-                }
-                Ok(None)
-            }
-            _ => {
-                if kind.starts_with(b"patchmesh") {
-                    self.warn("free-form", "patch meshes are skipped");
-                }
-                self.borrowed.offer(kind, &label);
-                self.skip_other(label)?;
-                Ok(None)
-            }
-        }
     }
 
     pub(super) fn matrix(&mut self) -> Result<Mat4> {

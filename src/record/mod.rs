@@ -1,25 +1,25 @@
-//! The record: the one shape of all JSON about models.
+//! The record: the one shape of all JSON about models. No loader is needed to read it.
 
-use std::fmt::Write;
-use std::path::Path;
+mod axes;
+pub(crate) mod json;
+mod read;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::Axes;
 use crate::fit::Method;
-use crate::model::Warning;
 use crate::shape::{Aabb, Sphere};
+pub use axes::{Axes, ParseAxesError};
 
-pub(super) const FORMAT: &str = "bsphere";
-pub(super) const VERSION: u64 = 1;
+const FORMAT: &str = "bsphere";
+const VERSION: u64 = 1;
 
 /// The contents of a sidecar, a JSON manifest or the output of `inspect --format json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
-    pub(super) format: String,
-    pub(super) version: u64,
+    format: String,
+    version: u64,
     /// The models that were measured, sorted by path.
     pub models: Vec<Collider>,
     /// The files that failed, sorted by path.
@@ -28,7 +28,8 @@ pub struct Record {
 }
 
 impl Record {
-    pub(crate) fn new(mut models: Vec<Collider>, mut errors: Vec<Failure>) -> Self {
+    /// A record of the current version. Its `Display` is the JSON that the program writes.
+    pub fn new(mut models: Vec<Collider>, mut errors: Vec<Failure>) -> Self {
         models.sort_by(|a, b| a.path.cmp(&b.path));
         errors.sort_by(|a, b| a.path.cmp(&b.path));
         Self { format: FORMAT.to_owned(), version: VERSION, models, errors }
@@ -155,20 +156,30 @@ pub struct Failure {
     pub message: String,
 }
 
-impl Failure {
-    pub(crate) fn new(path: &Path, cause: &anyhow::Error) -> Self {
-        Self { path: path_text(path), message: format!("{cause:#}") }
+/// Something to know about a model that was measured all the same.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Warning {
+    /// A stable word for programs, such as `precision`.
+    pub code: String,
+    /// The explanation, for people.
+    pub message: String,
+}
+
+#[cfg(feature = "load")]
+impl Warning {
+    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into() }
     }
 }
 
 /// `path` as a record spells it.
-pub(crate) fn path_text(path: &Path) -> String {
+#[cfg(feature = "load")]
+pub(crate) fn path_text(path: &std::path::Path) -> String {
     let mut text = String::new();
     for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
         text.push_str(chunk.valid());
-        for byte in chunk.invalid() {
-            let _ = write!(text, "%{byte:02X}");
-        }
+        text.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
     }
     if cfg!(windows) { text.replace('\\', "/") } else { text }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+#[cfg(feature = "load")]
 use glam::DVec3;
 
 const NAMES: [&str; 3] = ["x", "y", "z"];
@@ -12,6 +13,7 @@ const NAMES: [&str; 3] = ["x", "y", "z"];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Axes([(usize, bool); 3]);
 
+#[cfg(feature = "load")]
 impl Axes {
     /// Whether it turns right hands into left ones.
     pub(crate) fn is_mirror(self) -> bool {

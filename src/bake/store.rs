@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::atomic;
-use crate::collider::{Collider, Record};
+use super::guard::{Guard, Kind};
 use crate::load::Blob;
 
 /// What to do about outputs.
@@ -31,32 +30,35 @@ pub(crate) struct Change {
 }
 
 /// What is at `path`; `None` if nothing readable is.
-pub(crate) fn existing(path: &Path) -> Option<Blob> {
+pub(super) fn existing(path: &Path) -> Option<Blob> {
     let len = path.metadata().ok().filter(Metadata::is_file)?.len().try_into().ok()?;
     Blob::of_file(&File::open(path).ok()?.into(), len).ok()
 }
 
-/// The model in a sidecar.
-pub(super) fn in_sidecar(sidecar: &Blob) -> Option<Collider> {
-    let mut record = Record::parse(&sidecar.load().ok()?).ok()?;
-    record.models.pop().filter(|_| record.models.is_empty())
+/// Where outputs are put.
+#[derive(Clone, Copy)]
+pub(super) struct Store<'a> {
+    pub(super) guard: &'a Guard<'a>,
+    pub(super) mode: Mode,
 }
 
-impl Mode {
+impl Store<'_> {
     /// Makes `path`, which holds `old`, hold `bytes`. An equal file keeps its timestamp.
     pub(super) fn put(
         self,
         path: &Path,
+        kind: Kind,
         old: Option<&Blob>,
         bytes: &[u8],
     ) -> Result<Option<Change>> {
         let equals =
             |old: &Blob| old.len() == bytes.len() && old.load().is_ok_and(|old| *old == *bytes);
-        if self != Self::Force && old.is_some_and(equals) {
+        if self.mode != Mode::Force && old.is_some_and(equals) {
             return Ok(None);
         }
-        if self != Self::Check {
-            atomic::write(path, bytes)?;
+        match self.mode {
+            Mode::Check => self.guard.admit(path, kind)?,
+            _ => self.guard.write(path, kind, bytes)?,
         }
         Ok(Some(Change {
             path: path.to_owned(),

@@ -1,13 +1,15 @@
-//! Reads a stored record back.
+//! A record from and to text.
 
+use std::fmt;
 use std::path::Path;
+use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::record::{FORMAT, Record, VERSION};
-use crate::load::{Files, text};
-use crate::model::Error;
+use super::{FORMAT, Record, VERSION, json};
+use crate::error::{Error, require};
+use crate::text;
 
 /// What every version of the record starts with.
 #[derive(Deserialize)]
@@ -19,12 +21,17 @@ struct Heading {
 impl Record {
     /// Reads a sidecar, a JSON manifest, or the saved output of `inspect --format json`. Every number
     /// has the bits that were computed. Fields that this release does not know are ignored.
+    /// [`str::parse`] does the same for text.
     ///
     /// # Errors
     /// If the file is not such a record, or has a newer `version` than this release reads.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let read = || Self::parse(&Files::open(path, None, usize::MAX)?.model().load()?);
+        let read = || {
+            // Asked before opening, which on a pipe would wait for ever.
+            require!(path.metadata()?.is_file(), Io, "not a regular file");
+            Self::parse(&std::fs::read(path)?)
+        };
         read().map_err(|cause| Error::new(path, &cause))
     }
 
@@ -42,10 +49,26 @@ impl Record {
         ensure!(is_ours, "not a collider record: its \"format\" is not \"{FORMAT}\"");
         let version =
             heading.version.filter(|version| *version > 0).context("the record has no version")?;
-        ensure!(
+        require!(
             version <= VERSION,
+            Unsupported,
             "the record has version {version}, which is newer than the {VERSION} that this bsphere reads; upgrade bsphere"
         );
         record.context("invalid collider record")
+    }
+}
+
+impl FromStr for Record {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text.as_bytes()).map_err(|cause| Error::new(Path::new(""), &cause))
+    }
+}
+
+/// The JSON, byte for byte as the program writes it.
+impl fmt::Display for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&json::render(self))
     }
 }

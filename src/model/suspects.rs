@@ -6,7 +6,7 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::model::Buffer;
+use super::Buffer;
 use crate::positions::Positions;
 use crate::simd::{self, SPAN};
 

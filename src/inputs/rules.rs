@@ -1,6 +1,7 @@
 //! Gives each file its settings: flags, over rules, over the defaults of its `bsphere.toml`.
 
-use std::collections::HashMap;
+use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -10,13 +11,14 @@ use anyhow::{Context, Result};
 
 use super::config::{CONFIG_NAME, Config};
 use super::input::Input;
-use super::paths::{Folders, folder_of, real, spelt_out};
-use super::settings::{Overrides, Settings};
+use super::options::Options;
+use super::paths::{Folders, fold, folder_of, normalized, real};
+use super::settings::Settings;
 use crate::fit::Method;
-use crate::load::{Files, Format};
+use crate::load::{Files, Format, unread_extension};
 
 pub(crate) struct Rules<'a> {
-    flags: Overrides,
+    flags: Options,
     methods: &'a [Method],
     pub(super) root: Option<&'a Path>,
     /// The file that `--config` named.
@@ -25,6 +27,9 @@ pub(crate) struct Rules<'a> {
     nearest: HashMap<OsString, Option<Rc<Loaded>>>,
     resolved: HashMap<Matches, Arc<Settings>>,
     folders: Folders,
+    /// How many files a walk passed over, of each model format that is not read.
+    pub(super) unread: BTreeMap<&'static str, usize>,
+    warnings: Vec<String>,
 }
 
 /// A config, and the rules in it that matched a file.
@@ -33,27 +38,30 @@ type Matches = (Option<Arc<Path>>, Vec<usize>);
 struct Loaded {
     path: Arc<Path>,
     config: Config,
+    /// For each rule, whether a file has matched it.
+    is_used: Vec<Cell<bool>>,
 }
 
 impl Loaded {
     fn read(path: &Path, root: Option<&Path>) -> Result<Rc<Self>> {
         let read = || Config::parse(&Files::open(path, root, usize::MAX)?.model().load()?);
         let config = read().with_context(|| path.display().to_string())?;
-        Ok(Rc::new(Self { path: path.into(), config }))
+        let is_used = vec![Cell::new(false); config.rules.len()];
+        Ok(Rc::new(Self { path: path.into(), config, is_used }))
     }
 }
 
 impl<'a> Rules<'a> {
     /// `methods` apply where nothing names any.
     pub(crate) fn new(
-        flags: Overrides,
+        flags: Options,
         methods: &'a [Method],
         config: Option<&Path>,
         root: Option<&'a Path>,
     ) -> Result<Self> {
         let named = config.map(|path| Loaded::read(path, None)).transpose()?;
-        let (nearest, resolved, folders) = Default::default();
-        Ok(Self { flags, methods, root, named, nearest, resolved, folders })
+        let (nearest, resolved, folders, unread, warnings) = Default::default();
+        Ok(Self { flags, methods, root, named, nearest, resolved, folders, unread, warnings })
     }
 
     /// The file at `path` as an input. One that a walk of `folder` found is left out if it is
@@ -67,23 +75,28 @@ impl<'a> Rules<'a> {
             Some(named) => Some(Rc::clone(named)),
             None => self.nearest(folder_of(&path))?,
         };
-        let mut is_wanted = Format::by_extension(&path).is_some();
-        let mut matched = Vec::new();
-        if let Some(Loaded { path: file, config }) = loaded.as_deref() {
+        let (mut matched, mut is_raw, mut is_excluded) = (Vec::new(), false, false);
+        if let Some(Loaded { path: file, config, is_used }) = loaded.as_deref() {
             let relative = self.folders.way(file, &path)?;
-            matched.extend(
-                (0..config.rules.len()).filter(|rule| config.rules[*rule].matches(&relative)),
-            );
-            is_wanted |= matched.iter().any(|rule| config.rules[*rule].settings.stride.is_some());
-            is_wanted &= !config.exclude.is_match(&relative);
+            for (index, rule) in config.rules.iter().enumerate() {
+                if rule.matches(&relative) {
+                    matched.push(index);
+                    is_used[index].set(true);
+                    is_raw |= rule.options.stride.or(rule.options.fvf).is_some();
+                }
+            }
+            is_excluded = config.exclude.is_match(&relative);
         }
-        if folder.is_some() && !is_wanted {
+        if folder.is_some() && is_excluded {
+            return Ok(None);
+        } else if folder.is_some() && !is_raw && Format::by_extension(&path).is_none() {
+            unread_extension(&path).inspect(|name| *self.unread.entry(name).or_default() += 1);
             return Ok(None);
         }
         let key = (loaded.as_ref().map(|loaded| Arc::clone(&loaded.path)), matched);
         if !self.resolved.contains_key(&key) {
             let from_file = loaded.map(|loaded| {
-                let rules = key.1.iter().map(|rule| &loaded.config.rules[*rule].settings);
+                let rules = key.1.iter().map(|rule| &loaded.config.rules[*rule].options);
                 rules.fold(loaded.config.defaults.clone(), |so_far, rule| rule.over(so_far))
             });
             let settings =
@@ -96,12 +109,35 @@ impl<'a> Rules<'a> {
         Ok(Some(Input { path, folder: folder.cloned(), settings, config: key.0 }))
     }
 
+    /// What is doubtful about the settings, once every file under the `walked` folders has been seen.
+    pub(super) fn warnings(&self, walked: &[Arc<Path>]) -> Result<Vec<String>> {
+        let key =
+            |path: &Path| normalized(path).map(|path| PathBuf::from(fold(&path.to_string_lossy())));
+        let walked = walked.iter().map(|folder| key(folder)).collect::<Result<Vec<_>, _>>()?;
+        let all = self.nearest.values().flatten().chain(&self.named);
+        let all: BTreeMap<_, _> = all.map(|loaded| (&loaded.path, loaded)).collect();
+        let mut warnings = self.warnings.clone();
+        for Loaded { path, config, is_used } in all.into_values().map(Rc::as_ref) {
+            let was_walked = |below: &PathBuf| {
+                let folder = key(&folder_of(path).join(below));
+                folder.is_ok_and(|folder| walked.iter().any(|walked| folder.starts_with(walked)))
+            };
+            for (rule, is_used) in config.rules.iter().zip(is_used) {
+                if !is_used.get() && rule.glob.folders.iter().all(was_walked) {
+                    let (path, place) = (path.display(), &rule.place);
+                    warnings.push(format!("{path}: {place}: this rule matched nothing"));
+                }
+            }
+        }
+        Ok(warnings)
+    }
+
     /// The nearest `bsphere.toml` in or above `folder`, but not above the root.
     fn nearest(&mut self, folder: &Path) -> Result<Option<Rc<Loaded>>> {
         if let Some(known) = self.nearest.get(folder.as_os_str()) {
             return Ok(known.clone());
         }
-        let absolute = spelt_out(folder)?;
+        let absolute = normalized(folder)?;
         let file = absolute.join(CONFIG_NAME);
         let found = if absolute.as_os_str() != folder.as_os_str() {
             self.nearest(&absolute)?
@@ -114,6 +150,10 @@ impl<'a> Rules<'a> {
             let relative = pathdiff::diff_paths(&file, std::env::current_dir()?);
             Some(Loaded::read(&relative.unwrap_or(file), self.root)?)
         } else {
+            if file.is_symlink() {
+                let cause = "the link leads to no file, so its settings are not applied";
+                self.warnings.push(format!("{}: {cause}", file.display()));
+            }
             absolute.parent().map_or(Ok(None), |parent| self.nearest(parent))?
         };
         self.nearest.insert(folder.into(), found.clone());

@@ -5,18 +5,18 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::is_control;
+use crate::text::is_control;
 
 /// Objects are spread over lines down to a model, and arrays down to a model's own lists.
 const SPREAD_OBJECTS: usize = 3;
 const SPREAD_ARRAYS: usize = 4;
 
-pub(crate) fn render(value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn render(value: &impl Serialize) -> String {
     let mut bytes = Vec::with_capacity(1024);
     let mut serializer = Serializer::with_formatter(&mut bytes, Layout::default());
     value.serialize(&mut serializer).expect("records have only text keys");
     bytes.push(b'\n');
-    bytes
+    String::from_utf8(bytes).expect("JSON is UTF-8")
 }
 
 #[derive(Default)]

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::collider::Failure;
 use crate::load::{TooLarge, contain_panic};
+use crate::record::Failure;
 
 /// Models whose files are larger than this wait, and then have all threads to themselves.
 const SHARED_SIZE: usize = 32 << 20;

@@ -9,10 +9,11 @@ use super::config::CONFIG_NAME;
 use super::input::Input;
 use super::paths::from_bytes;
 use super::rules::Rules;
-use super::walk::walk;
-use super::{SIDECAR, atomic};
-use crate::collider::Failure;
-use crate::load::{Format, text};
+use super::walk::{Links, walk};
+use crate::load::text::narrow;
+use crate::record::Failure;
+use crate::text::refuse_utf32;
+use crate::write::output::SIDECAR;
 
 #[derive(Default)]
 pub(crate) struct Found {
@@ -24,8 +25,13 @@ pub(crate) struct Found {
     pub(crate) searched: Vec<PathBuf>,
     /// Folders that could not be searched.
     pub(crate) failures: Vec<Failure>,
-    /// Whether a folder is missing or unreadable, so that there may be models that were not seen.
+    /// Links to folders that are missing or empty, as one that is not mounted is.
+    pub(crate) unmounted: Vec<PathBuf>,
+    /// Whether a path is missing or a folder unreadable, so that there may be models that were not seen.
     pub(crate) is_partial: bool,
+    pub(crate) warnings: Vec<String>,
+    /// Such as `3 .dae, 1 .blend`: the models that walks passed over for their format.
+    pub(crate) unread: Option<String>,
 }
 
 /// Fails only for a bad `bsphere.toml`, or settings that contradict each other.
@@ -33,12 +39,13 @@ pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
     let mut found = Found::default();
     for path in paths {
         if !path.is_dir() {
-            found.is_partial |= Format::by_extension(path).is_none() && !path.exists();
+            found.is_partial |= path.symlink_metadata().is_err();
             found.inputs.extend(rules.apply(path.clone(), None)?);
             continue;
         }
         let folder: Arc<Path> = path.as_path().into();
-        let walked = walk(path, rules.root);
+        let walked = walk(path, Links::Follow(rules.root));
+        found.unmounted.extend(walked.unmounted);
         found.searched.extend(walked.folders);
         for file in walked.files {
             match file {
@@ -54,21 +61,30 @@ pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
     found
         .inputs
         .dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str() && a.inside() == b.inside());
+    found.warnings = rules.warnings(if found.is_partial { &[] } else { &found.folders })?;
+    // Those that pass for models or settings have messages of their own.
+    let is_input = |link: &PathBuf| {
+        found.inputs.binary_search_by(|input| input.path.as_os_str().cmp(link.as_os_str())).is_ok()
+    };
+    found.unmounted.retain(|link| !is_input(link) && !is_ours(link));
+    found.warnings.extend(found.unmounted.iter().map(|link| {
+        format!("{}: the link leads nowhere, or to an empty folder; is it mounted?", link.display())
+    }));
+    let unread = rules.unread.iter().map(|(extension, count)| format!("{count} .{extension}"));
+    found.unread = unread.reduce(|all, next| all + ", " + &next);
     Ok(found)
 }
 
 /// Files of ours that a rule for raw buffers could otherwise match.
 fn is_ours(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().as_encoded_bytes();
-    name.ends_with(SIDECAR.as_bytes())
-        || name.starts_with(atomic::TEMPORARY.as_bytes())
-        || name == CONFIG_NAME.as_bytes()
+    name.ends_with(SIDECAR.as_bytes()) || name == CONFIG_NAME.as_bytes()
 }
 
 /// The paths in a list with one on each line, or with zeros between them as from `find -print0`.
 pub(crate) fn listed(list: &[u8]) -> Result<Vec<PathBuf>> {
-    text::refuse_utf32(list)?;
-    let list = text::narrow(list);
+    refuse_utf32(list)?;
+    let list = narrow(list);
     let separators: &[u8] = if list.contains(&0) { b"\0" } else { b"\r\n" };
     let lines =
         list.split(|byte| separators.contains(byte)).filter(|line| !line.trim_ascii().is_empty());

@@ -6,23 +6,42 @@ use std::path::{Path, PathBuf};
 use anyhow::{anyhow, ensure};
 use walkdir::WalkDir;
 
-use crate::collider::Failure;
+use super::PRIVATE;
 use crate::load::confine;
+use crate::record::Failure;
 
 /// How often links may lead into one folder. Links to links could otherwise multiply without end.
 const MOST_LINKS: usize = 100;
 
-pub(super) struct Walked {
+pub(crate) struct Walked {
     /// Everything but folders.
-    pub(super) files: Vec<Result<PathBuf, Failure>>,
+    pub(crate) files: Vec<Result<PathBuf, Failure>>,
     /// The folders that were entered, the first included.
-    pub(super) folders: Vec<PathBuf>,
+    pub(crate) folders: Vec<PathBuf>,
+    /// The links for which [`is_unmounted`] holds.
+    pub(crate) unmounted: Vec<PathBuf>,
 }
 
-/// Links are followed, but not out of `root`.
-pub(super) fn walk(folder: &Path, root: Option<&Path>) -> Walked {
-    let (mut files, mut folders, mut linked) = (Vec::new(), Vec::new(), HashMap::new());
-    let mut walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+pub(crate) enum Links<'a> {
+    /// But not out of this root.
+    Follow(Option<&'a Path>),
+    /// List them as files.
+    Keep,
+}
+
+/// Whether `path` is a link that leads nowhere or to an empty folder.
+pub(crate) fn is_unmounted(path: &Path) -> bool {
+    let is_empty = || path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    // Without a final slash, which would make the system follow the link.
+    path.components().as_path().is_symlink() && (!path.exists() || is_empty())
+}
+
+pub(crate) fn walk(folder: &Path, links: Links<'_>) -> Walked {
+    let (mut files, mut folders, mut unmounted) = (Vec::new(), Vec::new(), Vec::new());
+    let mut linked = HashMap::new();
+    let (follows, root) =
+        if let Links::Follow(root) = links { (true, root) } else { (false, None) };
+    let mut walk = WalkDir::new(folder).follow_links(follows).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
             Ok(entry) => entry,
@@ -36,14 +55,16 @@ pub(super) fn walk(folder: &Path, root: Option<&Path>) -> Walked {
                         Ok(path.to_owned())
                     }
                 };
+                unmounted.extend(is_unmounted(path).then(|| path.to_owned()));
                 files.extend(error.io_error().map(unreadable));
                 continue;
             }
         };
         // macOS leaves `._ship.obj` beside `ship.obj` on foreign disks and in archives.
         let name = entry.file_name().as_encoded_bytes();
-        let is_clutter = entry.depth() > 0 && (name == b".git" || name.starts_with(b"._"));
-        if !entry.file_type().is_dir() {
+        let is_clutter = entry.depth() > 0
+            && (name == b".git" || name.starts_with(b"._") || name.starts_with(PRIVATE.as_bytes()));
+        if !entry.file_type().is_dir() && entry.depth() > 0 {
             files.extend((!is_clutter).then(|| Ok(entry.into_path())));
             continue;
         }
@@ -65,8 +86,11 @@ pub(super) fn walk(folder: &Path, root: Option<&Path>) -> Walked {
             files.push(Err(Failure::new(entry.path(), &cause)));
             walk.skip_current_dir();
         } else {
+            if (entry.path_is_symlink() || entry.depth() == 0) && is_unmounted(entry.path()) {
+                unmounted.push(entry.path().to_owned());
+            }
             folders.push(entry.into_path());
         }
     }
-    Walked { files, folders }
+    Walked { files, folders, unmounted }
 }

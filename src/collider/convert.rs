@@ -1,0 +1,84 @@
+//! From a model's coordinates to a game's.
+
+use anyhow::{Context, Result, ensure};
+use glam::Vec3;
+
+use super::clips;
+use crate::error::require;
+use crate::fit::Method;
+use crate::model::Vertices;
+use crate::positions::Positions;
+use crate::record::{Axes, Conversion, Fit};
+use crate::shape::{Sphere, round_up};
+use crate::surface::Surface;
+
+pub(crate) fn check_scale(scale: f64) -> Result<f64> {
+    require!(
+        scale.is_finite() && scale > 0.0,
+        InvalidInput,
+        "a scale must be a positive number, not {scale}"
+    );
+    Ok(scale)
+}
+
+pub(crate) fn check_length(length: f64) -> Result<f64> {
+    require!(
+        length.is_finite() && length >= 0.0,
+        InvalidInput,
+        "a length must be 0 or more, not {length}"
+    );
+    Ok(length + 0.0)
+}
+
+impl Conversion {
+    /// Changes the axes and the scale of `vertices`.
+    pub(crate) fn convert(&self, vertices: Vertices) -> Result<Vertices> {
+        if self.moves_nothing() {
+            return Ok(vertices);
+        }
+        Vertices::filled(vertices.len(), |converted| {
+            for (slot, point) in converted.iter_mut().zip(vertices.positions().iter()) {
+                *slot = self.apply(point);
+            }
+        })
+    }
+
+    /// The same for a surface, whose triangles go on facing the same side of it.
+    pub(crate) fn convert_surface(&self, mut surface: Surface) -> Surface {
+        if !self.moves_nothing() {
+            surface.vertices.iter_mut().for_each(|point| *point = self.apply((*point).into()));
+        }
+        if self.axes.is_mirror() {
+            surface.faces.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        surface
+    }
+
+    fn moves_nothing(&self) -> bool {
+        self.scale == 1.0 && self.axes == Axes::default()
+    }
+
+    fn apply(&self, point: Vec3) -> [f32; 3] {
+        (self.axes.apply(point.as_dvec3()) * self.scale).as_vec3().to_array()
+    }
+
+    pub(super) fn fit(&self, method: Method, points: Positions<'_>) -> Result<Fit> {
+        let sphere = method.fit(points).with_context(|| format!("method {method}"))?;
+        self.pad(Fit { method, center: sphere.center, radius: sphere.radius })
+    }
+
+    /// Converts a sphere that holds some motion in exact arithmetic. The conversion is a similarity,
+    /// so the sphere stays as tight; it gains room for the vertices to be rounded and tested in `f32`.
+    pub(super) fn convert_proven(&self, sphere: Sphere) -> Result<Fit> {
+        let center = (self.axes.apply(sphere.center.as_dvec3()) * self.scale).as_vec3() + 0.0;
+        let radius = (f64::from(sphere.radius) + 2.0 * clips::rounding(sphere)) * self.scale;
+        ensure!(center.is_finite(), "the scaled sphere overflows f32");
+        self.pad(Fit { method: Method::Exact, center, radius: round_up(radius) })
+    }
+
+    pub(super) fn pad(&self, fit: Fit) -> Result<Fit> {
+        let radius = round_up(f64::from(fit.radius) + self.padding);
+        ensure!(radius.is_finite(), "the padded radius overflows f32");
+        Ok(Fit { radius, ..fit })
+    }
+}

@@ -1,0 +1,58 @@
+//! What the measurements show to be doubtful about a model.
+
+use crate::positions::Positions;
+use crate::record::{Fit, Warning};
+use crate::shape::Aabb;
+
+/// `f32` steps of more than this share of the radius count as lost detail.
+const COARSE: f32 = 1e-3;
+
+/// A centre more than this many radii from the origin counts as far.
+const FAR: f64 = 3.0;
+
+/// How far, as a share of the radius, the rounding in a file's bone matrices may move its mesh.
+const SKIN_TOLERANCE: f64 = 1e-3;
+
+/// The warnings that follow from where a model of `vertices` lies.
+pub(super) fn of_placement(
+    sphere: Fit,
+    aabb: Aabb,
+    vertices: usize,
+) -> impl Iterator<Item = Warning> {
+    let Fit { center, radius, .. } = sphere;
+    let reach = aabb.min.abs().max(aabb.max.abs()).max_element();
+    let step = reach - reach.next_down();
+    // Vertices that coincide may have been one point all along, so only a visible step counts.
+    let size = if radius > 0.0 { radius } else { 1.0 };
+    let precision = (vertices > 1 && step > size * COARSE).then(|| {
+        let message = format!(
+            "f32 loses precision here: coordinates near {reach} move in steps of {step}, and the \
+             radius is only {radius}; move the model nearer to its origin"
+        );
+        Warning::new("precision", message)
+    });
+    let distance = center.as_dvec3().length();
+    let off_origin = (distance > FAR * f64::from(radius)).then(|| {
+        let message = format!(
+            "the sphere lies far from the model's origin: {} away, with a radius of {radius}",
+            distance as f32
+        );
+        Warning::new("off-origin", message)
+    });
+    let no_size = (vertices > 1 && radius == 0.0)
+        .then(|| Warning::new("no-size", "the radius is 0: every vertex lies at one point"));
+    precision.into_iter().chain(off_origin).chain(no_size)
+}
+
+/// The warning for a .x file whose bones put `drawn` outside the `sphere` of its unskinned buffer.
+pub(super) fn of_skin(sphere: Fit, drawn: Positions<'_>) -> Option<Warning> {
+    let (center, radius) = (sphere.center.as_dvec3(), f64::from(sphere.radius));
+    let distances = drawn.iter().map(|point| point.as_dvec3().distance(center));
+    let reach = distances.max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
+    let is_held = reach <= radius * (1.0 + SKIN_TOLERANCE) + center.length() * 1e-6;
+    let message = format!(
+        "this sphere holds D3DX's unskinned buffer, but the skin draws the mesh up to {} outside it",
+        (reach - radius) as f32
+    );
+    (!is_held).then(|| Warning::new("skin", message))
+}

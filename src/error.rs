@@ -1,0 +1,116 @@
+//! Why a file could not be read or measured.
+
+use std::collections::TryReserveError;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// A file could not be read or measured. Displays as `path: place: cause`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    path: PathBuf,
+    message: String,
+}
+
+/// The sort of an [`Error`], for programs to match on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The file, or a buffer that it needs, does not exist.
+    NotFound,
+    /// It exists but cannot be read, or changed while it was being read.
+    Io,
+    /// It lies where files are not read from: outside the root, or at a URL or an absolute path.
+    Forbidden,
+    /// Nothing shows what the file is. A raw vertex buffer needs a layout.
+    UnknownFormat,
+    /// It is in a format or version, or needs an extension, that this release does not read.
+    Unsupported,
+    /// It is truncated, damaged or against its format.
+    Malformed,
+    /// It has no vertices.
+    NoGeometry,
+    /// The glTF scene has no vertices, but the file has other scenes.
+    EmptyScene,
+    /// It asks for more work or memory than the limits, or the machine, allow.
+    Limit,
+    /// An option or an argument is out of range, or asks for what was not loaded.
+    InvalidInput,
+    /// A decoder panicked.
+    Internal,
+}
+
+/// A cause that knows its kind. Any other is [`ErrorKind::Malformed`], unless it is the system's.
+#[derive(Debug)]
+struct Cause(ErrorKind, String);
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.1)
+    }
+}
+
+impl std::error::Error for Cause {}
+
+impl ErrorKind {
+    pub(crate) fn because(self, message: impl Into<String>) -> anyhow::Error {
+        Cause(self, message.into()).into()
+    }
+
+    pub(crate) fn of(error: &anyhow::Error) -> Self {
+        let cause = error.root_cause();
+        if let Some(Cause(kind, _)) = cause.downcast_ref() {
+            return *kind;
+        }
+        match cause.downcast_ref().map(std::io::Error::kind) {
+            Some(std::io::ErrorKind::NotFound) => Self::NotFound,
+            Some(std::io::ErrorKind::OutOfMemory) => Self::Limit,
+            Some(_) => Self::Io,
+            None if cause.is::<TryReserveError>() => Self::Limit,
+            None => Self::Malformed,
+        }
+    }
+}
+
+/// As `anyhow::ensure!`, with an [`ErrorKind`] before the message.
+macro_rules! require {
+    ($condition:expr, $kind:ident, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::ErrorKind::$kind.because(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use require;
+
+impl Error {
+    pub(crate) fn new(path: &Path, cause: &anyhow::Error) -> Self {
+        Self { kind: ErrorKind::of(cause), path: path.to_owned(), message: format!("{cause:#}") }
+    }
+
+    /// What sort of fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The file, as it was named; empty if there was none.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The place in the file and the cause, for people to read.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.as_os_str().is_empty() {
+            write!(f, "{}: ", self.path.display())?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,71 @@
+//! How to treat one model: what the options come to, once the defaults are filled in.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::bounds::Bounds;
+use super::options::Options;
+use crate::collider::MeasureOptions;
+use crate::fit::Method;
+use crate::load::{LoadOptions, RawLayout};
+use crate::record::Conversion;
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub(crate) load: LoadOptions,
+    pub(crate) measure: MeasureOptions,
+    pub(crate) bounds: Bounds,
+}
+
+impl Options {
+    /// Fills in the defaults, of which only `methods` depends on the command.
+    pub(super) fn resolve(self, methods: &[Method], root: Option<&Path>) -> Result<Settings> {
+        // Without `..`, so that a new option must find its place here.
+        let Self {
+            scene,
+            skin,
+            name_encoding,
+            method,
+            parts,
+            clips,
+            scale,
+            axes,
+            padding,
+            min_radius,
+            max_radius,
+            stride,
+            fvf,
+            offset,
+            count,
+        } = self;
+        let mut distinct = Vec::new();
+        for method in method.as_deref().unwrap_or(methods) {
+            if !distinct.contains(method) {
+                distinct.push(*method);
+            }
+        }
+        let conversion = Conversion {
+            scale: scale.unwrap_or(1.0),
+            axes: axes.unwrap_or_default(),
+            padding: padding.unwrap_or(0.0),
+        };
+        let raw = match (stride.or(fvf), offset, count) {
+            (Some(stride), ..) => Some(RawLayout { offset: offset.unwrap_or(0), stride, count }),
+            (None, None, None) => None,
+            (None, ..) => bail!("an offset or a count needs a stride or an FVF"),
+        };
+        let load = LoadOptions {
+            scene,
+            parts: parts == Some(true),
+            clips: clips == Some(true),
+            raw,
+            root: root.map(Path::to_owned),
+            faces: false,
+            skin: skin == Some(true),
+            name_encoding: name_encoding.unwrap_or_default(),
+        };
+        let measure = MeasureOptions { methods: distinct, conversion };
+        Ok(Settings { load, measure, bounds: Bounds::new(min_radius, max_radius)? })
+    }
+}

@@ -1,0 +1,53 @@
+//! Notices normals and skin weights that a mesh has by reference. They are read only inside it.
+
+use anyhow::{Result, ensure};
+
+use super::names::Names;
+use super::objects::Label;
+use crate::load::text::quote;
+use crate::record::Warning;
+
+#[derive(Default)]
+pub(super) struct Borrowed {
+    normals: Vec<Label>,
+    weights: Vec<Label>,
+    /// All that meshes refer to.
+    pub(super) references: Vec<Label>,
+}
+
+impl Borrowed {
+    /// Notes an object that a mesh could refer to.
+    pub(super) fn offer(&mut self, kind: &[u8], label: &Label) {
+        match kind {
+            b"meshnormals" => self.normals.push(label.clone()),
+            b"skinweights" => self.weights.push(label.clone()),
+            _ => {}
+        }
+    }
+
+    /// For the end of the file, since references can point forward.
+    pub(super) fn warnings(&self, wants_bones: bool) -> Result<Vec<Warning>> {
+        let mut warnings = Vec::new();
+        if let Some(name) = self.first_among(&self.weights) {
+            let message = format!(
+                "a mesh refers to the SkinWeights {name}; they are read only inside their mesh"
+            );
+            ensure!(!wants_bones, message);
+            warnings.push(Warning::new("skin", message));
+        }
+        if let Some(name) = self.first_among(&self.normals) {
+            let message = format!(
+                "a mesh refers to the normals {name}, which are ignored, so the vertex count and \
+                 mean may not be D3DX's"
+            );
+            warnings.push(Warning::new("normals", message));
+        }
+        Ok(warnings)
+    }
+
+    fn first_among(&self, labels: &[Label]) -> Option<String> {
+        let names = std::cell::LazyCell::new(|| Names::new(labels.iter().map(|label| (label, ()))));
+        let found = self.references.iter().find(|label| names.find(label).is_some());
+        found.map(|label| quote(&label.name))
+    }
+}

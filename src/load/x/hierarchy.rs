@@ -1,0 +1,101 @@
+//! The model as `D3DXLoadMeshHierarchyFromX` sees it: frames, meshes, bones and clips.
+
+use anyhow::Result;
+use glam::{DAffine3, Mat4};
+
+use super::names::Targets;
+use super::objects::{self, Item, Label, Objects};
+use super::place::Layout;
+use super::sets;
+use crate::load::{LoadOptions, NameEncoding};
+use crate::model::{
+    Draw, Influence, Influences, Mesh, Model, Name, Node, Placement, Skin, Triangulator,
+};
+use crate::positions::Positions;
+use crate::surface::Faces;
+
+fn affine(matrix: Mat4) -> DAffine3 {
+    DAffine3::from_mat4(matrix.as_dmat4())
+}
+
+pub(super) fn build(
+    mut objects: Objects,
+    layout: &Layout,
+    options: &LoadOptions,
+    names: NameEncoding,
+    file_size: usize,
+) -> Result<Model> {
+    let name =
+        |label: &Label| (!label.name.is_empty()).then(|| Name::from(names.decode(&label.name)));
+    let mut model = Model {
+        parts: options.parts.then(Vec::new),
+        warnings: std::mem::take(&mut objects.warnings),
+        is_animated: objects.is_animated,
+        is_left_handed: true,
+        ..Model::default()
+    };
+    let mut targets = Targets::new(&objects);
+    let frame_names: Vec<_> = objects.frames.iter().map(|frame| name(&frame.label)).collect();
+    for &(frame, parent) in &layout.frames {
+        // Of several matrices, the hierarchy keeps the last.
+        let matrix = objects.frames[frame].items.iter().rev().find_map(|item| match item {
+            Item::Matrix(matrix) => Some(affine(**matrix)),
+            _ => None,
+        });
+        targets.nodes[frame].push(model.nodes.len());
+        let rest = Placement::Matrix(matrix.unwrap_or_default());
+        model.nodes.push(Node { name: frame_names[frame].clone(), parent, rest });
+    }
+    let meshes = std::mem::take(&mut objects.meshes).into_iter();
+    let meshes: Vec<(Option<Name>, Draw)> = meshes
+        .map(|mesh| (name(&mesh.label), add_mesh(&mut model, &mut targets, mesh, options.faces)))
+        .collect();
+    for placed in &layout.meshes {
+        let (name, draw) = meshes[placed.mesh].clone();
+        // Exporters often name the frame and leave its mesh nameless.
+        let name = name.or_else(|| model.nodes[placed.node?].name.clone());
+        model.add_part(name, [Draw { node: placed.node, ..draw }]);
+    }
+    if options.clips {
+        model.clips = Some(sets::clips(&objects, &mut targets, names, file_size)?);
+    }
+    if options.skin || options.clips && model.is_animated {
+        model.warnings.extend(targets.warning());
+    }
+    Ok(model)
+}
+
+/// Adds the listed vertices of `mesh`, with its skin.
+fn add_mesh(
+    model: &mut Model,
+    targets: &mut Targets,
+    mesh: objects::Mesh,
+    wants_faces: bool,
+) -> Draw {
+    let mut faces = Faces::default();
+    if wants_faces {
+        let mut triangulator = Triangulator::new(Positions::from_slice(&mesh.vertices));
+        mesh.polygons.iter().for_each(|polygon| triangulator.add(polygon, &mut faces));
+        model.warnings.extend(triangulator.warning());
+    }
+    let (skin, influences) = (!mesh.bones.is_empty()).then(|| skin(targets, &mesh)).unzip();
+    let draw = model.add_mesh(Mesh { faces, influences, ..Mesh::rigid(mesh.vertices) });
+    let place = skin.is_some().then_some(model.skins.len());
+    model.skins.extend(skin);
+    Draw { skin: place, ..draw }
+}
+
+/// A vertex with no weight follows the mesh's frame.
+fn skin(targets: &mut Targets, mesh: &objects::Mesh) -> (Skin, Influences) {
+    let (mut skin, mut weights) = (Vec::new(), Vec::new());
+    for bone in &mesh.bones {
+        if let Some(node) =
+            targets.frame(&bone.frame).and_then(|frame| targets.nodes[frame].first())
+        {
+            let by = |weight: f32| Influence { joint: skin.len() as u32, weight: weight.into() };
+            weights.extend(bone.weights.iter().map(|(vertex, weight)| (*vertex, by(*weight))));
+            skin.push((*node, affine(bone.offset)));
+        }
+    }
+    (skin, Influences::from_pairs(mesh.vertices.len(), weights))
+}

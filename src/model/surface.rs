@@ -1,0 +1,152 @@
+//! The vertices and faces of a model, or of one part, in the world and at rest.
+
+use anyhow::{Context, Result};
+use glam::DAffine3;
+
+use super::{Draw, Mesh, Model, Part, Vertices, try_collect};
+use crate::error::{Error, ErrorKind, require};
+use crate::surface::{Faces, Surface};
+
+/// Which of a model's geometry is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    /// All of it.
+    Whole,
+    /// The part with this index. The model must have been loaded with its parts.
+    Part(usize),
+}
+
+impl Model {
+    /// The triangles, lines and points of the rest pose, in world space. A vertex that counts, and
+    /// that no face uses, is a point.
+    ///
+    /// # Errors
+    /// If the model was loaded without its faces, has no such part, or is beyond a limit.
+    pub fn surface(&self, scope: Scope) -> Result<Surface, Error> {
+        let surface = || {
+            let part = match scope {
+                Scope::Whole => None,
+                Scope::Part(index) => {
+                    let part = self.parts.as_ref().and_then(|parts| parts.get(index));
+                    let missing = || format!("no part {index} was loaded");
+                    Some(part.ok_or_else(|| ErrorKind::InvalidInput.because(missing()))?)
+                }
+            };
+            self.true_surface(part, &self.rest_worlds())
+        };
+        surface().map_err(|cause| Error::new(&self.path, &cause))
+    }
+
+    /// The vertices that count, of `part` or else the whole. `worlds` are the nodes' at rest.
+    pub(crate) fn rest(&self, part: Option<&Part>, worlds: &[DAffine3]) -> Result<Vertices> {
+        let draws = part.map_or(0..self.draws.len(), |part| part.draws.clone());
+        let vertices = match &self.d3dx_rest {
+            Some(rest) => rest.vertices.slice(rest.starts[draws.start]..rest.starts[draws.end]),
+            None => self.pose(&self.draws[draws], worlds)?,
+        };
+        match part.and_then(|part| part.subset.as_ref()) {
+            Some(subset) => vertices.select(&subset.vertices),
+            None => Ok(vertices),
+        }
+    }
+
+    /// The surface of `part` or else the whole, with every face.
+    pub(crate) fn true_surface(&self, part: Option<&Part>, worlds: &[DAffine3]) -> Result<Surface> {
+        let limit = self.face_limit;
+        require!(limit > 0, InvalidInput, "the model was loaded without its faces");
+        let draws = part.map_or(&self.draws[..], |part| &self.draws[part.draws.clone()]);
+        let count = self.count(draws, |mesh| mesh.faces.len());
+        require!(
+            count <= limit,
+            Limit,
+            "{count} is over the limit on faces after instancing: {limit}"
+        );
+        self.surface_up_to(usize::MAX, part, worlds)
+    }
+
+    /// As [`Model::true_surface`], but meshes beyond the first `most` faces give only points.
+    pub(crate) fn surface_up_to(
+        &self,
+        most: usize,
+        part: Option<&Part>,
+        worlds: &[DAffine3],
+    ) -> Result<Surface> {
+        let rest = self.rest(part, worlds)?;
+        u32::try_from(rest.len()).ok().context("there are more vertices than indices can name")?;
+        let mut surface = Surface {
+            vertices: try_collect(rest.len(), rest.positions().iter().map(Into::into))?,
+            faces: Faces::default(),
+        };
+        let draws = part.map_or(0..self.draws.len(), |part| part.draws.clone());
+        if let Some(subset) = part.and_then(|part| part.subset.as_ref()) {
+            let all = &self.meshes[self.draws[draws.start].meshes.start].faces;
+            let renumber = |vertex: u32| subset.vertices.partition_point(|other| *other < vertex);
+            for range in &subset.faces {
+                surface.faces.add_range(all, range.clone(), |vertex| renumber(vertex) as u32);
+            }
+            add_unused(&mut surface.faces, [0; 3], 0..rest.len() as u32);
+            return Ok(surface);
+        }
+        let triangles = self.count(&self.draws[draws.clone()], |mesh| mesh.faces.triangles.len());
+        surface.faces.triangles.try_reserve_exact(triangles.min(most))?;
+        let mut first = 0;
+        for index in draws.clone() {
+            let draw = &self.draws[index];
+            if let Some(rest) = &self.d3dx_rest {
+                first = (rest.starts[index] - rest.starts[draws.start]) as u32;
+            }
+            for copy in 0..draw.copies() {
+                for mesh in &self.meshes[draw.meshes.clone()] {
+                    let (faces, before) = (&mut surface.faces, first);
+                    let counts = faces.counts();
+                    if faces.len().saturating_add(mesh.faces.len()) <= most {
+                        faces.add_range(&mesh.faces, [0; 3]..mesh.faces.counts(), |at| before + at);
+                        self.keep_winding(
+                            draw,
+                            copy,
+                            mesh,
+                            worlds,
+                            &mut faces.triangles[counts[0]..],
+                        );
+                    }
+                    first += mesh.len() as u32;
+                    add_unused(faces, counts, before..first);
+                }
+            }
+        }
+        Ok(surface)
+    }
+
+    /// Turns those of `mesh`'s `triangles` round that its node, its instance or a joint mirrors.
+    fn keep_winding(
+        &self,
+        draw: &Draw,
+        copy: usize,
+        mesh: &Mesh,
+        worlds: &[DAffine3],
+        triangles: &mut [[u32; 3]],
+    ) {
+        let mirrors = |transform: &DAffine3| transform.matrix3.determinant() < 0.0;
+        let by_node = draw.node.is_some_and(|node| mirrors(&worlds[node]))
+            != draw.instances.as_ref().is_some_and(|instances| mirrors(&instances[copy]));
+        let skin = draw.skin.filter(|_| self.d3dx_rest.is_none()).map(|skin| &self.skins[skin]);
+        for (triangle, [corner, ..]) in triangles.iter_mut().zip(&mesh.faces.triangles) {
+            let joint = skin.and_then(|skin| Some(&skin[mesh.strongest_joint(*corner as usize)?]));
+            if joint.map_or(by_node, |(node, bind)| mirrors(&worlds[*node]) != mirrors(bind)) {
+                triangle.swap(1, 2);
+            }
+        }
+    }
+}
+
+/// Adds as points those of `vertices` that no face since `counts` uses.
+fn add_unused(faces: &mut Faces, counts: super::Counts, vertices: std::ops::Range<u32>) {
+    let mut is_used = vec![false; vertices.len()];
+    let corners = faces.triangles[counts[0]..].as_flattened().iter();
+    let corners = corners.chain(faces.lines[counts[1]..].as_flattened());
+    for corner in corners.chain(&faces.points[counts[2]..]) {
+        is_used[(corner - vertices.start) as usize] = true;
+    }
+    faces.points.extend(vertices.zip(is_used).filter(|(_, used)| !used).map(|(vertex, _)| vertex));
+}
