@@ -127,9 +127,11 @@ impl<'a> Guard<'a> {
             Format::by_extension(path).is_some() || unread_extension(path).is_some()
         };
         let may_be_gltf = matches!(kind, Kind::Output(_) | Kind::Preview) && gltf::has_name(path);
+        let what =
+            if kind == Kind::Preview { "and no preview" } else { "that bsphere did not write" };
         ensure!(
             !is_model && (may_be_gltf || !identities.iter().any(is_named_so)),
-            "{name} is a model that bsphere did not write, and is left alone"
+            "{name} is a model {what}, and is left alone"
         );
         // A depfile can have any name, so a glob after a forgotten one can hand it any file.
         let is_foreign = old.is_some_and(|old| old.len() > 0)

@@ -10,6 +10,7 @@ use crate::model::Vertices;
 use crate::positions::Positions;
 use crate::record::{Axes, Conversion, Fit};
 use crate::shape::{Sphere, round_up};
+#[cfg(feature = "cli")]
 use crate::surface::Surface;
 
 pub(crate) fn check_scale(scale: f64) -> Result<f64> {
@@ -44,6 +45,7 @@ impl Conversion {
     }
 
     /// The same for a surface, whose triangles go on facing the same side of it.
+    #[cfg(feature = "cli")]
     pub(crate) fn convert_surface(&self, mut surface: Surface) -> Surface {
         if !self.moves_nothing() {
             surface.vertices.iter_mut().for_each(|point| *point = self.apply((*point).into()));

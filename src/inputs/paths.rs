@@ -91,5 +91,5 @@ fn between(from: &Path, to: &Path) -> io::Result<PathBuf> {
     let diff = |from: &Path, to: PathBuf| pathdiff::diff_paths(&to, from).unwrap_or(to);
     let spelt = diff(&normalized(from)?, normalized(to)?);
     let (from, to) = (real(from)?, real(to)?);
-    Ok(if real(&from.join(&spelt))? == to { spelt } else { diff(&from, to) })
+    Ok(if real(&normalized(&from.join(&spelt))?)? == to { spelt } else { diff(&from, to) })
 }

@@ -71,7 +71,7 @@ impl Opened {
     fn file(path: &Path, root: Option<&Path>, size_limit: usize) -> Result<Self> {
         let confined = root.map(|root| confine(path, root)).transpose()?;
         let path = confined.as_deref().unwrap_or(path);
-        // Asked before opening, which on a pipe would wait for ever.
+        // Checked first, since opening a pipe would wait for ever.
         let metadata = fs::metadata(path)?;
         require!(metadata.is_file(), Io, "not a regular file");
         let (file, stamp) = (Arc::new(File::open(path)?), Stamp::of(&metadata));

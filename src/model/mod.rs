@@ -53,6 +53,7 @@ pub struct Model {
     /// How many faces a surface may have; 0 if faces were not asked for.
     pub(crate) face_limit: usize,
     /// Whether pictures must mirror it to look as it does in its game.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only previews read it"))]
     pub(crate) is_left_handed: bool,
     pub(crate) warnings: Vec<Warning>,
 }

@@ -28,7 +28,7 @@ impl Record {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let read = || {
-            // Asked before opening, which on a pipe would wait for ever.
+            // Checked first, since opening a pipe would wait for ever.
             require!(path.metadata()?.is_file(), Io, "not a regular file");
             Self::parse(&std::fs::read(path)?)
         };

@@ -15,6 +15,7 @@ pub use flat::{Circle, Rect};
 pub use hit::{Contact, Impact};
 pub use ray::Ray;
 pub use sphere::Sphere;
+#[cfg(feature = "load")]
 pub(crate) use sphere::greatest_stretch;
 
 /// The least `f32` that is not below `value`.

@@ -19,8 +19,17 @@ fn follows_changes(scratch: &Scratch, header: &str, name: &str, build: impl Fn()
     scratch.write("models/big ships/the data.bin", &gltf.bin).write("models/bsphere.toml", "");
     scratch.write("models/b.obj", rod(1.0));
     scratch.write("models/props/notes.txt", "").write("models/a=b/notes.txt", "");
-    let changes: [&dyn Fn(); 6] = [
+    // Names that wake Make's built-in rules, that Make takes for patterns, and that Ninja splits.
+    scratch
+        .write("models/b.obj.c", "not C")
+        .write("models.c", "not C")
+        .write("models/rock1.obj", rod(1.0));
+    scratch.write("models/rock[1].obj", rod(1.0)).write("models/Bob's/R&D.obj", rod(1.0));
+    let changes: [&dyn Fn(); 9] = [
         &|| (),
+        &|| _ = scratch.write("models/rock[1].obj", rod(2.0)),
+        &|| _ = scratch.write("models/Bob's/R&D.obj", rod(2.0)).write("models/b.obj.c", "newer"),
+        &|| fs::remove_file(scratch.path("models/rock[1].obj")).unwrap(),
         &|| {
             _ = scratch
                 .write("models/big ships/the data.bin", Gltf::of(&TETRAHEDRON.map(|x| x * 2.0)).bin)
@@ -30,16 +39,21 @@ fn follows_changes(scratch: &Scratch, header: &str, name: &str, build: impl Fn()
         &|| _ = scratch.write("models/props/first.obj", rod(1.0)),
         &|| fs::remove_file(scratch.path("models/b.obj")).unwrap(),
     ];
-    let mut previous = Vec::new();
-    for change in changes {
+    let bakes_once_after = |change: &dyn Fn()| {
         // The tools compare times, which move in steps of a few milliseconds.
         std::thread::sleep(std::time::Duration::from_millis(30));
         change();
         build().says("failed");
-        assert!(std::mem::replace(&mut previous, scratch.read(header)) != previous);
         let again = build();
-        assert!(!(again.out + &again.err).contains("failed"));
+        assert!(!again.out.contains("failed") && !again.err.contains("failed"), "{again:#?}");
+    };
+    let mut previous = Vec::new();
+    for change in changes {
+        bakes_once_after(change);
+        assert!(std::mem::replace(&mut previous, scratch.read(header)) != previous);
     }
+    bakes_once_after(&|| _ = scratch.write("models/rock1.obj", rod(1.0)));
+    assert!(scratch.read(header) == previous);
 }
 
 #[test]
@@ -58,6 +72,14 @@ fn make_follows_changes() {
 }
 
 #[test]
+#[ignore = "needs make"]
+fn the_depfile_alone_keeps_built_in_rules_off_the_models() {
+    let scratch = Scratch::new();
+    scratch.write("Makefile", recipe("make").replace("MAKEFLAGS", "UNUSED"));
+    follows_changes(&scratch, "build/colliders.h", "a", || scratch.tool("make", &[]));
+}
+
+#[test]
 #[ignore = "needs ninja"]
 fn ninja_follows_changes() {
     let scratch = Scratch::new();
@@ -68,11 +90,18 @@ fn ninja_follows_changes() {
 #[test]
 #[ignore = "needs cmake and ninja"]
 fn cmake_follows_changes() {
-    let scratch = Scratch::new();
-    scratch.write("CMakeLists.txt", recipe("cmake")).tool("cmake", &["-G", "Ninja", "-B", "build"]);
-    follows_changes(&scratch, "build/colliders.h", "a 1", || {
-        scratch.tool("cmake", &["--build", "build"])
-    });
+    let in_full = recipe("cmake");
+    let relative = (in_full.replace("${CMAKE_SOURCE_DIR}/models", "models"))
+        .replace("VERBATIM", "WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} VERBATIM");
+    for generator in ["Ninja", "Unix Makefiles"] {
+        for lists in [&in_full, &relative] {
+            let scratch = Scratch::new();
+            scratch.write("CMakeLists.txt", lists).tool("cmake", &["-G", generator, "-B", "build"]);
+            follows_changes(&scratch, "build/colliders.h", "a 1", || {
+                scratch.tool("cmake", &["--build", "build"])
+            });
+        }
+    }
 }
 
 #[test]

@@ -67,6 +67,52 @@ fn the_copy_gains_a_collider_in_its_own_space_and_loses_nothing() {
 }
 
 #[test]
+fn a_user_s_node_stays_theirs_and_a_wrapped_copy_stays_valid() {
+    let (scratch, mut gltf) = (Scratch::new(), Gltf::of(&TETRAHEDRON));
+    let theirs = json!({"scale": [2, 2, 2], "children": [0], "extras": {"bsphere": {"radius": 1}}});
+    gltf.json["scenes"][0]["nodes"] = json!([gltf.push("nodes", theirs.clone())]);
+    scratch.write("a.gltf", gltf.embedded()).run("bake a.gltf -o out --emit gltf", 0);
+    let mut copy = scratch.json("out/a.gltf");
+    assert_eq!((&copy["nodes"][1], &copy["scenes"][0]["nodes"]), (&theirs, &json!([1, 2])));
+    let radius = scratch.inspect("a.gltf")["sphere"]["radius"].as_f64().unwrap();
+
+    copy["nodes"].as_array_mut().unwrap().push(json!({"scale": [3, 3, 3], "children": [1, 2]}));
+    copy["scenes"][0]["nodes"] = json!([3]);
+    scratch.write("b.gltf", copy.to_string()).run("bake b.gltf -o out --emit gltf", 0);
+    let again = scratch.json("out/b.gltf");
+    assert_eq!(
+        (&again["nodes"][3]["children"], &again["scenes"][0]["nodes"]),
+        (&json!([1]), &json!([3, 2]))
+    );
+    assert_near(&again["nodes"][2]["extras"]["bsphere"]["sphere"]["radius"], 3.0 * radius);
+
+    // Something now hangs from our node, so moving that would move the model.
+    copy["nodes"][3]["children"] = json!([2]);
+    copy["nodes"][2]["children"] = json!([1]);
+    scratch.write("c.gltf", copy.to_string()).run("bake c.gltf -o out --emit gltf", 0);
+    assert_eq!(scratch.inspect("out/c.gltf")["sphere"], scratch.inspect("c.gltf")["sphere"]);
+    let last = scratch.json("out/c.gltf");
+    assert_eq!(last["scenes"][0]["nodes"], json!([3, 4]));
+    assert_eq!(last["extensions"]["OMI_physics_shape"]["shapes"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn uris_are_redirected_and_a_stray_byte_spoils_no_other_text() {
+    let (scratch, mut gltf) = (Scratch::new(), Gltf::of(&TETRAHEDRON));
+    gltf.json["asset"]["generator"] = json!("@");
+    gltf.json["images"] = json!([{"uri": "tür.png"}]);
+    gltf.json["extensions"] = json!({"EXT_structural_metadata": {"schemaUri": "schema.json"}});
+    gltf.json.as_object_mut().unwrap().remove("scenes");
+    let bytes: Vec<u8> =
+        gltf.embedded().into_iter().map(|byte| if byte == b'@' { 0xa9 } else { byte }).collect();
+    scratch.write("m/a.gltf", bytes).run("bake m -o out --emit gltf", 0).says("[encoding]");
+    let copy = scratch.json("out/a.gltf");
+    assert_eq!(copy["images"][0]["uri"], "../m/tür.png");
+    assert_eq!(copy["extensions"]["EXT_structural_metadata"]["schemaUri"], "../m/schema.json");
+    assert_eq!(scratch.inspect("out/a.gltf")["sphere"], scratch.inspect("m/a.gltf")["sphere"]);
+}
+
+#[test]
 fn a_glb_keeps_its_chunks() {
     let (scratch, gltf) = (Scratch::new(), rich());
     let mut glb = [&gltf.glb()[..], b"\x04\0\0\0ACMEdata"].concat();

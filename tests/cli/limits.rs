@@ -14,7 +14,7 @@ fn capped(name: &str, bytes: impl AsRef<[u8]>, code: i32, answer: &str) {
     let scratch = Scratch::new();
     scratch.write(name, bytes);
     // The time is only there to end a hang, and is generous because tests are barely optimised.
-    let script = r#"ulimit -v 1048576; ulimit -t 60; exec "$0" inspect "$1" --jobs 2 --method exact --clips --format json"#;
+    let script = r#"ulimit -v 1048576; ulimit -t 60; exec "$0" inspect "$1" --jobs 2 --method exact --parts --clips --format json"#;
     let run = Run::of(
         Command::new("sh").args(["-c", script, PROGRAM, name]).current_dir(scratch.0.path()),
     );
@@ -147,4 +147,18 @@ fn a_clip_cannot_ask_for_endless_samples() {
     let sampler = json!({"input": gltf.accessor(&times, 1), "output": gltf.accessor(&turns, 4)});
     gltf.json["animations"] = json!([{"samplers": [sampler], "channels": [{"sampler": 0, "target": {"node": 1, "path": "rotation"}}]}]);
     capped("a.glb", gltf.glb(), 2, "limit on animation samples");
+}
+
+#[test]
+fn a_long_name_placed_many_times_meets_a_limit_or_is_cut() {
+    let mut text = format!("{X}Mesh {} {{ 1; 1;0;0;; 0; }}", "n".repeat(4000));
+    text += &format!("Frame f0 {{ {{ {} }} }}", "n".repeat(4000));
+    text.extend((1..=18).map(|level| format!("Frame f{level} {{ {{f{0}}} {{f{0}}} }}", level - 1)));
+    capped("a.x", text, 2, "over the limit on");
+
+    let mut gltf = Gltf::of(&TETRAHEDRON);
+    gltf.json["meshes"][0]["name"] = json!("n".repeat(200_000));
+    gltf.json["nodes"] = json!(vec![json!({"mesh": 0}); 10_000]);
+    gltf.json["scenes"][0]["nodes"] = (0..10_000).collect();
+    capped("a.glb", gltf.glb(), 2, "limit on the names of parts");
 }

@@ -6,10 +6,13 @@ mod build_tools;
 mod builder;
 mod config;
 mod embed;
+#[cfg(unix)]
+mod guard;
 mod hit;
 #[cfg(unix)]
 mod hostile;
 mod inspect;
+mod left_out;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manifests;
@@ -80,6 +83,13 @@ impl Scratch {
 
     fn json(&self, name: &str) -> Value {
         serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    #[cfg(unix)]
+    fn link(&self, name: &str, target: &str) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+        self
     }
 
     /// Gives `name` a time long past, which only a write will change.

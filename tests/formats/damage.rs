@@ -1,5 +1,8 @@
 //! Cuts and corrupts every small fixture. Each must give an error or a sphere that holds.
 
+use std::collections::HashSet;
+
+use bsphere::Scope;
 use fastrand::Rng;
 
 use crate::builder::{Gltf, TETRAHEDRON};
@@ -44,7 +47,7 @@ fn no_damage_gives_a_panic_or_a_sphere_that_does_not_hold() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::copy(project("models/windmill.bin"), folder.path().join("windmill.bin")).unwrap();
     let mut options = LoadOptions::default();
-    (options.parts, options.clips) = (true, true);
+    (options.parts, options.clips, options.faces) = (true, true, true);
     let (rng, mut survivors) = (&mut Rng::with_seed(8), 0);
     for (name, whole) in fixtures() {
         let cuts =
@@ -54,7 +57,27 @@ fn no_damage_gives_a_panic_or_a_sphere_that_does_not_hold() {
             std::fs::write(&path, &bytes).unwrap();
             let model = bsphere::load_with(&path, &options);
             match model.and_then(|model| {
-                Ok((Collider::measure(&model, &MeasureOptions::default())?, points(&model)))
+                let collider = Collider::measure(&model, &MeasureOptions::default())?;
+                let parts = collider.parts.iter().flatten().map(|part| Scope::Part(part.index));
+                for scope in parts.chain([Scope::Whole]) {
+                    let surface = model.surface(scope)?;
+                    let corners = [
+                        surface.triangles().as_flattened(),
+                        surface.lines().as_flattened(),
+                        surface.points(),
+                    ];
+                    // D3DX's copies of a vertex are in no face, but lie where it does.
+                    let bits = |vertex: &[f32; 3]| vertex.map(f32::to_bits);
+                    let used = corners
+                        .concat()
+                        .into_iter()
+                        .map(|at| bits(&surface.vertices()[at as usize]));
+                    assert!(
+                        used.collect::<HashSet<_>>()
+                            == surface.vertices().iter().map(bits).collect()
+                    );
+                }
+                Ok((collider, points(&model)))
             }) {
                 Err(error) => assert!(!error.message().contains("internal error"), "{error}"),
                 Ok((Collider { sphere, vertices, .. }, points)) => {

@@ -162,8 +162,10 @@ fn the_scene_is_the_chosen_the_default_the_first_or_none() {
     options.scene = Some(2);
     assert_refused(load_with("a.glb", gltf.glb(), &options), "scene 2 is out of range");
     gltf.json["scenes"][1] = json!({});
-    assert_refused(read(&gltf), "scene 1 has no vertices; --scene chooses");
+    assert_refused(read(&gltf), "scene 1 has no vertices, but the file has 2");
     (gltf.json["scenes"], gltf.json["scene"]) = (json!([]), json!(null));
+    assert_points(read(&gltf), &[[2.0, 4.0, 6.0], [3.0, 6.0, 9.0]]);
+    gltf.json["nodes"] = json!([]);
     assert_points(read(&gltf), &[[1.0, 2.0, 3.0]]);
 }
 
@@ -272,4 +274,56 @@ fn positions_that_only_an_extension_holds_are_not_taken_for_zeros() {
     gltf.json["accessors"][0]["bufferView"] = json!(null);
     gltf.primitive()["extensions"] = json!({"ACME_packing": {}});
     assert_refused(read(&gltf), "ACME_packing");
+}
+
+#[test]
+fn a_defect_in_what_moves_no_counted_vertex_is_no_error() {
+    let whole = points(&load("a.glb", Gltf::of(&TETRAHEDRON).glb()).unwrap());
+    for (list, defect) in [
+        ("nodes", json!({"children": [99], "scale": "big"})),
+        ("nodes", json!({"children": [1]})),
+        ("accessors", json!({"componentType": 1, "type": "VEC9"})),
+        ("bufferViews", json!({"byteLength": -1})),
+        ("meshes", json!({"primitives": 7})),
+        ("skins", json!({"joints": "none"})),
+        ("animations", json!({"channels": [{"target": null}]})),
+        ("materials", json!(7)),
+    ] {
+        let mut gltf = Gltf::of(&TETRAHEDRON);
+        gltf.push(list, defect);
+        assert_points(load("a.glb", gltf.glb()), &whole);
+    }
+}
+
+#[test]
+fn nodes_without_a_scene_are_placed_from_their_roots() {
+    let mut gltf = Gltf::of(&[1.0f32, 0.0, 0.0]);
+    gltf.json["scenes"] = json!([]);
+    gltf.push("nodes", json!({"children": [0], "translation": [0, 5, 0]}));
+    assert_points(load("a.glb", gltf.glb()), &[[1.0, 5.0, 0.0]]);
+}
+
+#[test]
+fn later_versions_and_unplayed_extensions_are_named() {
+    let mut gltf = Gltf::of(&TETRAHEDRON);
+    gltf.json["extensionsUsed"] = json!(["CESIUM_RTC"]);
+    gltf.json["extensions"] = json!({"CESIUM_RTC": {"center": [1, 2, 3]}});
+    gltf.json["asset"] = json!({"version": "2.1", "minVersion": "2.0"});
+    assert!(load("a.glb", gltf.glb()).unwrap().warnings()[0].message.contains("CESIUM_RTC"));
+    gltf.json["asset"]["minVersion"] = json!("2.1");
+    assert_refused(load("a.glb", gltf.glb()), "2.1");
+}
+
+#[test]
+fn an_escaped_colon_is_part_of_a_file_s_name() {
+    let gltf = Gltf::of(&[1.0f32, 2.0, 3.0]);
+    let supply =
+        |name: &str| Ok(if name == "rig:body.bin" { gltf.bin.clone() } else { Vec::new() });
+    let model = bsphere::load_bytes(
+        "a.gltf",
+        gltf.with_uri("rig%3Abody.bin"),
+        &LoadOptions::default(),
+        supply,
+    );
+    assert_points(model, &[[1.0, 2.0, 3.0]]);
 }

@@ -5,6 +5,7 @@ mod builder;
 mod clips;
 mod damage;
 mod gltf;
+mod library;
 #[path = "../common/mszip.rs"]
 mod mszip;
 mod obj;
@@ -12,6 +13,7 @@ mod raw;
 mod reports;
 #[path = "../common/saved.rs"]
 mod saved;
+mod surfaces;
 mod wrong_files;
 mod x;
 mod x_forms;

@@ -28,7 +28,7 @@ fn offset_stride_and_count_pick_the_positions() {
     assert_refused(raw("a.vb", bytes, 0, 8, None), "stride 8");
     assert_refused(raw("a.vb", bytes, 32, 12, None), "no position fits");
     assert_refused(raw("a.vb", bytes, 0, 12, Some(0)), "no vertices");
-    assert_refused(load("a.vb", bytes), "--stride");
+    assert_refused(load("a.vb", bytes), "not OBJ");
 }
 
 #[test]

@@ -148,3 +148,9 @@ fn an_odd_space_hides_no_mesh() {
         assert_refused(x([POINT.as_bytes(), body].concat()), "a character that is not ASCII");
     }
 }
+
+#[test]
+fn a_compressed_animation_is_named() {
+    let text = "xof 0303txt 0032 Mesh { 1; 0;0;0;; 0; } CompressedAnimationSet walk { 1; 2; }";
+    assert!(load("a.x", text).unwrap().warnings()[0].message.contains("CompressedAnimationSet"));
+}

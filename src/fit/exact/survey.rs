@@ -39,7 +39,7 @@ impl<'a> Survey<'a> {
         let safe = radius * (1.0 - 4.0 * ROUNDOFF) - travelled;
         let measure = |index: usize, marks: &mut [f64], outliers: &mut Vec<[f32; 3]>| {
             let span = points.slice(index * SPAN..(index + 1) * SPAN);
-            let (mut most, mut notable) = (0.0, limit);
+            let (mut most, mut threshold) = (0.0, limit);
             simd::measure_blocks(
                 span,
                 center,
@@ -51,10 +51,10 @@ impl<'a> Survey<'a> {
                     if reach_squared > most {
                         most = reach_squared;
                     }
-                    if reach_squared > notable {
+                    if reach_squared > threshold {
                         add_farthest(outliers, block, center);
                         // Blocks that poke out far less than another are mostly cured along with it.
-                        notable = limit.midpoint(most);
+                        threshold = limit.midpoint(most);
                     }
                 },
             );

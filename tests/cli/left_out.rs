@@ -1,0 +1,117 @@
+//! What is passed over is said, and what people really type is understood.
+
+use crate::builder::{Gltf, TETRAHEDRON};
+use crate::*;
+
+#[test]
+fn a_walk_counts_the_formats_that_it_cannot_read() {
+    let scratch = Scratch::new();
+    for name in ["a.dae", "deep/B.DAE", "c.blend", "wip/d.blend", "notes.txt"] {
+        scratch.write(format!("m/{name}"), "");
+    }
+    scratch.write("m/bsphere.toml", "exclude = 'wip'");
+    scratch.run("bake m --check", 0).says("0 failed; not read: 1 .blend, 2 .dae");
+    scratch.run("inspect m", 0).says("not read: 1 .blend, 2 .dae");
+    scratch.write("m/e.obj", rod(1.0)).run("preview m -o m.png", 0).says("not read: 1 .blend");
+}
+
+#[test]
+fn a_rule_that_matched_nothing_is_named_if_its_folder_was_walked() {
+    let scratch = Scratch::new();
+    let rules = "[[rule]]\nglob = 'props/*.obj'\n[[rule]]\nglob = 'props/tres/**'\n[[rule]]\nglob = '*.vbo'\n";
+    scratch.write("bsphere.toml", rules).write("props/a.obj", rod(1.0));
+    let warned = |paths: &str| {
+        let run = scratch.run(&format!("inspect {paths}"), 0);
+        [1, 3, 5].map(|line| run.err.contains(&format!("line {line}: this rule matched nothing")))
+    };
+    assert_eq!(warned("."), [false, true, true]);
+    assert_eq!(warned("props"), [false, true, false]);
+    assert_eq!(warned("props/a.obj"), [false; 3]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_config_is_warned_of() {
+    let scratch = Scratch::new();
+    scratch.write("m/a.obj", rod(1.0)).link("m/bsphere.toml", "nowhere");
+    for paths in ["m", "m/a.obj"] {
+        let run = scratch.run(&format!("inspect {paths}"), 0);
+        assert_eq!(run.says("bsphere.toml: the link leads to no file").err.lines().count(), 1);
+    }
+}
+
+#[test]
+fn globs_ignore_case_and_composition_in_any_script() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "bsphere.toml",
+        "[[rule]]\nglob = ['éclair/**', 'ΟΔΟΣ*', 'u\u{308}ber.obj']\nscale = 2",
+    );
+    for name in ["Éclair/a.obj", "E\u{301}clair/b.obj", "οδος.obj", "Über.obj"] {
+        assert_near(&scratch.write(name, rod(1.0)).inspect(name)["sphere"]["radius"], 2.0);
+    }
+    assert_near(&scratch.write("uber.obj", rod(1.0)).inspect("uber.obj")["sphere"]["radius"], 1.0);
+}
+
+#[test]
+fn values_take_any_case_and_errors_name_the_comma_or_the_flag() {
+    let (scratch, mut gltf) = (Scratch::new(), Gltf::of(&TETRAHEDRON));
+    scratch.write("a.obj", rod(1.0)).write("a.vb", [0; 24]);
+    let run = scratch.run("inspect a.obj --format JSON --sort Radius -m EXACT --parts=False", 0);
+    assert_eq!(run.json()["models"][0]["parts"], Value::Null);
+    scratch.run("bake a.obj -o out --emit Json,GLTF", 0);
+    scratch.run("completions Bash", 0);
+    for flag in ["scale", "padding", "max-radius"] {
+        scratch.run(&format!("inspect a.obj --{flag} 0,01"), 2).says("no comma");
+    }
+    scratch.run("inspect a.vb", 2).says("--stride or --fvf");
+    gltf.push("scenes", serde_json::json!({}));
+    scratch.write("a.glb", gltf.glb()).run("inspect a.glb --scene 1", 2).says("--scene");
+}
+
+#[test]
+fn a_later_rule_s_fvf_replaces_an_earlier_stride() {
+    let scratch = Scratch::new();
+    scratch
+        .write("bsphere.toml", "stride = 12\n[[rule]]\nglob = '*.vb'\nfvf = 0x12")
+        .write("a.vb", [0; 48]);
+    assert_eq!(scratch.inspect("a.vb")["vertices"], 2);
+    assert_eq!(scratch.inspect("a.vb --stride 16")["vertices"], 3);
+}
+
+/// A point at x = 1, which its one bone draws at x = 11, and a point at the origin with no bone.
+const SKINNED: &str = "xof 0303txt 0032
+    Frame bone { FrameTransformMatrix { 1,0,0,0, 0,1,0,0, 0,0,1,0, 10,0,0,1;; } }
+    Mesh { 2; 0;0;0;, 1;0;0;; 0;
+      SkinWeights { \"bone\"; 1; 1; 1.0; 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;; } }";
+
+#[test]
+fn a_skin_that_leaves_the_sphere_is_warned_of_or_measured() {
+    let scratch = Scratch::new();
+    scratch.write("a.x", SKINNED).run("bake a.x", 0).says("up to 10 outside it; see --skin [skin]");
+    assert_near(&scratch.inspect("a.x")["sphere"]["radius"], 0.5);
+    assert_near(&scratch.inspect("a.x --clips")["envelope"]["radius"], 5.5);
+    let skinned = scratch.inspect("a.x --skin");
+    assert_near(&skinned["sphere"]["radius"], 5.5);
+    assert_eq!(skinned["warnings"], serde_json::json!([]));
+    scratch.write("bsphere.toml", "skin = true").run("bake a.x", 0).says("1 baked");
+}
+
+#[test]
+fn names_are_read_in_the_encoding_that_is_given() {
+    let scratch = Scratch::new();
+    scratch.write("a.obj", b"o Bob\x92s\nv 0 0 0\np 1\n");
+    scratch.write("a.x", b"xof 0303txt 0032 Mesh Bob\x92s { 1; 0;0;0;; 0; }");
+    for file in ["a.obj", "a.x"] {
+        let name = |flags: &str| {
+            scratch.inspect(&format!("{file} --parts{flags}"))["parts"][0]["name"].take()
+        };
+        assert_eq!((name(""), name(" --name-encoding Latin1")), ("Bob痴".into(), "Bob’s".into()));
+    }
+    scratch.run("inspect a.x --name-encoding klingon", 2).says("no label of an encoding");
+    scratch.run("bake . --parts", 0);
+    scratch
+        .write("bsphere.toml", "name-encoding = 'windows-1252'")
+        .run("bake . --parts", 0)
+        .says("Bob’s");
+}

@@ -1,0 +1,61 @@
+//! What a program can do without files, and what it is told when that fails.
+
+use bsphere::{ErrorKind, Method, Positions, Record, Scope};
+use serde_json::json;
+
+use crate::builder::{Gltf, TETRAHEDRON};
+use crate::*;
+
+#[test]
+fn bytes_and_supplied_buffers_give_what_files_do() {
+    let path = project("models/windmill.gltf");
+    let supply = |name: &str| std::fs::read(project("models").join(name));
+    let model =
+        bsphere::load_bytes(&path, std::fs::read(&path).unwrap(), &LoadOptions::default(), supply);
+    assert_eq!(measure(&model.unwrap()), measure(&bsphere::load(&path).unwrap()));
+}
+
+#[test]
+fn arrays_make_a_model_and_are_not_copied() {
+    let corners = vec![[-2.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    let model = Model::from_triangles(corners.clone(), vec![[0, 1, 2]]).unwrap();
+    surfaces::assert_flat(&model, Scope::Whole, Vec3::Z * 2.0);
+    let vectors: Vec<Vec3> = corners.iter().map(|corner| Vec3::from(*corner)).collect();
+    let mesh = tobj::Mesh { positions: corners.concat(), ..Default::default() };
+    for points in [Positions::from(&vectors[..]), Positions::from(&mesh)] {
+        assert_eq!(Method::Exact.fit(points).unwrap(), measure(&model).sphere.into());
+    }
+    assert_refused(Model::from_triangles(corners, vec![[0, 1, 3]]), "index 3 is out of range");
+}
+
+#[test]
+fn errors_have_a_kind_and_name_no_flag() {
+    let mut gltf = Gltf::of(&TETRAHEDRON);
+    let plain = load("a.glb", gltf.glb()).unwrap();
+    let (missing, remote) = (gltf.with_uri("a.bin"), gltf.with_uri("https://example.com/a.bin"));
+    gltf.json["scenes"] = json!([{}, {"nodes": [0]}]);
+    let nested = format!("xof 0303txt 0032 {}", "Frame {".repeat(2000));
+    for (error, kind) in [
+        (bsphere::load("no such.obj").unwrap_err(), ErrorKind::NotFound),
+        (load("a.gltf", missing).unwrap_err(), ErrorKind::NotFound),
+        (load("a.gltf", remote).unwrap_err(), ErrorKind::Forbidden),
+        (load("a.vb", [0; 24]).unwrap_err(), ErrorKind::UnknownFormat),
+        (load("a.obj", "BLENDER").unwrap_err(), ErrorKind::Unsupported),
+        (load("a.obj", "v 1 2").unwrap_err(), ErrorKind::Malformed),
+        (load("a.obj", "o empty").unwrap_err(), ErrorKind::NoGeometry),
+        (load("a.glb", gltf.glb()).unwrap_err(), ErrorKind::EmptyScene),
+        (load("a.x", nested).unwrap_err(), ErrorKind::Limit),
+        (plain.surface(Scope::Whole).unwrap_err(), ErrorKind::InvalidInput),
+    ] {
+        assert!(error.kind() == kind && !error.message().contains("--"), "{error:?}");
+    }
+}
+
+#[test]
+fn a_record_goes_to_text_and_back() {
+    let stored = Record::read(project("tests/data/version-1/record.json")).unwrap();
+    assert_eq!(stored.to_string().parse(), Ok(stored));
+    let record = Record::new(vec![measure(&load("a.obj", "v 0.1 0.2 0.3").unwrap())], Vec::new());
+    assert_eq!(record.to_string().parse(), Ok(record));
+    assert_eq!("{}".parse::<Record>().unwrap_err().kind(), ErrorKind::Malformed);
+}
