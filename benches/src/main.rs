@@ -1,11 +1,15 @@
 //! bsphere beside its peers. Every figure is a ratio within one run, and every answer is checked.
 
 mod bake;
+#[path = "../../tests/common/gltf.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod builder;
 mod chart;
 mod child;
 mod clips;
 mod files;
 mod fits;
+mod growth;
 mod large;
 mod meshes;
 mod peers;
@@ -68,7 +72,10 @@ fn main() -> ExitCode {
             Group::Files => files::run(),
             Group::Clips => clips::run(&options),
             Group::Bake => bake::run(),
-            Group::Growth => files::growth(),
+            Group::Growth => {
+                growth::run();
+                files::growth();
+            }
         }
     }
     ExitCode::SUCCESS

@@ -10,6 +10,8 @@ const VERTICES: usize = 50_000_000;
 const FACES: usize = 20_000_000;
 const NAMES: usize = 32 << 20;
 const SAMPLES: usize = 300_000_000;
+#[cfg(feature = "cli")]
+const DRAWING: usize = 8_000_000_000;
 const DECODED_BYTES: usize = 512 << 20;
 
 /// Longer names are cut.
@@ -63,6 +65,18 @@ pub(super) fn check_names(bytes: usize, file_size: usize) -> Result<()> {
 /// How many nodes and vertices may be posed for the clips of a file.
 pub(super) fn samples(file_size: usize) -> usize {
     SAMPLES.saturating_add(file_size.saturating_mul(1000))
+}
+
+/// For the `work`, in samples, of one picture of so many `faces`: triangles, lines and points.
+#[cfg(feature = "cli")]
+pub(crate) fn check_drawing(work: usize, faces: usize) -> Result<()> {
+    let limit = DRAWING.saturating_add(faces.saturating_mul(200));
+    require!(
+        work <= limit,
+        Limit,
+        "over the limit on drawing: {limit} samples; a preview as .glb has no such limit"
+    );
+    Ok(())
 }
 
 /// Counts the bytes that decompression and decoding produce for one model.

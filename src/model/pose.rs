@@ -73,7 +73,7 @@ impl Mesh {
     /// Where `vertex` of `points`, which are this mesh's own, lies with `weights` for its morphs.
     /// `transform` gives that of a joint, or for `None` that of the mesh's node.
     #[inline]
-    pub(crate) fn place<'a>(
+    fn place<'a>(
         &self,
         points: Positions<'_>,
         vertex: usize,
@@ -86,6 +86,17 @@ impl Mesh {
         {
             point += offsets.positions().at(vertex).as_dvec3() * *weight;
         }
+        self.skin(vertex, point, transform)
+    }
+
+    /// Where `vertex` lies in the world, if morphs have put it at `point`. `transform` is as above.
+    #[inline]
+    pub(crate) fn skin<'a>(
+        &self,
+        vertex: usize,
+        point: DVec3,
+        transform: impl Fn(Option<u32>) -> &'a DAffine3,
+    ) -> DVec3 {
         match self.influences_of(vertex) {
             [] => transform(None).transform_point3(point),
             influences => influences

@@ -5,6 +5,7 @@ mod glb;
 mod page;
 mod picture;
 mod raster;
+mod scanline;
 mod sheet;
 mod sphere_mesh;
 mod subject;
@@ -69,11 +70,11 @@ impl Kind {
         let subject = Subject::read(&files, &input.settings)?;
         let collider = subject.collider.clone();
         let content = match self {
-            Self::Png if alone => Content::Picture(sheet::single(&subject)),
-            Self::Png => Content::Picture(sheet::tile(&subject)),
+            Self::Png if alone => Content::Picture(sheet::single(&subject)?),
+            Self::Png => Content::Picture(sheet::tile(&subject)?),
             Self::Glb => Content::Geometry(Box::new(subject)),
             Self::Html => {
-                Content::Thumbnail(picture::draw(&subject, page::THUMBNAIL, false).png()?)
+                Content::Thumbnail(picture::draw(&subject, page::THUMBNAIL, false)?.png()?)
             }
         };
         Ok(Some(Piece { collider, content }))

@@ -1,5 +1,6 @@
 //! One model inside its translucent sphere. The view is parallel, so every sphere is a true circle.
 
+use anyhow::Result;
 use glam::{DMat3, DVec3, Vec2, Vec3, dvec3};
 
 use super::canvas::{BACKGROUND, Canvas, colour};
@@ -68,14 +69,14 @@ impl Camera {
 }
 
 /// A square of `pixels`. With `tagged`, outlines carry their names if there are several.
-pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Canvas {
+pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Canvas> {
     let mut labelled = subject.spheres();
     labelled.truncate(MOST_SPHERES);
     let spheres: Vec<Sphere> = labelled.iter().map(|sphere| sphere.fit.into()).collect();
     let camera = Camera::new(&spheres, pixels, subject.is_left_handed);
     let points = subject.vertices.positions();
     let raster =
-        Raster::draw(pixels, &subject.faces, |vertex| camera.place(points.at(vertex as usize)));
+        Raster::draw(pixels, &subject.faces, |vertex| camera.place(points.at(vertex as usize)))?;
     let (center, radius) = camera.circle(spheres[0]);
     let weight = (pixels as f32 / 420.0).max(1.0);
 
@@ -121,7 +122,7 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Canvas {
             canvas.disc(mark.truncate(), size, MARK);
         }
     }
-    canvas
+    Ok(canvas)
 }
 
 /// The vertices farthest from the collider's centre, thinned out if the model is itself round.

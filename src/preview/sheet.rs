@@ -1,5 +1,6 @@
 //! Lays pictures out with their captions.
 
+use anyhow::Result;
 use glam::{Vec2, Vec3, vec2};
 
 use super::canvas::{Canvas, LETTER_WIDTH, colour};
@@ -28,7 +29,7 @@ fn shortened(text: &str, head: usize, letters: usize) -> String {
 }
 
 /// A large picture, with a legend at its right.
-pub(super) fn single(subject: &Subject) -> Canvas {
+pub(super) fn single(subject: &Subject) -> Result<Canvas> {
     const VIEW: usize = 760;
     const LETTERS: usize = 38;
     let (model, spheres) = (&subject.collider, subject.spheres());
@@ -55,21 +56,21 @@ pub(super) fn single(subject: &Subject) -> Canvas {
 
     let mut canvas =
         Canvas::new(VIEW + (LETTERS + 4) * LETTER_WIDTH, VIEW.max((lines.len() + 2) * LINE));
-    canvas.paste(0, (canvas.height - VIEW) / 2, &picture::draw(subject, VIEW, true));
+    canvas.paste(0, (canvas.height - VIEW) / 2, &picture::draw(subject, VIEW, true)?);
     let (left, top) = (VIEW + LETTER_WIDTH, (canvas.height - lines.len() * LINE) / 2);
     for (y, (swatch, colour, text)) in (top..).step_by(LINE).zip(lines) {
         swatch
             .inspect(|swatch| canvas.disc(vec2(left as f32 + 6.0, y as f32 + 10.5), 5.5, *swatch));
         canvas.text(left + if swatch.is_some() { 2 * LETTER_WIDTH } else { 0 }, y, &text, colour);
     }
-    canvas
+    Ok(canvas)
 }
 
 /// A small picture over its caption.
-pub(super) fn tile(subject: &Subject) -> Canvas {
+pub(super) fn tile(subject: &Subject) -> Result<Canvas> {
     let model = &subject.collider;
     let radius = format!("{} {}", model.sphere.method, rounded(model.sphere.radius, 5));
-    captioned(&picture::draw(subject, TILE, true), &model.path, &radius)
+    Ok(captioned(&picture::draw(subject, TILE, true)?, &model.path, &radius))
 }
 
 /// What stands in for the [`tile`] of a model that could not be read.

@@ -6,6 +6,8 @@ mod build_tools;
 mod builder;
 mod config;
 mod embed;
+#[cfg(target_os = "linux")]
+mod growth;
 #[cfg(unix)]
 mod guard;
 mod hit;

@@ -302,6 +302,39 @@ fn random_creatures_stay_inside_at_random_times() {
     }
 }
 
+/// Large models take other ways than small ones: what a clip leaves alone is found in a tree, of objects
+/// if the clips are few and of vertices if they are many.
+#[test]
+fn random_creatures_stay_inside_among_a_thousand_props() {
+    for seed in 0..24 {
+        let rng = &mut Rng::with_seed(seed);
+        let creature = Creature::new(rng);
+        let clips: Vec<_> = (0..[2, 6][seed as usize % 2]).map(|_| random_clip(rng)).collect();
+        let mut gltf = creature.gltf();
+        let (corners, places) = (floats(rng, 3 * 4, 1.0), floats(rng, 3 * 1100, 2.0));
+        let positions = gltf.accessor(&corners, 3);
+        let mesh =
+            gltf.push("meshes", json!({"primitives": [{"attributes": {"POSITION": positions}}]}));
+        let (mut props, mut roots) = (Vec::new(), vec![0]);
+        for place in places.chunks(3) {
+            roots.push(gltf.push("nodes", json!({"mesh": mesh, "translation": place})));
+            let corners = corners.chunks(3).map(|corner| Vec3::from_slice(corner).as_dvec3());
+            props.extend(corners.map(|corner| corner + Vec3::from_slice(place).as_dvec3()));
+        }
+        gltf.json["scenes"][0]["nodes"] = json!(roots);
+        clips.iter().for_each(|clip| animate(&mut gltf, clip));
+        for (clip, fitted) in
+            clips.iter().zip(with_clips("a.glb", gltf.glb()).unwrap().clips.unwrap())
+        {
+            let times =
+                (0..=512).flat_map(|step| [0.0, -1e-9].map(|side| f64::from(step) / 512.0 + side));
+            let mut points = props.clone();
+            points.extend(times.flat_map(|time| creature.pose(clip, time)));
+            assert_fits(fitted.sphere, &points, &format!("seed {seed}, clip {}", fitted.index));
+        }
+    }
+}
+
 #[test]
 fn x_clips_follow_the_conventions_of_the_format() {
     let identity = "1. 0. 0. 0. 0. 1. 0. 0. 0. 0. 1. 0. 0. 0. 0. 1.";

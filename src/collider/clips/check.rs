@@ -1,24 +1,24 @@
-//! One look at the two ends of a span, against a fixed ball.
+//! Tests the poses at the two ends of a span, and the motion between them, against a fixed ball.
 
 use glam::{DAffine3, DVec3};
 
-use super::core_set::{Core, GROWS_AT};
-use super::motion::{Motion, Pose, Slack};
+use super::core_set::{CoreSet, GROWS_AT};
+use super::motion::{Body, Bounds, Pose};
+use super::tree::Item;
 
-/// How far beyond the ball, as a share of its radius, motion between samples may be left to stray.
-const STRAYS_TO: f64 = 4e-3;
+/// How far beyond the ball, as a share of its radius, motion between samples may be left to reach.
+const TOLERANCE: f64 = 4e-3;
 
 pub(super) struct Check<'a> {
-    motion: &'a Motion<'a>,
     poses: [&'a Pose; 2],
-    slack: &'a Slack,
-    /// The share of their bounds by which vertices can stray in this span.
+    bounds: &'a Bounds,
+    /// The share of their bounds by which vertices can deviate from their chords in this span.
     share: f64,
     center: DVec3,
-    /// A position beyond this goes into `outside`. It rises with each, to keep only the worst.
-    notable: f64,
+    /// A position farther than this goes into `outside`. It rises with each, to keep only the worst.
+    threshold: f64,
     pub(super) outside: Vec<DVec3>,
-    /// How far from the centre the motion can reach, of what has been looked at.
+    /// How far from the centre the motion that has been checked can reach.
     pub(super) reach: f64,
     /// The span is held if `reach` ends within this, with nothing outside.
     pub(super) limit: f64,
@@ -29,22 +29,20 @@ pub(super) struct Check<'a> {
 impl<'a> Check<'a> {
     /// What lies within `reach` of the centre of `core` need not be looked at.
     pub(super) fn new(
-        motion: &'a Motion<'a>,
         poses: [&'a Pose; 2],
-        (slack, share): (&'a Slack, f64),
-        core: &Core,
+        (bounds, share): (&'a Bounds, f64),
+        core: &CoreSet,
         reach: f64,
     ) -> Self {
         Self {
-            motion,
             poses,
-            slack,
+            bounds,
             share,
             center: core.sphere().center.as_dvec3(),
-            notable: core.radius_plus(GROWS_AT),
+            threshold: core.radius_plus(GROWS_AT),
             outside: Vec::new(),
             reach: reach.max(core.sphere().radius.into()),
-            limit: core.radius_plus(STRAYS_TO),
+            limit: core.radius_plus(TOLERANCE),
             tried: 0,
         }
     }
@@ -55,51 +53,80 @@ impl<'a> Check<'a> {
     }
 
     /// A skinned vertex is a weighted mean of where its joints would each put it, so it is in the ball
-    /// if all of those are. Only a vertex that some joint cannot vouch for is posed.
-    pub(super) fn body(&mut self, index: usize) {
-        let body = &self.motion.rig.bodies[index];
-        for (limb, tree) in body.limbs.clone().zip(&self.motion.rig.shape(body).trees) {
+    /// if all of those are. A vertex is posed only if the tree of one of its clusters cannot cull it.
+    pub(super) fn body(&mut self, body: &Body<'_>) {
+        let weights = &self.bounds.weights[body.weights.clone()];
+        let greatest_weight = weights.iter().map(|weight| weight.size).fold(0.0, f64::max);
+        self.tried += weights.len() / 4;
+        for (index, cluster) in body.clusters.clone().zip(&body.shape.clusters) {
             let ([from, to], own) =
-                (self.poses.map(|pose| &pose.limbs[limb]), self.slack.limbs[limb]);
-            let stray = self.stray(limb);
-            let is_safe = |check: &Self, center: DVec3, radius: f64| {
-                // Once the ball must grow, only positions for it are still of interest.
-                let room =
-                    if check.outside.is_empty() { check.reach - stray } else { check.notable };
-                let room = room - own.stretch * radius - own.swell;
+                (self.poses.map(|pose| &pose.clusters[index]), self.bounds.clusters[index]);
+            let deviation = self.deviation(index);
+            // Whether a ball in the mesh's space is held at both ends.
+            let is_held = |check: &Self, center: DVec3, radius: f64| {
+                // Once the ball must grow, this check will be repeated, so only outliers matter.
+                let room = if check.outside.is_empty() {
+                    check.reach - deviation
+                } else {
+                    check.threshold
+                };
+                let room = room - own.stretch * radius;
                 let fits = |at: &DAffine3| {
                     at.transform_point3(center).distance_squared(check.center) <= room * room
                 };
                 check.has_failed() || room >= 0.0 && fits(from) && fits(to)
             };
-            self.tried +=
-                tree.search(self, is_safe, |check, vertex| check.vertex(index, vertex, stray));
+            let visit = |check: &mut Self, vertex| check.vertex(body, vertex, deviation);
+            let Some((morphs, balls)) = body.shape.morphs.as_ref().zip(cluster.morphs.as_ref())
+            else {
+                let is_culled =
+                    |check: &mut Self, _, center, radius| is_held(check, center, radius);
+                self.tried += cluster.tree.search(self, is_culled, visit);
+                continue;
+            };
+            let is_culled = |check: &mut Self, item: Item, center: DVec3, radius: f64| {
+                let offset = own.morph_offset.min(match item {
+                    Item::Ball(ball) => balls.quick_bound(ball, greatest_weight),
+                    Item::Member(vertex) => morphs.vertex_bound(vertex, greatest_weight),
+                });
+                match item {
+                    _ if is_held(check, center, radius + offset) => true,
+                    // The slower, tighter bound can help only if the ball is held without morphs.
+                    Item::Ball(ball) if is_held(check, center, radius) => {
+                        let (offset, terms) = balls.summed_bound(ball, weights);
+                        check.tried += terms / 4;
+                        is_held(check, center, radius + offset)
+                    }
+                    _ => false,
+                }
+            };
+            self.tried += cluster.tree.search(self, is_culled, visit);
         }
     }
 
-    fn stray(&self, limb: usize) -> f64 {
-        if self.share > 0.0 { self.share * self.slack.limbs[limb].stray } else { 0.0 }
+    fn deviation(&self, cluster: usize) -> f64 {
+        if self.share > 0.0 { self.share * self.bounds.clusters[cluster].deviation } else { 0.0 }
     }
 
-    /// Poses a vertex of body `index`. If it has only one limb, that one strays by `stray`.
-    fn vertex(&mut self, index: usize, vertex: usize, mut stray: f64) {
-        let body = &self.motion.rig.bodies[index];
-        let (shape, mesh) = (self.motion.rig.shape(body), &self.motion.rig.model.meshes[body.mesh]);
-        let influences = mesh.influences_of(vertex);
+    /// Poses a vertex of `body`. If it is in only one cluster, `deviation` is that cluster's.
+    fn vertex(&mut self, body: &Body<'_>, vertex: usize, mut deviation: f64) {
+        let influences = body.shape.mesh.influences_of(vertex);
         if influences.len() > 1 {
-            let limb = |joint: u32| body.limbs.start + shape.slot(Some(joint));
-            stray = influences.iter().map(|by| by.weight * self.stray(limb(by.joint))).sum();
+            let cluster = |joint: u32| body.clusters.start + body.shape.slot(Some(joint));
+            deviation =
+                influences.iter().map(|by| by.weight * self.deviation(cluster(by.joint))).sum();
         }
         for pose in self.poses {
-            let position = self.motion.place(pose, index, vertex);
+            let position = body.place(pose, vertex);
             let distance = position.distance(self.center);
-            if distance > self.notable || distance.is_nan() {
-                self.notable = self.notable.midpoint(distance);
+            if distance > self.threshold || distance.is_nan() {
+                self.threshold = self.threshold.midpoint(distance);
                 self.outside.push(position);
             }
-            let reach = distance + stray;
+            let reach = distance + deviation;
             self.reach = if reach.is_nan() { f64::INFINITY } else { reach.max(self.reach) };
         }
-        self.tried += 2 * (1 + influences.len() + mesh.morphs.len());
+        let morphs = body.shape.morphs.as_ref().map_or(0, |morphs| morphs.of(vertex).len());
+        self.tried += 2 * (1 + influences.len() + morphs);
     }
 }

@@ -1,4 +1,5 @@
-//! A few positions that the model really takes, and the smallest ball around them: a lower bound.
+//! A core set: a few positions that the model really takes. The smallest ball around them is a
+//! lower bound on the answer.
 
 use anyhow::{Result, ensure};
 use glam::{DVec3, Vec3};
@@ -12,15 +13,15 @@ use crate::simd;
 pub(super) const GROWS_AT: f64 = 5e-4;
 
 /// Beyond this many points, those that do not decide the ball are forgotten.
-const CROWDED: usize = 256;
+const MOST_POINTS: usize = 256;
 
 #[derive(Clone)]
-pub(super) struct Core {
+pub(super) struct CoreSet {
     points: Vec<[f32; 3]>,
     sphere: Sphere,
 }
 
-impl Core {
+impl CoreSet {
     pub(super) fn at(point: DVec3) -> Result<Self> {
         let mut core = Self { points: Vec::new(), sphere: Sphere::new(Vec3::ZERO, 0.0) };
         core.take_in([point])?;
@@ -50,7 +51,8 @@ impl Core {
         self.sphere.center.as_dvec3().distance(other.center.as_dvec3()) + f64::from(other.radius)
     }
 
-    /// A sphere around `spheres`. Merging is mostly the tighter way, but can drift without end.
+    /// A sphere around `spheres`. Merging them in turn is usually tighter than keeping the centre, but
+    /// its error grows with their number, so the smaller of the two is taken.
     pub(super) fn around_all(&self, spheres: &[Sphere]) -> Sphere {
         let merged = spheres.iter().copied().fold(self.sphere, Sphere::merge);
         let reach =
@@ -58,22 +60,44 @@ impl Core {
         if merged.radius < reach { merged } else { Sphere::new(self.sphere.center, reach) }
     }
 
+    /// Adds `points`, and fits the ball again.
     pub(super) fn take_in(&mut self, points: impl IntoIterator<Item = DVec3>) -> Result<()> {
         self.points.extend(points.into_iter().map(|point| point.as_vec3().to_array()));
         let finite = self.points.as_flattened().iter().all(|coordinate| coordinate.is_finite());
         ensure!(finite, "a vertex becomes NaN or infinite");
         self.sphere = Method::Exact.fit(Positions::from_slice(&self.points))?;
-        if self.points.len() > CROWDED {
+        if self.points.len() > MOST_POINTS {
             let center = self.sphere.center.as_dvec3();
             let surface =
                 f64::from(self.sphere.radius) * (1.0 - 1e-4) - 2.0 * rounding(self.sphere);
             self.points
                 .retain(|point| center.distance(DVec3::from(point.map(f64::from))) >= surface);
+            if self.points.len() > MOST_POINTS / 2 {
+                self.keep_support()?;
+            }
+            self.points.shrink_to(MOST_POINTS);
         }
         Ok(())
     }
 
-    /// Grows until it all but holds `points`, and gives a sphere that does.
+    /// Keeps just enough points to give the same ball. Any number can lie on its surface, as when many
+    /// clips pass through one pose, and each clip's copy of the set would hold them all.
+    fn keep_support(&mut self) -> Result<()> {
+        let (all, mut support) = (Positions::from_slice(&self.points), vec![self.points[0]]);
+        while support.len() < MOST_POINTS / 2 {
+            let ball = Method::Exact.fit(Positions::from_slice(&support))?;
+            let (index, reach_squared) = simd::farthest(all, ball.center);
+            let farthest = self.points[index];
+            if reach_squared.sqrt() <= f64::from(ball.radius) || support.contains(&farthest) {
+                break;
+            }
+            support.push(farthest);
+        }
+        self.points = support;
+        Ok(())
+    }
+
+    /// Grows until `points` are within [`GROWS_AT`] of it, and gives a sphere that holds them.
     pub(super) fn take_in_all(&mut self, points: Positions<'_>) -> Result<Sphere> {
         loop {
             let (index, reach_squared) = simd::farthest(points, self.sphere.center);

@@ -3,11 +3,23 @@
 //! The smallest ball around some sampled positions is a lower bound. A sweep through a clip adds
 //! positions to it, and proves a sphere that holds all the motion, which is an upper bound. Sweeps
 //! repeat until the two are close.
+//!
+//! An *object* is one instance of one draw, and a *body* is one of its meshes. A *cluster* is, as in
+//! skinning, the vertices of a mesh that one joint has a share in; a rigid mesh has one. A *span*
+//! is a stretch of time with no key inside it, and a vertex's *deviation* is how far it leaves the chord
+//! between its places at the span's ends.
 
+mod batches;
 mod check;
 mod core_set;
+mod morphs;
 mod motion;
+mod playback;
+mod player;
+mod proof;
+mod rest_tree;
 mod rig;
+mod shape;
 mod sweep;
 mod tree;
 
@@ -20,9 +32,10 @@ use crate::fit::Method;
 use crate::model::Model;
 use crate::positions::Positions;
 use crate::shape::Sphere;
-use core_set::Core;
+use core_set::CoreSet;
 pub(super) use core_set::rounding;
-use motion::Motion;
+use player::Player;
+use rest_tree::RestTree;
 use rig::Rig;
 
 /// How much larger than the lower bound a proven sphere may be. The promise is 1%.
@@ -55,20 +68,29 @@ pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sp
     }
     let effort = Effort { spent: AtomicUsize::new(0), limit: model.sample_limit };
     let rig = Rig::new(model, &effort)?;
+    ensure!(!rig.objects.is_empty(), "the clips have no vertices to move");
+    // The buffer that D3DX loads is not what the draws give.
+    let rest_tree = if model.d3dx_rest.is_some() {
+        let drawn = model.pose(&model.draws, &rig.rest_worlds)?;
+        RestTree::new(&rig, drawn.positions(), Method::Exact.fit(drawn.positions()).ok())?
+    } else {
+        RestTree::new(&rig, rest, Some(at_rest))?
+    };
+    let player = |index: usize| Player::new((&rig, &rest_tree), &clips[index], &effort);
     let fit_clip = |index: usize| {
-        let motion = Motion::new(&rig, &clips[index], &effort)?;
-        let mut core = sweep::first_guess(&motion, &effort)?;
+        let player = player(index)?;
+        let mut core = player.first_guess()?;
         loop {
-            let proven = sweep::sweep(&motion, &mut core, &effort)?;
+            let proven = player.sweep(&mut core)?;
             if core.is_within(proven, GAP) {
                 return Ok((proven, core));
             }
         }
     };
-    let (spheres, cores): (Vec<Sphere>, Vec<Core>) =
+    let (spheres, cores): (Vec<Sphere>, Vec<CoreSet>) =
         for_each_clip(clips.len(), &effort, fit_clip)?.into_iter().unzip();
 
-    let mut shared = Core::at(rest.at(0).as_dvec3())?;
+    let mut shared = CoreSet::at(rest.at(0).as_dvec3())?;
     shared.absorb(&cores)?;
     shared.take_in_all(rest)?;
     let envelope = loop {
@@ -78,14 +100,12 @@ pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sp
                 return Ok((spheres[index], None));
             }
             let mut core = shared.clone();
-            Ok((
-                sweep::sweep(&Motion::new(&rig, &clips[index], &effort)?, &mut core, &effort)?,
-                Some(core),
-            ))
+            let proven = player(index)?.sweep(&mut core)?;
+            Ok((proven, (core.sphere() != shared.sphere()).then_some(core)))
         };
         let (mut covers, grown): (Vec<Sphere>, Vec<_>) =
             for_each_clip(clips.len(), &effort, cover_clip)?.into_iter().unzip();
-        // The rest pose is proven by measuring it.
+        // The rest pose does not move, so measuring its vertices is proof enough.
         let mut core = shared.clone();
         covers.push(core.take_in_all(rest)?);
         shared.absorb(grown.iter().flatten().chain([&core]))?;
@@ -95,14 +115,14 @@ pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sp
         }
         effort.spend(rest.len())?;
     };
-    // It has its own margin, which must not leave it smaller than a sphere that it stands for.
+    // Each sphere has its own margin, so a clip's could otherwise be larger than the envelope.
     let radius = spheres
         .iter()
         .fold(envelope.radius.max(at_rest.radius), |most, clip| most.max(clip.radius));
     Ok((spheres, Sphere::new(envelope.center, radius)))
 }
 
-/// Runs `job` for each clip in parallel, and fails in the same words however they were scheduled.
+/// Runs `job` for each clip in parallel, and gives the same error however they were scheduled.
 fn for_each_clip<T: Send>(
     count: usize,
     effort: &Effort,

@@ -1,6 +1,5 @@
 //! What all the clips of a model share: which node carries which vertices.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -8,94 +7,55 @@ use glam::DAffine3;
 use rayon::prelude::*;
 
 use super::Effort;
-use super::tree::Tree;
-use crate::model::{Draw, Mesh, Model, Vertices};
-use crate::positions::Positions;
-use crate::shape::greatest_stretch;
+use super::shape::{Cluster, Shape};
+use crate::model::{Draw, Model};
 
-/// What a limb costs to keep, in samples.
-const LIMB_COST: usize = 200;
+/// What each cluster of each object costs, in samples. Charging for it bounds the memory for objects.
+const CLUSTER_COST: usize = 100;
 
 pub(super) struct Rig<'a> {
     pub(super) model: &'a Model,
     /// For each mesh of the model that is drawn.
     shapes: Vec<Option<Shape<'a>>>,
-    pub(super) bodies: Vec<Body<'a>>,
-    pub(super) limbs: Vec<Limb>,
+    pub(super) draws: Vec<RiggedDraw<'a>>,
+    pub(super) objects: Vec<Object>,
+    /// The number of clusters in all the objects.
+    pub(super) clusters: usize,
+    pub(super) nodes: Vec<RiggedNode>,
     pub(super) rest_worlds: Vec<DAffine3>,
-    /// For each node, whether a limb hangs from it or from a node below it.
-    pub(super) matters: Vec<bool>,
 }
 
-/// A mesh's vertices, by the joints that move them.
-pub(super) struct Shape<'a> {
-    pub(super) points: Positions<'a>,
-    /// Ascending, with `None` for the vertices that follow the mesh's own node.
-    joints: Vec<Option<u32>>,
-    /// For each joint of the skin, its place in `joints`.
-    slots: Vec<usize>,
-    pub(super) trees: Vec<Tree>,
-    /// For each morph of the mesh, the longest of its offsets.
-    pub(super) morph_reach: Vec<f64>,
-}
-
-/// One copy of one mesh.
-pub(super) struct Body<'a> {
+pub(super) struct RiggedDraw<'a> {
     pub(super) draw: &'a Draw,
-    pub(super) mesh: usize,
-    /// One for each tree of its shape.
-    pub(super) limbs: Range<usize>,
+    pub(super) objects: Range<usize>,
+    /// The nodes that its clusters are bound to.
+    pub(super) nodes: Vec<usize>,
+    /// The number of clusters in each of its objects.
+    pub(super) clusters: usize,
+    pub(super) has_morphs: bool,
 }
 
-/// A tree of vertices, fixed to a node.
-pub(super) struct Limb {
-    pub(super) node: Option<usize>,
-    /// From the mesh's space to the node's.
-    pub(super) offset: DAffine3,
-    /// The most that `offset` stretches anything.
-    pub(super) stretch: f64,
-    /// How far the vertices reach from the node, in its space.
-    pub(super) arm: f64,
+/// One instance of one draw.
+#[derive(Clone, Copy)]
+pub(super) struct Object {
+    pub(super) draw: usize,
+    copy: usize,
 }
 
-impl<'a> Shape<'a> {
-    fn new(mesh: &'a Mesh) -> Self {
-        let mut members: BTreeMap<Option<u32>, Vec<_>> = BTreeMap::new();
-        for (point, vertex) in mesh.vertices.positions().iter().zip(0..) {
-            let influences = mesh.influences_of(vertex as usize);
-            let joints = influences
-                .iter()
-                .map(|by| Some(by.joint))
-                .chain(influences.is_empty().then_some(None));
-            joints.for_each(|joint| members.entry(joint).or_default().push((point, vertex)));
-        }
-        let longest = |offsets: &Vertices| {
-            // A NaN is kept, so that nothing is pruned and the vertex is found.
-            offsets
-                .positions()
-                .iter()
-                .map(|offset| offset.as_dvec3().length())
-                .fold(0.0, |most: f64, next| if next > most || next.is_nan() { next } else { most })
-        };
-        let joints: Vec<Option<u32>> = members.keys().copied().collect();
-        let slot = |joint: u32| joints.partition_point(|other| *other < Some(joint));
-        Self {
-            points: mesh.vertices.positions(),
-            slots: (0..=joints.last().copied().flatten().unwrap_or(0)).map(slot).collect(),
-            joints,
-            trees: members
-                .into_values()
-                .collect::<Vec<_>>()
-                .into_par_iter()
-                .map(Tree::new)
-                .collect(),
-            morph_reach: mesh.morphs.iter().map(|(_, offsets)| longest(offsets)).collect(),
-        }
-    }
+#[derive(Clone, Default)]
+pub(super) struct RiggedNode {
+    /// The children that move vertices.
+    pub(super) children: Vec<usize>,
+    /// The draws that have a cluster bound to it.
+    pub(super) carries: Vec<usize>,
+    /// The draws whose morph weights are its own.
+    pub(super) morphs: Vec<usize>,
+}
 
-    /// Which of the trees is that of `joint`.
-    pub(super) fn slot(&self, joint: Option<u32>) -> usize {
-        joint.map_or(0, |joint| self.slots[joint as usize])
+impl RiggedNode {
+    /// Whether a cluster is bound to it or to a node below it.
+    pub(super) fn moves_vertices(&self) -> bool {
+        !self.children.is_empty() || !self.carries.is_empty()
     }
 }
 
@@ -104,49 +64,80 @@ impl<'a> Rig<'a> {
         let draws = &model.draws;
         let mut is_drawn = vec![false; model.meshes.len()];
         draws.iter().for_each(|draw| is_drawn[draw.meshes.clone()].fill(true));
-        let shape = |(mesh, is_drawn): (&'a Mesh, bool)| is_drawn.then(|| Shape::new(mesh));
-        let shapes: Vec<_> = model.meshes.par_iter().zip(is_drawn).map(shape).collect();
-
-        let (mut bodies, mut limbs) = (Vec::new(), Vec::new());
-        let mut matters = vec![false; model.nodes.len()];
-        for (draw, copy) in
-            draws.iter().flat_map(|draw| (0..draw.copies()).map(move |copy| (draw, copy)))
-        {
-            for (mesh, shape) in
-                draw.meshes.clone().zip(shapes[draw.meshes.clone()].iter().flatten())
-            {
-                effort.spend(LIMB_COST * shape.trees.len())?;
-                let first = limbs.len();
-                for (joint, tree) in shape.joints.iter().zip(&shape.trees) {
-                    let bone =
-                        joint.zip(draw.skin).map(|(joint, skin)| model.skins[skin][joint as usize]);
-                    let (node, offset) = match bone {
-                        Some((node, bind)) => (Some(node), bind),
-                        None => (
-                            draw.node,
-                            draw.instances.as_ref().map_or(DAffine3::IDENTITY, |all| all[copy]),
-                        ),
-                    };
-                    let ((center, radius), stretch) =
-                        (tree.whole(), greatest_stretch(offset.matrix3));
-                    limbs.push(Limb {
-                        node,
-                        offset,
-                        stretch,
-                        arm: offset.transform_point3(center).length() + stretch * radius,
-                    });
-                    node.inspect(|node| matters[*node] = true);
-                }
-                bodies.push(Body { draw, mesh, limbs: first..limbs.len() });
-            }
+        let shape = |(mesh, is_drawn): (_, bool)| is_drawn.then(|| Shape::new(mesh)).transpose();
+        let mut rig = Self {
+            model,
+            shapes: model.meshes.par_iter().zip(is_drawn).map(shape).collect::<Result<_>>()?,
+            draws: Vec::new(),
+            objects: Vec::new(),
+            clusters: 0,
+            nodes: vec![RiggedNode::default(); model.nodes.len()],
+            rest_worlds: model.rest_worlds(),
+        };
+        for draw in draws {
+            rig.add(draw, effort)?;
         }
         for (index, node) in model.nodes.iter().enumerate().rev() {
-            node.parent.inspect(|parent| matters[*parent] |= matters[index]);
+            if let Some(parent) = node.parent.filter(|_| rig.nodes[index].moves_vertices()) {
+                rig.nodes[parent].children.push(index);
+            }
         }
-        Ok(Self { model, shapes, bodies, limbs, rest_worlds: model.rest_worlds(), matters })
+        Ok(rig)
     }
 
-    pub(super) fn shape(&self, body: &Body<'_>) -> &Shape<'a> {
-        self.shapes[body.mesh].as_ref().expect("every drawn mesh has a shape")
+    fn add(&mut self, draw: &'a Draw, effort: &Effort) -> Result<()> {
+        let clusters: usize = self.shapes(draw).map(|shape| shape.clusters.len()).sum();
+        // An accessor with no data gives any number of instances in one place, and one of them will do.
+        let is_new = |copy: &usize| {
+            *copy == 0 || draw.instances.as_ref().is_some_and(|all| all[*copy] != all[copy - 1])
+        };
+        let copies = (0..draw.copies()).filter(is_new);
+        let count = copies.clone().count();
+        if clusters * count == 0 {
+            return Ok(());
+        }
+        effort.spend(CLUSTER_COST * clusters * count)?;
+        self.clusters += clusters * count;
+        let (index, first) = (self.draws.len(), self.objects.len());
+        self.objects.try_reserve(count)?;
+        self.objects.extend(copies.map(|copy| Object { draw: index, copy }));
+
+        let all = self.shapes(draw).flat_map(|shape| &shape.clusters);
+        let mut nodes: Vec<usize> =
+            all.filter_map(|cluster| self.binding_of(draw, 0, cluster).0).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes.iter().for_each(|node| self.nodes[*node].carries.push(index));
+        let has_morphs = self.shapes(draw).any(|shape| shape.morphs.is_some());
+        draw.node.filter(|_| has_morphs).inspect(|node| self.nodes[*node].morphs.push(index));
+        let objects = first..self.objects.len();
+        self.draws.push(RiggedDraw { draw, objects, nodes, clusters, has_morphs });
+        Ok(())
+    }
+
+    pub(super) fn clips(&self) -> usize {
+        self.model.clips.as_ref().map_or(0, Vec::len)
+    }
+
+    /// The meshes of `draw` that have vertices.
+    pub(super) fn shapes(&self, draw: &Draw) -> impl Iterator<Item = &Shape<'a>> + use<'_, 'a> {
+        self.shapes[draw.meshes.clone()].iter().flatten().filter(|shape| !shape.clusters.is_empty())
+    }
+
+    /// The node that `cluster` of `object` follows, and the transform from its mesh's space to the node's.
+    pub(super) fn binding(&self, object: Object, cluster: &Cluster) -> (Option<usize>, DAffine3) {
+        self.binding_of(self.draws[object.draw].draw, object.copy, cluster)
+    }
+
+    fn binding_of(&self, draw: &Draw, copy: usize, cluster: &Cluster) -> (Option<usize>, DAffine3) {
+        match cluster.joint.zip(draw.skin) {
+            Some((joint, skin)) => {
+                let (node, inverse_bind) = self.model.skins[skin][joint as usize];
+                (Some(node), inverse_bind)
+            }
+            None => {
+                (draw.node, draw.instances.as_ref().map_or(DAffine3::IDENTITY, |all| all[copy]))
+            }
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Nested balls around the vertices that one joint moves, by which most are never posed.
+//! A sphere tree: a bounding volume hierarchy of balls, by which most of its members are never visited.
 
 use std::ops::Range;
 
@@ -6,77 +6,116 @@ use glam::{DVec3, Vec3};
 
 const LEAF: usize = 8;
 
-pub(super) struct Tree {
+pub(super) struct SphereTree {
     /// Depth first, so that a ball's children follow it.
     balls: Vec<Ball>,
+    /// The centre and the number of each.
     members: Vec<(Vec3, u32)>,
 }
 
-struct Ball {
-    center: DVec3,
-    radius: f64,
+pub(super) struct Ball {
+    pub(super) center: DVec3,
+    pub(super) radius: f64,
     members: Range<usize>,
     /// The next ball that is not inside this one.
     after: usize,
 }
 
-impl Tree {
-    /// Over some vertices, each given by its position in the mesh and its index.
-    pub(super) fn new(members: Vec<(Vec3, u32)>) -> Self {
+/// What a ball holds directly.
+pub(super) enum Contents<'a> {
+    Balls([usize; 2]),
+    Members(&'a [(Vec3, u32)]),
+}
+
+/// What [`SphereTree::search`] asks about.
+#[derive(Clone, Copy)]
+pub(super) enum Item {
+    Ball(usize),
+    Member(usize),
+}
+
+impl SphereTree {
+    /// Over some points, each with its number.
+    pub(super) fn of_points(members: Vec<(Vec3, u32)>) -> Self {
+        Self::new(members, |center, members| {
+            let distances = members.iter().map(|(at, _)| at.as_dvec3().distance_squared(center));
+            distances.fold(0.0, |most, next| if next > most { next } else { most }).sqrt()
+        })
+    }
+
+    /// Over some balls, each given by its centre and its place in `radii`.
+    pub(super) fn of_balls(members: Vec<(Vec3, u32)>, radii: &[f32]) -> Self {
+        Self::new(members, |center, members| {
+            let reach = |(point, number): &(Vec3, u32)| {
+                point.as_dvec3().distance(center) + f64::from(radii[*number as usize])
+            };
+            members.iter().map(reach).fold(0.0, f64::max)
+        })
+    }
+
+    fn new(members: Vec<(Vec3, u32)>, radius: impl Fn(DVec3, &[(Vec3, u32)]) -> f64) -> Self {
         let mut tree = Self { balls: Vec::with_capacity(members.len() / 2), members };
-        tree.split(0..tree.members.len());
+        tree.split(0..tree.members.len(), &radius);
         tree
     }
 
-    fn split(&mut self, range: Range<usize>) {
+    fn split(&mut self, range: Range<usize>, radius_of: &impl Fn(DVec3, &[(Vec3, u32)]) -> f64) {
         let members = &mut self.members[range.clone()];
         let corners = |(low, high): (Vec3, Vec3), (point, _): &(Vec3, u32)| {
             (low.min(*point), high.max(*point))
         };
         let (low, high) = members.iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), corners);
         let center = low.as_dvec3().midpoint(high.as_dvec3());
-        let distances = members.iter().map(|(point, _)| point.as_dvec3().distance_squared(center));
-        let radius = distances.fold(0.0, |most, next| if next > most { next } else { most }).sqrt();
+        let radius = radius_of(center, members);
         let index = self.balls.len();
         self.balls.push(Ball { center, radius, members: range.clone(), after: index + 1 });
         if members.len() > LEAF {
             let (axis, half) = ((high - low).max_position(), members.len() / 2);
-            // The index settles ties, so that the halves do not depend on how the selection works.
+            // The number settles ties, so that the halves do not depend on how the selection works.
             members.select_nth_unstable_by(half, |a, b| {
                 a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1))
             });
-            self.split(range.start..range.start + half);
-            self.split(range.start + half..range.end);
+            self.split(range.start..range.start + half, radius_of);
+            self.split(range.start + half..range.end, radius_of);
             self.balls[index].after = self.balls.len();
         }
     }
 
-    /// The centre and radius of the ball around all the vertices.
-    pub(super) fn whole(&self) -> (DVec3, f64) {
-        (self.balls[0].center, self.balls[0].radius)
+    /// The root comes first, and every ball before those that it holds.
+    pub(super) fn balls(&self) -> &[Ball] {
+        &self.balls
     }
 
-    /// Calls `visit` with each vertex that is in no ball, given by centre and radius, that `is_safe`.
+    pub(super) fn contents(&self, index: usize) -> Contents<'_> {
+        let ball = &self.balls[index];
+        if ball.after == index + 1 {
+            Contents::Members(&self.members[ball.members.clone()])
+        } else {
+            Contents::Balls([index + 1, self.balls[index + 1].after])
+        }
+    }
+
+    /// Calls `visit` with each point that is in no ball, given by centre and radius, that `is_culled`.
     /// Gives the number of balls tried.
     #[inline]
     pub(super) fn search<T>(
         &self,
         state: &mut T,
-        is_safe: impl Fn(&T, DVec3, f64) -> bool,
+        is_culled: impl Fn(&mut T, Item, DVec3, f64) -> bool,
         visit: impl Fn(&mut T, usize),
     ) -> usize {
         let (mut index, mut tried) = (0, 0);
         while let Some(ball) = self.balls.get(index) {
             tried += 1;
-            if is_safe(state, ball.center, ball.radius) {
+            if is_culled(state, Item::Ball(index), ball.center, ball.radius) {
                 index = ball.after;
                 continue;
             }
             index += 1;
             if ball.after == index {
-                for (point, vertex) in &self.members[ball.members.clone()] {
-                    if !is_safe(state, point.as_dvec3(), 0.0) {
-                        visit(state, *vertex as usize);
+                for &(point, number) in &self.members[ball.members.clone()] {
+                    if !is_culled(state, Item::Member(number as usize), point.as_dvec3(), 0.0) {
+                        visit(state, number as usize);
                     }
                 }
                 tried += ball.members.len();

@@ -21,19 +21,28 @@ struct Aim {
     property: Option<Property>,
 }
 
+/// For each mesh, the nodes that take their morph weights from it.
+type Followers = HashMap<usize, Vec<usize>>;
+
+fn followers(document: &Document) -> Followers {
+    let mut followers = Followers::new();
+    for (index, node) in document.nodes.iter().enumerate() {
+        if let Some(mesh) = node.mesh.filter(|_| node.weights.is_none()) {
+            followers.entry(mesh).or_default().push(index);
+        }
+    }
+    followers
+}
+
 /// `None` for a target that moves no vertex, such as a material's colour.
-fn aim(document: &Document, target: &Target) -> Option<Aim> {
+fn aim(followers: &Followers, target: &Target) -> Option<Aim> {
     let pointer =
         target.extensions["KHR_animation_pointer"]["pointer"].as_str().unwrap_or_default();
     let steps: Vec<&str> = pointer.split('/').skip(1).collect();
     let (nodes, path) = match (target.node, &steps[..]) {
         (_, ["nodes", node, path @ ..]) => (vec![node.parse().ok()?], path),
         (_, ["meshes", mesh, path @ ..]) if path.first() == Some(&"weights") => {
-            let mesh = mesh.parse().ok()?;
-            let follows = |node: &usize| {
-                document.nodes[*node].mesh == Some(mesh) && document.nodes[*node].weights.is_none()
-            };
-            ((0..document.nodes.len()).filter(follows).collect(), path)
+            (followers.get(&mesh.parse().ok()?).cloned().unwrap_or_default(), path)
         }
         (node, _) => (vec![node?], &[target.path.as_str()][..]),
     };
@@ -50,7 +59,8 @@ fn aim(document: &Document, target: &Target) -> Option<Aim> {
 
 pub(super) fn moves_anything(document: &Document) -> bool {
     let moves = |animation: &Animation| {
-        animation.channels.iter().any(|channel| aim(document, &channel.target).is_some())
+        // Which nodes a channel drives does not matter here.
+        animation.channels.iter().any(|channel| aim(&Followers::new(), &channel.target).is_some())
     };
     (0..document.animations.len())
         .any(|index| document.animations.get(index, "").map_or(true, moves))
@@ -60,7 +70,7 @@ pub(super) fn moves_anything(document: &Document) -> bool {
 pub(super) fn read(buffers: &mut Buffers<'_>, tree: &mut Nodes) -> Result<Vec<Clip>> {
     let document = buffers.document;
     let places = tree.places.clone();
-    let mut reader = Reader { buffers, places: &places, times: HashMap::new() };
+    let mut reader = Reader { buffers, places: &places, followers: followers(document), times: HashMap::new() };
     let clip = |index: usize| {
         let animation = document.animations.get(index, "animation")?;
         let mut tracks = Vec::new();
@@ -70,7 +80,7 @@ pub(super) fn read(buffers: &mut Buffers<'_>, tree: &mut Nodes) -> Result<Vec<Cl
             {
                 let is_damage =
                     ErrorKind::of(&fault) == ErrorKind::Malformed && !fault.is::<TooLarge>();
-                match aim(document, &channel.target).map(|aim| aim.nodes).as_deref() {
+                match aim(&reader.followers, &channel.target).map(|aim| aim.nodes).as_deref() {
                     Some(&[node]) if is_damage && node < places.len() => tree.blame(node, fault),
                     _ => return Err(fault),
                 }
@@ -84,6 +94,7 @@ pub(super) fn read(buffers: &mut Buffers<'_>, tree: &mut Nodes) -> Result<Vec<Cl
 struct Reader<'a, 'b> {
     buffers: &'a mut Buffers<'b>,
     places: &'a [usize],
+    followers: Followers,
     /// By accessor, since the channels of a clip mostly share one.
     times: HashMap<usize, Arc<[f64]>>,
 }
@@ -95,7 +106,7 @@ impl Reader<'_, '_> {
         channel: &Channel,
         tracks: &mut Vec<Track>,
     ) -> Result<()> {
-        let Some(Aim { nodes, property }) = aim(self.buffers.document, &channel.target) else {
+        let Some(Aim { nodes, property }) = aim(&self.followers, &channel.target) else {
             return Ok(());
         };
         let Sampler { input, output, interpolation } =
