@@ -15,7 +15,7 @@ pub struct Finished {
     pub peak_megabytes: f64,
 }
 
-/// Runs `role`, which is `bsphere`, `tobj`, `gltf` or `hash`, and panics if it fails.
+/// Runs `role`, which is `bsphere`, `tobj`, `gltf`, `ufbx` or `hash`, and panics if it fails.
 pub fn run(role: &str, arguments: &[&dyn AsRef<OsStr>]) -> Finished {
     let mut command = Command::new(std::env::current_exe().expect("this program has a path"));
     let output = command.env(ROLE, role).args(arguments).output().expect("this program starts");
@@ -51,6 +51,10 @@ pub fn act() -> Option<ExitCode> {
                 points.extend(reader.read_positions().expect("it has positions"));
             }
             println!("{} {:?}", points.len(), scalar_loop(&points));
+        }
+        "ufbx" => {
+            let scene = ufbx::load_file(path.to_str()?, Default::default()).expect("valid FBX");
+            println!("{}", scene.meshes[0].num_vertices);
         }
         "hash" => println!("{}", hash_all(path.as_ref())),
         _ => code = bsphere::cli::main(),

@@ -11,8 +11,16 @@ use crate::peers::assert_smallest;
 use crate::timing::race;
 
 /// Each format, its vertices, and its peer.
-const CASES: [(&str, usize, &str); 3] =
-    [("obj", 2_200_000, "tobj"), ("glb", 2_200_000, "gltf"), ("x", 556_000, "assimp")];
+const CASES: [(&str, usize, &str); 8] = [
+    ("obj", 2_200_000, "tobj"),
+    ("glb", 2_200_000, "gltf"),
+    ("x", 556_000, "assimp"),
+    ("stl", 556_000, "assimp"),
+    ("text.stl", 225_000, "assimp"),
+    ("ply", 2_240_000, "assimp"),
+    ("text.ply", 610_000, "assimp"),
+    ("fbx", 1_000_000, "ufbx"),
+];
 
 /// What a generated file must measure.
 struct Expected {
@@ -67,7 +75,7 @@ pub fn run() {
         let expected = generate(&path, vertices);
         let (mut peak, mut peer_peak) = (0.0, None);
         // The shorter a run, the more a busy moment sways it.
-        let rounds = if extension == "obj" { 7 } else { 41 };
+        let rounds = if extension == "glb" { 41 } else { 7 };
         let seconds = race(
             rounds,
             &mut [&mut || peak = inspect(&path, &expected).peak_megabytes, &mut || {
@@ -75,7 +83,7 @@ pub fn run() {
             }],
         );
         print!(
-            "{extension:4}{:5.0} MB  bsphere {:.3} s {peak:4.0} MB   ",
+            "{extension:9}{:5.0} MB  bsphere {:.3} s {peak:4.0} MB   ",
             megabytes(&path),
             seconds[0]
         );
@@ -83,7 +91,7 @@ pub fn run() {
             Some(peak) => {
                 let memory = if peak.is_nan() { String::new() } else { format!("{peak:.0} MB") };
                 println!(
-                    "{peer:6} {:.3} s {memory:>7}  {:.1} times faster",
+                    "{peer:6} {:.3} s {memory:>7}  {:.2} times faster",
                     seconds[1],
                     seconds[1] / seconds[0]
                 );
@@ -107,7 +115,7 @@ pub fn growth() {
             let seconds =
                 race(5, &mut [&mut || peak = inspect(folder.path(), &expected).peak_megabytes]);
             let size = megabytes(&file(0)) * copies as f64;
-            println!("{extension:4}{label:20}{size:6.0} MB {:7.3} s {peak:5.0} MB", seconds[0]);
+            println!("{extension:9}{label:20}{size:6.0} MB {:7.3} s {peak:5.0} MB", seconds[0]);
         }
     }
 }

@@ -7,6 +7,9 @@ mod builder;
 mod chart;
 mod child;
 mod clips;
+#[path = "../../tests/common/fbx.rs"]
+#[expect(dead_code, reason = "the tests use more of it")]
+mod fbx;
 mod files;
 mod fits;
 mod growth;

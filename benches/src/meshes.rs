@@ -8,6 +8,8 @@ use std::path::Path;
 use bsphere::glam::Vec3;
 use serde_json::json;
 
+use crate::fbx::{Fbx, Field, Record, leaf};
+
 /// A closed, lumpy surface in rows, as a scanner would give it.
 pub struct Surface {
     side: u32,
@@ -40,10 +42,14 @@ impl Surface {
         })
     }
 
-    /// In the format that the extension of `path` names.
+    /// In the format that the extension of `path` names, and as text if `.text` precedes that.
     pub fn write(&self, path: &Path) {
         let mut file = BufWriter::new(File::create(path).expect("the scratch folder is writable"));
+        let is_text = path.to_string_lossy().contains(".text.");
         let written = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("stl") => self.stl(&mut file, is_text),
+            Some("ply") => self.ply(&mut file, is_text),
+            Some("fbx") => file.write_all(&self.fbx()),
             Some("obj") => self.obj(&mut file),
             Some("x") => self.x(&mut file),
             _ => self.glb(&mut file),
@@ -72,6 +78,84 @@ impl Surface {
             write!(file, "{}\n 3;{a},{b},{c};", if index > 0 { "," } else { "" })?;
         }
         writeln!(file, ";\n}}")
+    }
+
+    fn stl(&self, file: &mut impl Write, is_text: bool) -> Result<()> {
+        let facets = self.triangles().map(|triangle| {
+            let [a, b, c] = triangle.map(|index| Vec3::from(self.points[index as usize]));
+            [(b - a).cross(c - a).normalize(), a, b, c]
+        });
+        if !is_text {
+            file.write_all(
+                &[&[0; 80][..], &(self.triangles().count() as u32).to_le_bytes()].concat(),
+            )?;
+            return facets.into_iter().try_for_each(|facet| {
+                file.write_all(&[bytemuck::bytes_of(&facet), &[0; 2]].concat())
+            });
+        }
+        writeln!(file, "solid scan")?;
+        for facet in facets {
+            let [normal, a, b, c] =
+                facet.map(|Vec3 { x, y, z }| format!("{x:.6e} {y:.6e} {z:.6e}"));
+            writeln!(
+                file,
+                "facet normal {normal}\nouter loop\nvertex {a}\nvertex {b}\nvertex {c}\nendloop\nendfacet"
+            )?;
+        }
+        writeln!(file, "endsolid scan")
+    }
+
+    fn ply(&self, file: &mut impl Write, is_text: bool) -> Result<()> {
+        writeln!(
+            file,
+            "ply\nformat {} 1.0",
+            if is_text { "ascii" } else { "binary_little_endian" }
+        )?;
+        writeln!(
+            file,
+            "element vertex {}\nproperty float x\nproperty float y\nproperty float z",
+            self.points.len()
+        )?;
+        writeln!(
+            file,
+            "element face {}\nproperty list uchar int vertex_indices\nend_header",
+            self.triangles().count()
+        )?;
+        if is_text {
+            self.points.iter().try_for_each(|[x, y, z]| writeln!(file, "{x:.6} {y:.6} {z:.6}"))?;
+            return self.triangles().try_for_each(|[a, b, c]| writeln!(file, "3 {a} {b} {c}"));
+        }
+        file.write_all(bytemuck::cast_slice(&self.points))?;
+        self.triangles().try_for_each(|triangle| {
+            file.write_all(&[&[3], bytemuck::bytes_of(&triangle)].concat())
+        })
+    }
+
+    /// Binary and compressed, with a normal for each vertex.
+    fn fbx(&self) -> Vec<u8> {
+        let normals = self
+            .points
+            .iter()
+            .flat_map(|point| Vec3::from(*point).normalize().as_dvec3().to_array());
+        let normals = Record(
+            "LayerElementNormal",
+            vec![Field::Long(0)],
+            vec![
+                leaf("MappingInformationType", Field::Text("ByVertice".to_owned())),
+                leaf("ReferenceInformationType", Field::Text("Direct".to_owned())),
+                leaf("Normals", Field::Doubles(normals.collect())),
+            ],
+        );
+        let mut fbx = Fbx::default();
+        let node = fbx.node(0, &[]);
+        fbx.mesh(
+            node,
+            &self.points,
+            &self.triangles().flatten().collect::<Vec<_>>(),
+            3,
+            vec![normals],
+        );
+        fbx.binary()
     }
 
     fn glb(&self, file: &mut impl Write) -> Result<()> {

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use super::guard::Kind;
 use super::store::{Mode, Store, existing};
 use super::{Outcomes, Request, aliases};
+use crate::inputs::input::Skipped;
 use crate::inputs::paths::{folder_of, real};
 use crate::write::depfile::{self, Rule};
 
@@ -28,7 +29,10 @@ pub(super) fn write(
             .chain(buffers.map(|name| model.with_file_name(name)))
             .chain(task.input.config.as_deref().map(Path::to_owned))
             .chain(request.list_file.cloned());
-        rules.push(Rule { targets: task.paths().cloned().collect(), needs: needs.collect() });
+        // A model that was skipped has no outputs, but mending it changes a manifest.
+        let is_skipped = outcome.as_ref().is_err_and(|cause| cause.is::<Skipped>());
+        let targets = task.paths().filter(|_| !is_skipped).cloned().collect();
+        rules.push(Rule { targets, needs: needs.collect() });
     }
     if !request.manifests.is_empty() {
         let targets: Vec<PathBuf> =

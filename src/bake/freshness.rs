@@ -42,7 +42,8 @@ pub(super) fn source_hash(
     }
     files.ensure_unchanged()?;
     // Without `..`, so that a new option cannot be forgotten.
-    let Settings { load, measure: MeasureOptions { methods, conversion }, bounds: _ } = settings;
+    let Settings { load, measure: MeasureOptions { methods, conversion }, bounds: _, formats: _ } =
+        settings;
     let LoadOptions { scene, parts, clips, raw, skin, name_encoding, root: _, faces: _ } = load;
     let methods: Vec<&str> = methods.iter().map(|method| method.name()).collect();
     let raw = raw.map(|raw| (raw.offset, raw.stride, raw.count));

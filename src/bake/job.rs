@@ -22,7 +22,11 @@ pub(crate) struct Baked {
 
 /// `None` if the file turns out to be an output of ours.
 pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<Option<Baked>> {
-    let Some(files) = task.input.open(size_limit)? else { return Ok(None) };
+    // A model that was baked before is one that someone relies on.
+    let excuse = |cause| {
+        if task.paths().any(|path| path.exists()) { cause } else { task.input.excuse(cause) }
+    };
+    let Some(files) = task.input.open(size_limit).map_err(excuse)? else { return Ok(None) };
     let mut job = Job { task, mode: store.mode, files, loaded: None };
     let settings = &*task.input.settings;
     let olds: Vec<_> = (task.outputs.iter())
@@ -31,7 +35,9 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
             (old.as_ref().and_then(|old| output.stored(old)), old)
         })
         .collect();
-    let mut model = job.collider(settings, olds.first().and_then(|(stored, _)| stored.as_ref()))?;
+    let mut model = job
+        .collider(settings, olds.first().and_then(|(stored, _)| stored.as_ref()))
+        .map_err(excuse)?;
 
     // Everything that can fail for the model's sake comes before the first write.
     let mut note = task

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use super::Outcomes;
 use super::guard::Kind;
 use super::store::{Change, Store, existing};
+use crate::inputs::input::Skipped;
 use crate::inputs::paths::Folders;
 use crate::record::{Collider, Failure, Record, path_text};
 use crate::text;
@@ -61,6 +62,7 @@ impl Manifest {
             }
             let model = match outcome {
                 Ok(baked) => baked.as_ref().map(|baked| baked.model.clone()),
+                Err(cause) if cause.is::<Skipped>() => None,
                 Err(cause) => {
                     errors.push(Failure::new(&way, cause));
                     // A copy's collider is in the file's own space, which may not be the manifest's.

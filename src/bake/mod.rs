@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::inputs::batch;
+use crate::inputs::batch::{self, Losses};
 use crate::inputs::find::Found;
 use crate::record::Failure;
 use crate::write::output::Output;
@@ -62,7 +62,7 @@ pub(crate) struct Report<'a> {
     pub(crate) orphans: Vec<Orphan>,
     /// The manifests that were out of date, or why the lists could not be written.
     pub(crate) lists: Result<Vec<Change>>,
-    pub(crate) failures: Vec<Failure>,
+    pub(crate) losses: Losses,
 }
 
 /// Bakes `tasks`, calling `done` after each. Fails before any write if an output would replace a source.
@@ -94,8 +94,9 @@ pub(crate) fn run<'a>(
         let outcomes: Vec<_> = tasks.iter().zip(&outcomes).collect();
         lists = update_lists(request, found, &outcomes, store);
     }
-    let baked = batch::sort_out(tasks, outcomes, |task| &task.input.path, &mut failures);
-    Ok(Report { baked, orphans, lists, failures })
+    let mut losses = Losses::from(failures);
+    let baked = batch::sort_out(tasks, outcomes, |task| &task.input.path, &mut losses);
+    Ok(Report { baked, orphans, lists, losses })
 }
 
 /// Brings the manifests and the depfile up to date, and gives the manifests that were not.

@@ -9,6 +9,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use super::{Common, Console, Paths, Status};
 use crate::bake::{self, Change, Manifest, Mode, Orphan, Report, Request};
 use crate::fit::Method;
+use crate::inputs::batch::Losses;
 use crate::write::output::Output;
 use crate::write::{printable, table};
 
@@ -55,7 +56,7 @@ impl Bake {
         if tasks.is_empty() {
             console.warning("no models were found");
         }
-        let Report { baked, orphans, lists, failures } =
+        let Report { baked, orphans, lists, losses } =
             console.with_progress(tasks.len(), |done| bake::run(&request, &found, &tasks, done))?;
         if found.is_partial
             && (self.prune || self.check || !self.manifest.is_empty() || self.depfile.is_some())
@@ -88,12 +89,12 @@ impl Bake {
             baked.note.inspect(|note| console.warning(&format!("{}: {note}", baked.model.path)));
             status = status.max(console.review(&baked.model, task.input.settings.bounds));
         }
-        status = status.max(console.failures(&failures));
+        status = status.max(console.losses(&losses));
         let with_outputs = baked.iter().filter(|(task, _)| !task.outputs.is_empty()).count();
         let summary = self.summary(
             changed.len() + if self.check { lists.len() } else { 0 },
             with_outputs - changed.len(),
-            failures.len(),
+            &losses,
             orphans.len(),
         );
         console.summary(Some(summary), found.unread.as_deref());
@@ -121,11 +122,13 @@ impl Bake {
         })
     }
 
-    fn summary(&self, changed: usize, unchanged: usize, failed: usize, orphans: usize) -> String {
+    fn summary(&self, changed: usize, unchanged: usize, losses: &Losses, orphans: usize) -> String {
         let (changed_as, orphans_as) =
             if self.check { ("out of date", "orphaned") } else { ("baked", "pruned") };
         let orphans = if orphans > 0 { format!(", {orphans} {orphans_as}") } else { String::new() };
-        format!("{changed} {changed_as}, {unchanged} unchanged, {failed} failed{orphans}")
+        let (failed, skipped) = (losses.failed.len(), losses.skipped.len());
+        let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
+        format!("{changed} {changed_as}, {unchanged} unchanged, {failed} failed{skipped}{orphans}")
     }
 }
 

@@ -8,9 +8,10 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Status;
+use crate::inputs::batch::Losses;
 use crate::inputs::bounds::Bounds;
 use crate::inputs::hints::explain;
-use crate::record::{Collider, Failure};
+use crate::record::Collider;
 use crate::write::printable;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -95,11 +96,10 @@ impl Console {
         Status::Refused
     }
 
-    pub(super) fn failures(&self, failures: &[Failure]) -> Status {
-        for failure in failures {
-            self.error(&format!("{}: {}", failure.path, failure.message));
-        }
-        if failures.is_empty() { Status::Done } else { Status::Failed }
+    pub(super) fn losses(&self, Losses { failed, skipped }: &Losses) -> Status {
+        skipped.iter().for_each(|file| self.warning(&format!("{}: {}", file.path, file.message)));
+        failed.iter().for_each(|file| self.error(&format!("{}: {}", file.path, file.message)));
+        if failed.is_empty() { Status::Done } else { Status::Failed }
     }
 }
 

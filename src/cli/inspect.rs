@@ -47,16 +47,18 @@ enum Order {
 
 impl Inspect {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let Found { inputs, mut failures, unread, .. } =
+        let Found { inputs, failures, unread, .. } =
             self.common.find(&self.paths.all()?, &Method::ALL, console)?;
         if inputs.is_empty() {
             console.warning("no models were found");
         }
         let outcomes =
             console.with_progress(inputs.len(), |done| batch::run(&inputs, done, Input::measure));
-        let measured = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut failures);
+        let mut losses = batch::Losses::from(failures);
+        let measured = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut losses);
         let models = measured.iter().map(|(_, model)| model.clone()).collect();
-        let mut record = Record::new(models, failures);
+        let mut record = Record::new(models, losses.failed);
+        losses.failed = record.errors.clone();
         match (self.format, self.sort) {
             (Format::Json, _) | (_, Order::Path) => {}
             (_, Order::Radius) => {
@@ -71,7 +73,7 @@ impl Inspect {
         })?;
         let reviews =
             measured.iter().map(|(input, model)| console.review(model, input.settings.bounds));
-        let status = reviews.fold(Status::Done, Status::max).max(console.failures(&record.errors));
+        let status = reviews.fold(Status::Done, Status::max).max(console.losses(&losses));
         console.summary(None, unread.as_deref());
         Ok(status)
     }

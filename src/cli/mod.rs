@@ -17,7 +17,7 @@ use crate::load::contain_panic;
 use common::{Common, Paths};
 use console::Console;
 
-/// Fits bounding spheres around OBJ, glTF, DirectX .x and raw meshes, and writes collider metadata.
+/// Fits bounding spheres around OBJ, glTF, FBX, STL, PLY, DirectX .x and raw meshes, and writes collider metadata.
 #[derive(Parser)]
 #[command(name = "bsphere", version, max_term_width = 100)]
 #[command(after_help = "Examples:

@@ -10,6 +10,7 @@ use crate::bake::guard::{self, Guard};
 use crate::fit::Method;
 use crate::inputs::batch;
 use crate::inputs::find::Found;
+use crate::inputs::input::Input;
 use crate::preview::Kind;
 use crate::record::Warning;
 
@@ -31,7 +32,7 @@ pub(super) struct Preview {
 
 impl Preview {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let Found { mut inputs, mut failures, unread, .. } =
+        let Found { mut inputs, failures, unread, .. } =
             self.common.find(&self.paths.all()?, &[Method::Exact], console)?;
         // A walk may come upon the last preview, which is no source.
         inputs.retain(|input| {
@@ -45,9 +46,12 @@ impl Preview {
         let kind = Kind::of(&self.output, inputs.len())?;
         let guard = Guard::new(inputs.iter(), self.paths.list_file());
         guard.admit(&self.output, guard::Kind::Preview)?;
-        let piece = |input: &_, size_limit| kind.piece(input, inputs.len() == 1, size_limit);
+        let piece = |input: &Input, size_limit| {
+            kind.piece(input, inputs.len() == 1, size_limit).map_err(|cause| input.excuse(cause))
+        };
         let outcomes = console.with_progress(inputs.len(), |done| batch::run(&inputs, done, piece));
-        let mut drawn = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut failures);
+        let mut losses = batch::Losses::from(failures);
+        let mut drawn = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut losses);
 
         let mut status = Status::Done;
         for (input, piece) in &mut drawn {
@@ -60,9 +64,9 @@ impl Preview {
                 .warnings
                 .extend(complaint.map(|complaint| Warning::new("bounds", complaint)));
         }
-        status = status.max(console.failures(&failures));
+        status = status.max(console.losses(&losses));
         let pieces: Vec<_> = drawn.iter().map(|(_, piece)| piece).collect();
-        if let Some(bytes) = kind.render(&pieces, &failures)? {
+        if let Some(bytes) = kind.render(&pieces, &losses.failed)? {
             guard.write(&self.output, guard::Kind::Preview, &bytes)?;
             console.summary(Some(format!("wrote {}", self.output.display())), unread.as_deref());
         }

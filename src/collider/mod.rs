@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind};
 use crate::fit::Method;
 use crate::model::{self, Model, Vertices};
 use crate::record::{Clip, Collider, Conversion, Fit, Part, path_text};
-use crate::shape::{Aabb, Sphere};
+use crate::shape::{Aabb, Sphere, round_up};
 pub(crate) use convert::{check_length, check_scale};
 
 /// What to measure. Start from [`MeasureOptions::default`] and set the fields you need.
@@ -106,8 +106,12 @@ fn measure_clips(
         return Ok((Vec::new(), envelope));
     }
     let (spheres, envelope) = clips::fit(model, rest.positions())?;
+    let grown = |sphere: Sphere, margin: f64| {
+        Sphere::new(sphere.center, round_up(f64::from(sphere.radius) + margin))
+    };
+    let envelope = grown(envelope, clips.iter().map(|clip| clip.margin).fold(0.0, f64::max));
     let clip = |(index, sphere): (usize, Sphere)| {
-        let name = clips[index].name.clone();
+        let (name, sphere) = (clips[index].name.clone(), grown(sphere, clips[index].margin));
         Ok(Clip { index, name, sphere: conversion.convert_proven(sphere)? })
     };
     let clips = spheres.into_iter().enumerate().map(clip).collect::<Result<_>>()?;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::input::Skipped;
 use crate::load::{TooLarge, contain_panic};
 use crate::record::Failure;
 
@@ -46,20 +47,36 @@ pub(crate) fn run<I: Sync, T: Send>(
     outcomes.into_iter().enumerate().map(finish).collect()
 }
 
-/// The items that gave something, each with what it gave. Those that failed go to `failures`.
+/// The files that gave nothing.
+pub(crate) struct Losses {
+    pub(crate) failed: Vec<Failure>,
+    pub(crate) skipped: Vec<Failure>,
+}
+
+impl From<Vec<Failure>> for Losses {
+    fn from(failed: Vec<Failure>) -> Self {
+        Self { failed, skipped: Vec::new() }
+    }
+}
+
+/// The items that gave something, each with what it gave. Errors go to `losses`.
 pub(crate) fn sort_out<'a, I, T>(
     items: &'a [I],
     outcomes: Vec<Result<Option<T>>>,
     path: impl Fn(&I) -> &PathBuf,
-    failures: &mut Vec<Failure>,
+    losses: &mut Losses,
 ) -> Vec<(&'a I, T)> {
-    let keep = |(item, outcome): (&'a I, Result<Option<T>>)| {
-        Some((
-            item,
-            outcome.map_err(|cause| failures.push(Failure::new(path(item), &cause))).ok()??,
-        ))
-    };
-    items.iter().zip(outcomes).filter_map(keep).collect()
+    let mut kept = Vec::new();
+    for (item, outcome) in items.iter().zip(outcomes) {
+        match outcome {
+            Ok(given) => kept.extend(given.map(|given| (item, given))),
+            Err(cause) if cause.is::<Skipped>() => {
+                losses.skipped.push(Failure::new(path(item), &cause))
+            }
+            Err(cause) => losses.failed.push(Failure::new(path(item), &cause)),
+        }
+    }
+    kept
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::hints::with_hints;
 use super::paths::{folder_of, real};
 use super::settings::Settings;
 use crate::collider;
-use crate::load::{self, Files};
+use crate::load::{self, Files, TooLarge};
 use crate::model::Model;
 use crate::record::Collider;
 use crate::write::{glb, gltf};
@@ -21,7 +21,21 @@ pub(crate) struct Input {
     pub(crate) settings: Arc<Settings>,
     /// The file that the settings came from.
     pub(crate) config: Option<Arc<Path>>,
+    /// Whether it is skipped if it cannot be read; see [`Format::is_lenient`](load::Format).
+    pub(crate) is_optional: bool,
 }
+
+/// The error of a model that is passed over with a warning.
+#[derive(Debug)]
+pub(crate) struct Skipped(anyhow::Error);
+
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "skipped: {:#}", self.0)
+    }
+}
+
+impl std::error::Error for Skipped {}
 
 impl Input {
     /// The path below its folder argument, or for a named file its name.
@@ -50,10 +64,17 @@ impl Input {
         Ok(Some(files))
     }
 
+    /// `cause`, as [`Skipped`] if this model may be.
+    pub(crate) fn excuse(&self, cause: anyhow::Error) -> anyhow::Error {
+        if self.is_optional && !cause.is::<TooLarge>() { Skipped(cause).into() } else { cause }
+    }
+
     /// `None` as for [`Input::open`].
     pub(crate) fn measure(&self, size_limit: usize) -> Result<Option<Collider>> {
         let measure = |files| self.settings.measure(&load::read(&files, &self.settings.load)?);
-        self.open(size_limit)?.map(measure).transpose()
+        self.open(size_limit)
+            .and_then(|files| files.map(measure).transpose())
+            .map_err(|cause| self.excuse(cause))
     }
 }
 

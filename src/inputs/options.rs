@@ -9,13 +9,15 @@ use serde::{Deserialize, Deserializer, de::Error};
 
 use crate::collider::{check_length, check_scale};
 use crate::fit::Method;
-use crate::load::NameEncoding;
+use crate::load::{Format, NameEncoding};
 use crate::positions::Fvf;
 use crate::record::Axes;
 
 const READING: &str = "Reading";
 const FITTING: &str = "Fitting";
 const RAW: &str = "Raw vertex buffers";
+
+type Choice = &'static Format;
 
 macro_rules! options {
     ($($(#[$attribute:meta])* $name:ident: $kind:ty,)*) => {
@@ -40,6 +42,10 @@ macro_rules! options {
 }
 
 options! {
+    /// The formats that a folder walk takes, of obj, gltf, x, fbx, stl and ply [default: all]
+    #[arg(long, value_name = "FORMAT", value_delimiter = ',', help_heading = READING)]
+    #[serde(deserialize_with = "list_key")]
+    formats: Vec<Choice>,
     /// The glTF scene to read [default: the file's own]
     #[arg(long, value_name = "N", help_heading = READING)]
     scene: usize,
@@ -55,7 +61,7 @@ options! {
     #[arg(short, long, value_name = "M", value_delimiter = ',', help_heading = FITTING)]
     #[serde(deserialize_with = "list_key")]
     method: Vec<Method>,
-    /// Also fit each OBJ object or group, glTF mesh node or .x mesh
+    /// Also fit each OBJ object or group, glTF or FBX mesh node, .x mesh or STL solid
     #[arg(long, switch = FITTING)]
     parts: bool,
     /// Also fit each animation clip, and an envelope over the rest pose and all clips

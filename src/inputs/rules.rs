@@ -87,9 +87,12 @@ impl<'a> Rules<'a> {
             }
             is_excluded = config.exclude.is_match(&relative);
         }
+        let format = Format::by_extension(&path);
+        // Whether the file is here only because a walk saw its extension.
+        let is_by_name = folder.is_some() && !is_raw;
         if folder.is_some() && is_excluded {
             return Ok(None);
-        } else if folder.is_some() && !is_raw && Format::by_extension(&path).is_none() {
+        } else if is_by_name && format.is_none() {
             unread_extension(&path).inspect(|name| *self.unread.entry(name).or_default() += 1);
             return Ok(None);
         }
@@ -105,8 +108,20 @@ impl<'a> Rules<'a> {
                 settings.with_context(|| format!("the settings for {}", path.display()))?;
             self.resolved.insert(key.clone(), Arc::new(settings));
         }
-        let settings = Arc::clone(&self.resolved[&key]);
-        Ok(Some(Input { path, folder: folder.cloned(), settings, config: key.0 }))
+        let mut settings = Arc::clone(&self.resolved[&key]);
+        let mut is_optional = false;
+        if let Some(format) = format.filter(|_| is_by_name) {
+            let is_chosen = |formats: &Vec<&str>| formats.contains(&format.name());
+            if !settings.formats.as_ref().is_none_or(is_chosen) {
+                return Ok(None);
+            }
+            is_optional = format.is_lenient && settings.formats.is_none();
+            // A layout that is meant for the folder's raw buffers must not turn its models into such.
+            if format.is_lenient && settings.load.raw.is_some() {
+                Arc::make_mut(&mut settings).load.raw = None;
+            }
+        }
+        Ok(Some(Input { path, folder: folder.cloned(), settings, config: key.0, is_optional }))
     }
 
     /// What is doubtful about the settings, once every file under the `walked` folders has been seen.

@@ -16,6 +16,8 @@ pub(crate) struct Settings {
     pub(crate) load: LoadOptions,
     pub(crate) measure: MeasureOptions,
     pub(crate) bounds: Bounds,
+    /// The names of the formats that a walk takes, if not all.
+    pub(crate) formats: Option<Vec<&'static str>>,
 }
 
 impl Options {
@@ -23,6 +25,7 @@ impl Options {
     pub(super) fn resolve(self, methods: &[Method], root: Option<&Path>) -> Result<Settings> {
         // Without `..`, so that a new option must find its place here.
         let Self {
+            formats,
             scene,
             skin,
             name_encoding,
@@ -66,6 +69,7 @@ impl Options {
             name_encoding: name_encoding.unwrap_or_default(),
         };
         let measure = MeasureOptions { methods: distinct, conversion };
-        Ok(Settings { load, measure, bounds: Bounds::new(min_radius, max_radius)? })
+        let formats = formats.map(|formats| formats.iter().map(|format| format.name()).collect());
+        Ok(Settings { load, measure, formats, bounds: Bounds::new(min_radius, max_radius)? })
     }
 }

@@ -1,17 +1,11 @@
 //! Names the files that people mistake for ours.
 
-use std::path::Path;
-
+use super::format::Format;
 use super::head::Head;
 
-const MAGIC: [(&[u8], &str); 15] = [
+const MAGIC: [(&[u8], &str); 10] = [
     (b"Kaydara FBX Binary", "an FBX file"),
     (b"; FBX", "an FBX file"),
-    (b"ply\n", "a PLY file"),
-    (b"ply\r", "a PLY file"),
-    (b"solid ", "an STL file"),
-    (b"solid\n", "an STL file"),
-    (b"solid\r", "an STL file"),
     (b"BLENDER", "a Blender file"),
     (b"PXR-USDC", "a USD file"),
     (b"#usda ", "a USD file"),
@@ -24,9 +18,9 @@ const MAGIC: [(&[u8], &str); 15] = [
 
 /// The extension of `path`, if it is that of a model format which is not read.
 #[cfg(feature = "cli")]
-pub(crate) fn unread_extension(path: &Path) -> Option<&'static str> {
+pub(crate) fn unread_extension(path: &std::path::Path) -> Option<&'static str> {
     const UNREAD: &str = "3dm 3ds 3mf abc amf ase b3d blend c4d cmo dae drc dxf fbx iges igs iqm lwo \
-        ma max mb md2 md3 md5mesh mdl mqo ms3d off ply pmd pmx sdkmesh skp smd splat spz step stl stp \
+        ma max mb md2 md3 md5mesh mdl mqo ms3d off pmd pmx sdkmesh skp smd splat spz step stp \
         usd usda usdc usdz vox wrl x3d";
     let extension = path.extension()?;
     UNREAD.split(' ').find(|unread| extension.eq_ignore_ascii_case(unread))
@@ -37,25 +31,16 @@ pub(super) fn by_magic(head: &Head) -> Option<&'static str> {
 }
 
 /// Foreign formats whose signs are too weak to overrule a raw layout.
-pub(super) fn by_guess(head: &Head, path: &Path) -> Option<&'static str> {
-    let (bytes, start, size) = (&head.bytes, head.start(), head.size);
-    let triangles = bytes.get(80..84).map(bytemuck::pod_read_unaligned::<u32>);
-    if triangles.is_some_and(|count| 84 + 50 * u64::from(count) == size as u64) {
-        return Some("an STL file");
+pub(super) fn by_guess(head: &Head, named: Option<&Format>) -> Option<&'static str> {
+    // A binary STL may start with anything.
+    if named.is_some_and(|format| format.name() == "stl") && !head.is_text {
+        return None;
     }
     // COFF starts with its machine: x86, x64, ARM or ARM64, or none in a big or link-time object.
     let machines: [&[u8]; 5] =
         [b"\x4c\x01", b"\x64\x86", b"\xc4\x01", b"\x64\xaa", b"\0\0\xff\xff"];
-    if machines.iter().any(|machine| bytes.starts_with(machine)) {
+    if machines.iter().any(|machine| head.bytes.starts_with(machine)) {
         return Some("a linker's object file (COFF)");
     }
-    if start.starts_with(b"<") {
-        return Some("XML or a web page");
-    }
-    match path.extension()?.to_ascii_lowercase().to_str()? {
-        "fbx" => Some("an FBX file"),
-        "stl" => Some("an STL file"),
-        "ply" => Some("a PLY file"),
-        _ => None,
-    }
+    head.start().starts_with(b"<").then_some("XML or a web page")
 }

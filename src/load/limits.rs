@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::error::require;
 
-const NESTING_DEPTH: usize = 1000;
+pub(super) const NESTING_DEPTH: usize = 1000;
 const PLACED_OBJECTS: usize = 1_000_000;
 const VERTICES: usize = 50_000_000;
 const FACES: usize = 20_000_000;

@@ -1,6 +1,9 @@
 //! Reads model files.
 
 mod blob;
+mod chunks;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod files;
 mod foreign;
 mod format;
@@ -9,8 +12,11 @@ mod head;
 pub(crate) mod limits;
 mod number;
 mod obj;
+mod ply;
 mod raw;
+mod stl;
 pub(crate) mod text;
+mod words;
 mod x;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -38,7 +44,7 @@ pub(crate) use {
 pub struct LoadOptions {
     /// The glTF scene to read, instead of the default one. Other formats ignore it.
     pub scene: Option<usize>,
-    /// Also keep each OBJ object or group, glTF mesh node or .x mesh apart, to be measured alone.
+    /// Also keep each OBJ object or group, glTF or FBX mesh node, .x mesh or STL solid apart, to be measured alone.
     pub parts: bool,
     /// Also read the animation clips, to be measured.
     pub clips: bool,
@@ -54,7 +60,7 @@ pub struct LoadOptions {
     pub name_encoding: NameEncoding,
 }
 
-/// Reads an OBJ, glTF, GLB, VRM or DirectX .x file, which is known by its content.
+/// Reads an OBJ, glTF, GLB, VRM, FBX, STL, PLY or DirectX .x file, which is known by its content.
 ///
 /// # Errors
 /// If the file, or a buffer that it needs, is missing, malformed, without geometry or beyond a limit.

@@ -10,6 +10,8 @@ pub(crate) struct Clip {
     pub(crate) name: Option<String>,
     /// By node, and one at most for each property.
     pub(crate) tracks: Vec<Track>,
+    /// How far from where these tracks put it the file's own curves may put a vertex.
+    pub(crate) margin: f64,
 }
 
 impl Clip {
@@ -18,7 +20,7 @@ impl Clip {
         tracks.reverse();
         tracks.sort_by_key(|track| (track.node, track.property));
         tracks.dedup_by_key(|track| (track.node, track.property));
-        Self { name, tracks }
+        Self { name, tracks, margin: 0.0 }
     }
 }
 

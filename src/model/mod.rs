@@ -10,6 +10,7 @@ mod pose;
 mod surface;
 mod suspects;
 mod weld;
+mod welder;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -26,6 +27,7 @@ pub use mesh::Vertices;
 pub(crate) use mesh::{Influence, Influences, Mesh};
 pub(crate) use node::{Node, Placement, Trs};
 pub use surface::Scope;
+pub(crate) use welder::Welder;
 
 /// Shared, since a file can place one long name many times.
 pub(crate) type Name = Arc<str>;

@@ -93,7 +93,7 @@ fn bits(points: Positions<'_>, vertex: usize) -> (u64, u32) {
 
 /// Folds the halves of a wide product.
 #[inline(always)]
-fn mix(hash: u64, (wide, narrow): (u64, u32)) -> u64 {
+pub(super) fn mix(hash: u64, (wide, narrow): (u64, u32)) -> u64 {
     let other = (u64::from(narrow) ^ hash.rotate_left(32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let product = u128::from(wide ^ hash) * u128::from(other | 1);
     product as u64 ^ (product >> 64) as u64

@@ -115,3 +115,41 @@ fn names_are_read_in_the_encoding_that_is_given() {
         .run("bake . --parts", 0)
         .says("Bob’s");
 }
+
+#[test]
+fn a_walk_skips_the_newer_formats_that_it_cannot_read_unless_they_are_relied_on() {
+    let (scratch, pointer) =
+        (Scratch::with_models(), "version https://git-lfs.github.com/spec/v1\n");
+    scratch.write("models/big.stl", pointer);
+    for command in
+        ["inspect", "preview -o a.png", "bake -o out --manifest a.json", "bake -o out --check"]
+    {
+        scratch
+            .run(&format!("{command} models"), 0)
+            .says("warning: models/big.stl: skipped: this is a Git LFS");
+        scratch.run(&format!("{command} models --formats STL"), 2).says("error: models/big.stl");
+        scratch.run(&format!("{command} models/big.stl"), 2).says("error: models/big.stl");
+    }
+    scratch.run("bake models -o out --manifest a.json", 0).says("1 skipped");
+    assert_eq!(scratch.json("a.json")["errors"], serde_json::json!([]));
+    scratch
+        .write("models/vase.ply", pointer)
+        .run("bake models -o out", 2)
+        .says("error: models/vase.ply");
+    scratch.run("inspect models --formats dae", 2).says("'dae' is not a format");
+}
+
+#[test]
+fn formats_narrow_a_walk_and_a_layout_leaves_its_models_alone() {
+    let scratch = Scratch::with_models();
+    let found = |flags: &str| {
+        scratch.run(&format!("inspect models -f json {flags}"), 0).json()["models"].take()
+    };
+    assert_eq!(found("--formats ply,x").as_array().unwrap().len(), 2);
+    assert_eq!(
+        found("--formats ply --offset 4 --stride 32")[1],
+        scratch.inspect("models/vase.ply")
+    );
+    scratch.write("models/bsphere.toml", "formats = ['stl']");
+    assert_eq!(found("-q")[0]["path"], "models/gear.stl");
+}

@@ -15,7 +15,9 @@ fn fixtures() -> Vec<(PathBuf, Vec<u8>)> {
     let folders = ["models", "tests/data", "tests/data/reports"];
     let files = folders.into_iter().flat_map(|folder| std::fs::read_dir(project(folder)).unwrap());
     let is_model = |path: &PathBuf| {
-        path.extension().is_some_and(|e| ["obj", "gltf", "glb", "x"].iter().any(|m| e == *m))
+        path.extension().is_some_and(|e| {
+            ["obj", "gltf", "glb", "x", "fbx", "stl", "ply"].iter().any(|m| e == *m)
+        })
     };
     let mut paths: Vec<PathBuf> =
         files.map(|entry| entry.unwrap().path()).filter(is_model).collect();
@@ -23,7 +25,13 @@ fn fixtures() -> Vec<(PathBuf, Vec<u8>)> {
     let stored =
         paths.iter().map(|path| (path.file_name().unwrap().into(), std::fs::read(path).unwrap()));
     let forms = x_forms::all(&x_forms::sample()).into_iter().map(|bytes| ("form.x".into(), bytes));
-    stored.chain(forms).chain([("plain.glb".into(), Gltf::of(&TETRAHEDRON).glb())]).collect()
+    let mut all: Vec<_> = stored.chain(forms).collect();
+    all.push(("plain.glb".into(), Gltf::of(&TETRAHEDRON).glb()));
+    all.push(("text.stl".into(), stl::text("a", &[[[1.0, 2.0, 3.0], [4.0; 3], [5.0; 3]]]).into()));
+    all.extend(ply::samples().map(|bytes| ("u.ply".into(), bytes)));
+    #[cfg(feature = "fbx")]
+    all.push(("rig.fbx".into(), fbx::random_scene(&mut Rng::with_seed(1)).binary()));
+    all
 }
 
 fn corrupt(bytes: &[u8], rng: &mut Rng) -> Vec<u8> {

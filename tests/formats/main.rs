@@ -4,15 +4,22 @@
 mod builder;
 mod clips;
 mod damage;
+#[cfg(feature = "fbx")]
+mod fbx;
+#[cfg(feature = "fbx")]
+#[path = "../common/fbx.rs"]
+mod fbx_builder;
 mod gltf;
 mod library;
 #[path = "../common/mszip.rs"]
 mod mszip;
 mod obj;
+mod ply;
 mod raw;
 mod reports;
 #[path = "../common/saved.rs"]
 mod saved;
+mod stl;
 mod surfaces;
 mod wrong_files;
 mod x;

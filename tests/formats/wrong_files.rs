@@ -3,17 +3,12 @@ use crate::*;
 
 #[test]
 fn a_wrong_file_says_what_it_is_under_any_extension() {
-    let binary_stl = [&[0; 80][..], &1u32.to_le_bytes(), &[0; 50]].concat();
     let old_glb = [*b"glTF", [1, 0, 0, 0], [20, 0, 0, 0], [0; 4], [0; 4]].concat();
-    let cases: [(&[u8], &str); 15] = [
+    let cases: [(&[u8], &str); 11] = [
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "Git LFS"),
         (b"", "empty"),
         (b" \r\n", "empty"),
-        (b"Kaydara FBX Binary  \0\x1a\0", "FBX"),
-        (b"; FBX 7.4.0 project file\n", "FBX"),
-        (b"solid cube\nfacet normal 0 0 1\n", "STL"),
-        (&binary_stl, "STL"),
-        (b"ply\nformat ascii 1.0\n", "PLY"),
+        (b"BLENDER-v300", "Blender"),
         (b"\x64\x86\x03\0\0\0\0\0\x10\x02\0\0.text", "linker"),
         (b"\x7fELF\x02\x01\x01\0", "linker"),
         (b"<!DOCTYPE html>", "web page"),

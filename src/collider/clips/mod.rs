@@ -28,6 +28,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use crate::error::require;
 use crate::fit::Method;
 use crate::model::Model;
 use crate::positions::Positions;
@@ -50,8 +51,9 @@ struct Effort {
 impl Effort {
     fn spend(&self, samples: usize) -> Result<()> {
         let spent = self.spent.fetch_add(samples, Ordering::Relaxed) + samples;
-        ensure!(
+        require!(
             spent <= self.limit,
+            Limit,
             "over the limit on animation samples: {} nodes and vertices posed",
             self.limit
         );

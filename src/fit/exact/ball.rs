@@ -48,8 +48,8 @@ impl Ball {
     pub(super) fn take_in(&mut self, point: Vec3) -> bool {
         // The new point is on the new surface, so it serves as the origin.
         let origin = point.as_dvec3();
-        let arms = self.support.map(|held| held.as_dvec3() - origin);
-        let best = smallest_through_origin(&arms[..self.count]);
+        let offsets = self.support.map(|held| held.as_dvec3() - origin);
+        let best = smallest_through_origin(&offsets[..self.count]);
         let radius = best.variance.sqrt();
         if radius <= self.radius {
             return false;
@@ -67,21 +67,21 @@ impl Ball {
     }
 }
 
-/// A ball through the origin and some of the arms.
+/// A ball through the origin and some of the `offsets`: the other points, seen from it.
 #[derive(Clone, Copy, Default)]
 struct Candidate {
     center: DVec3,
     variance: f64,
-    /// A bit for each arm that it passes through.
+    /// A bit for each offset that it passes through.
     members: u32,
 }
 
 impl Candidate {
-    /// The ball that gives each of the `chosen` arms its weight, and the origin the rest. `None`
+    /// The ball that gives each of the `chosen` offsets its weight, and the origin the rest. `None`
     /// unless all weights are positive, which the NaN or infinity of a flat simplex is not.
     #[inline(always)]
     fn weighing<const N: usize>(
-        arms: &[DVec3],
+        offsets: &[DVec3],
         chosen: [usize; N],
         weights: [f64; N],
     ) -> Option<Self> {
@@ -90,47 +90,47 @@ impl Candidate {
         }
         let mut ball = Self::default();
         for (index, weight) in chosen.into_iter().zip(weights) {
-            ball.center += arms[index] * weight;
-            ball.variance += arms[index].length_squared() * weight;
+            ball.center += offsets[index] * weight;
+            ball.variance += offsets[index].length_squared() * weight;
             ball.members |= 1 << index;
         }
         ball.variance -= ball.center.length_squared();
         Some(ball)
     }
 
-    /// Replaces `self` with `other` if that is larger, and says whether it then holds every arm.
+    /// Replaces `self` with `other` if that is larger, and says whether it then holds every offset.
     #[inline(always)]
-    fn settled_by(&mut self, other: Option<Self>, arms: &[DVec3]) -> bool {
+    fn settled_by(&mut self, other: Option<Self>, offsets: &[DVec3]) -> bool {
         let Some(other) = other.filter(|other| other.variance > self.variance) else {
             return false;
         };
         *self = other;
-        arms.iter().all(|arm| arm.distance_squared(other.center) <= other.variance * HELD)
+        offsets.iter().all(|offset| offset.distance_squared(other.center) <= other.variance * HELD)
     }
 }
 
-/// The smallest ball around `arms` that passes through the origin: the largest candidate.
-fn smallest_through_origin(arms: &[DVec3]) -> Candidate {
+/// The smallest ball around `offsets` that passes through the origin: the largest candidate.
+fn smallest_through_origin(offsets: &[DVec3]) -> Candidate {
     let mut best = Candidate::default();
     let longer = |a: usize, b: usize| {
-        if arms[b].length_squared() > arms[a].length_squared() { b } else { a }
+        if offsets[b].length_squared() > offsets[a].length_squared() { b } else { a }
     };
-    let longest = (1..arms.len()).fold(0, longer);
-    if best.settled_by(Candidate::weighing(arms, [longest], [0.5]), arms) {
+    let longest = (1..offsets.len()).fold(0, longer);
+    if best.settled_by(Candidate::weighing(offsets, [longest], [0.5]), offsets) {
         return best;
     }
-    for j in 1..arms.len() {
+    for j in 1..offsets.len() {
         for i in 0..j {
-            let weights = triangle_weights(arms[i], arms[j]);
-            if best.settled_by(Candidate::weighing(arms, [i, j], weights), arms) {
+            let weights = triangle_weights(offsets[i], offsets[j]);
+            if best.settled_by(Candidate::weighing(offsets, [i, j], weights), offsets) {
                 return best;
             }
         }
     }
     for chosen @ [i, j, k] in [[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]] {
-        if k < arms.len() {
-            let weights = tetrahedron_weights(arms[i], arms[j], arms[k]);
-            if best.settled_by(Candidate::weighing(arms, chosen, weights), arms) {
+        if k < offsets.len() {
+            let weights = tetrahedron_weights(offsets[i], offsets[j], offsets[k]);
+            if best.settled_by(Candidate::weighing(offsets, chosen, weights), offsets) {
                 return best;
             }
         }

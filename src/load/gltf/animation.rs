@@ -70,7 +70,8 @@ pub(super) fn moves_anything(document: &Document) -> bool {
 pub(super) fn read(buffers: &mut Buffers<'_>, tree: &mut Nodes) -> Result<Vec<Clip>> {
     let document = buffers.document;
     let places = tree.places.clone();
-    let mut reader = Reader { buffers, places: &places, followers: followers(document), times: HashMap::new() };
+    let mut reader =
+        Reader { buffers, places: &places, followers: followers(document), times: HashMap::new() };
     let clip = |index: usize| {
         let animation = document.animations.get(index, "animation")?;
         let mut tracks = Vec::new();

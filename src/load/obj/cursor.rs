@@ -13,11 +13,6 @@ fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | 0x0b | 0x0c)
 }
 
-/// Whether `line`, given without its end, asks to be continued.
-pub(super) fn ends_in_backslash(line: &[u8]) -> bool {
-    line.iter().rfind(|byte| !is_blank(**byte)) == Some(&b'\\')
-}
-
 impl<'a> Cursor<'a> {
     #[inline(always)]
     pub(super) fn rest(&self) -> &'a [u8] {

@@ -1,6 +1,6 @@
 //! Joins scanned chunks in file order, and decides which vertices count.
 
-use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
 
@@ -19,9 +19,6 @@ pub(super) struct Merger {
     most_vertices: usize,
     wants_parts: bool,
     wants_faces: bool,
-    /// Chunks that arrived before their turn.
-    waiting: BTreeMap<usize, Scanned>,
-    next: usize,
     /// Everything so far, as if it had been one chunk. Corners are kept only when they are needed.
     whole: Scanned,
     has_elements: bool,
@@ -39,16 +36,10 @@ impl Merger {
         }
     }
 
-    /// Takes chunk `number`. False once the file is known to be bad.
-    pub(super) fn add(&mut self, number: usize, chunk: Scanned) -> bool {
-        self.waiting.insert(number, chunk);
-        while self.whole.error.is_none()
-            && let Some(chunk) = self.waiting.remove(&self.next)
-        {
-            self.append(chunk);
-            self.next += 1;
-        }
-        self.whole.error.is_none()
+    /// Takes the next chunk, and breaks once the file is known to be bad.
+    pub(super) fn add(&mut self, chunk: Scanned) -> ControlFlow<()> {
+        self.append(chunk);
+        if self.whole.error.is_none() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
     fn append(&mut self, mut chunk: Scanned) {

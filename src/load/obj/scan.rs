@@ -1,6 +1,7 @@
 //! Reads the statements of one chunk, knowing nothing of the chunks before it.
 
-use super::cursor::{Cursor, ends_in_backslash};
+use super::cursor::Cursor;
+use crate::load::chunks::ends_in_backslash;
 use crate::load::text::is_among;
 use crate::load::{NameEncoding, limits, number, text};
 use crate::simd;

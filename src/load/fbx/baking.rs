@@ -1,0 +1,66 @@
+//! Turns a function of time into linear keys that follow it to within a tolerance.
+
+use anyhow::Result;
+
+use super::Spending;
+
+/// An interval is cut in three this often at most. What is still not straight then is a jump.
+const DEEPEST: u32 = 16;
+
+/// The bytes that a key of a node takes in the end: a time and a value in each of three tracks.
+const KEY_SIZE: usize = 120;
+
+pub(super) struct Baker<'a, T> {
+    pub(super) evaluate: &'a dyn Fn(f64) -> T,
+    /// Whether the last value is near enough to the blend of the first two at that share.
+    pub(super) is_near: &'a dyn Fn(&T, &T, f64, &T) -> bool,
+    pub(super) budget: &'a mut Spending,
+}
+
+type Key<T> = (f64, T);
+
+impl<T: Copy> Baker<'_, T> {
+    /// The keys from the first of `seeds` to the last, which are the function's own. Two keys at one
+    /// time are a jump.
+    pub(super) fn bake(&mut self, seeds: &[Key<T>]) -> Result<Vec<Key<T>>> {
+        let mut keys = seeds[..1].to_vec();
+        for [from, to] in seeds.array_windows() {
+            self.refine(*from, *to, 0, from.0, &mut keys)?;
+        }
+        Ok(keys)
+    }
+
+    /// Adds the keys after `from`, up to `to`. `seed` is the time of the last seed.
+    fn refine(
+        &mut self,
+        from: Key<T>,
+        to: Key<T>,
+        depth: u32,
+        seed: f64,
+        keys: &mut Vec<Key<T>>,
+    ) -> Result<()> {
+        let at = |share: f64| {
+            let time = from.0 + (to.0 - from.0) * share;
+            (time, (self.evaluate)(time))
+        };
+        // The error of a cubic is at most 1.3 times that at its thirds. The odd share catches whole turns.
+        let thirds = [at(1.0 / 3.0), at(2.0 / 3.0)];
+        let is_near = |share: f64, key: Key<T>| (self.is_near)(&from.1, &to.1, share, &key.1);
+        let is_straight = is_near(1.0 / 3.0, thirds[0])
+            && is_near(2.0 / 3.0, thirds[1])
+            && is_near(0.4729, at(0.4729));
+        if !is_straight && depth < DEEPEST {
+            for [from, to] in [from, thirds[0], thirds[1], to].array_windows() {
+                self.refine(*from, *to, depth + 1, seed, keys)?;
+            }
+            return Ok(());
+        }
+        self.budget.spend(KEY_SIZE)?;
+        // Steps fall on seeds, so that nodes which step together are never seen apart.
+        if !is_straight {
+            keys.push(if from.0 == seed { (from.0, to.1) } else { (to.0, from.1) });
+        }
+        keys.push(to);
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! The nodes of a scene, and what they draw.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result};
+use ufbx::{ElementType, Scene, SkinningMethod};
+
+use super::mesh::{self, Channel};
+use super::{Spending, matrix, trs};
+use crate::error::require;
+use crate::load::text::quote;
+use crate::load::{LoadOptions, limits};
+use crate::model::{Draw, Model, Name, Node, Placement};
+use crate::record::Warning;
+
+/// Where the scene's objects went in the model.
+pub(super) struct Rig<'a> {
+    /// For each node of the scene.
+    pub(super) places: Vec<Option<usize>>,
+    /// By its element, each blend channel once for each node that it moves.
+    pub(super) channels: HashMap<u32, Vec<(usize, Channel<'a>)>>,
+}
+
+pub(super) fn build<'a>(
+    scene: &'a Scene,
+    options: &LoadOptions,
+    budget: &mut Spending,
+) -> Result<(Model, Rig<'a>)> {
+    let mut model = Model { parts: options.parts.then(Vec::new), ..Model::default() };
+    let mut rig = Rig { places: vec![None; scene.nodes.len()], channels: HashMap::new() };
+    let drawn = add_nodes(scene, &mut model, &mut rig.places);
+    let properties = scene.anim_layers.iter().flat_map(|layer| &layer.anim_props);
+    let animated: HashSet<u32> =
+        properties.filter(|each| moves(each)).map(|each| each.element.element_id).collect();
+    model.is_animated = !animated.is_empty();
+    let driven = if options.clips { animated } else { HashSet::new() };
+    let mut meshes: HashMap<u32, (Draw, Vec<Channel<'a>>)> = HashMap::new();
+    for (place, mesh) in drawn {
+        let name = model.nodes[place].name.clone();
+        if !meshes.contains_key(&mesh.element.typed_id) {
+            let read = mesh::add(&mut model, mesh, &rig.places, &driven, options.faces, budget);
+            let read = read.with_context(|| {
+                format!("mesh {}", quote(name.as_deref().unwrap_or_default().as_bytes()))
+            })?;
+            meshes.insert(mesh.element.typed_id, read);
+        }
+        let (draw, channels) = &meshes[&mesh.element.typed_id];
+        budget.spend(channels.len() * size_of::<Channel<'_>>())?;
+        for channel in channels {
+            rig.channels
+                .entry(channel.source.element.element_id)
+                .or_default()
+                .push((place, channel.clone()));
+        }
+        model.add_part(name, [Draw { node: Some(place), ..draw.clone() }]);
+        limits::check_placements(model.draws.len())?;
+    }
+    model.warnings.extend(warnings(scene));
+    let has_only_nurbs = model.draws.is_empty() && !scene.nurbs_surfaces.is_empty();
+    require!(
+        !has_only_nurbs,
+        NoGeometry,
+        "no geometry but NURBS, which are not read; convert them to polygons"
+    );
+    Ok((model, rig))
+}
+
+/// Whether the animation of this property can move a vertex.
+pub(super) fn moves(property: &ufbx::AnimProp) -> bool {
+    let is_transform = ["Lcl ", "Rotation", "Scaling", "PreRotation", "PostRotation", "Geometric"];
+    property.anim_value.curves.iter().any(Option::is_some)
+        && match property.element.type_ {
+            ElementType::Node => {
+                is_transform.iter().any(|start| property.prop_name.starts_with(start))
+            }
+            ElementType::BlendChannel => property.prop_name == "DeformPercent",
+            _ => false,
+        }
+}
+
+/// Adds the nodes depth first, and gives the meshes that count, each with the place of its node.
+fn add_nodes<'a>(
+    scene: &'a Scene,
+    model: &mut Model,
+    places: &mut [Option<usize>],
+) -> Vec<(usize, &'a ufbx::Mesh)> {
+    let is_helper = |node: &ufbx::Node| node.is_geometry_transform_helper || node.is_scale_helper;
+    let (mut drawn, mut pending) =
+        (Vec::new(), vec![(&*scene.root_node, None::<usize>, true, false)]);
+    while let Some((node, parent, counts, in_levels)) = pending.pop() {
+        let place = model.nodes.len();
+        if places[node.element.typed_id as usize].replace(place).is_some() {
+            continue;
+        }
+        // The nodes that `ufbx` adds stand in for their parent.
+        let name = match parent {
+            Some(parent) if is_helper(node) => model.nodes[parent].name.clone(),
+            _ => (!node.element.name.is_empty()).then(|| Name::from(&*node.element.name)),
+        };
+        let rest = if node.is_root {
+            Placement::Matrix(matrix(&node.node_to_parent))
+        } else {
+            Placement::Trs(trs(node.local_transform))
+        };
+        model.nodes.push(Node { name, parent, rest });
+        let meshes =
+            node.all_attribs.iter().filter(|each| each.type_ == ElementType::Mesh && counts);
+        let meshes = meshes.map(|each| &scene.meshes[each.typed_id as usize]);
+        drawn.extend(meshes.filter(|mesh| mesh.num_vertices > 0).map(|mesh| (place, mesh)));
+        // Of a group of levels of detail only the first counts. The others may still hold joints.
+        let is_group = |node: &ufbx::Node| {
+            node.all_attribs.iter().any(|each| each.type_ == ElementType::LodGroup)
+        };
+        let has_levels = (in_levels && is_helper(node))
+            || is_group(node)
+            || node.children.iter().any(|child| is_helper(child) && is_group(child));
+        let first = node.children.iter().position(|child| !is_helper(child));
+        for (index, child) in node.children.iter().enumerate().rev() {
+            let is_shown = !has_levels || is_helper(child) || Some(index) == first;
+            pending.push((child, Some(place), counts && is_shown, has_levels));
+        }
+    }
+    drawn
+}
+
+fn warnings(scene: &Scene) -> impl Iterator<Item = Warning> {
+    let is_dual = |skin: &ufbx::SkinDeformer| {
+        skin.skinning_method == SkinningMethod::DualQuaternion
+            || skin.skinning_method == SkinningMethod::BlendedDqLinear
+                && skin.dq_weights.iter().any(|weight| *weight > 0.0)
+    };
+    let curves = scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len();
+    let is_cut = scene
+        .metadata
+        .warnings
+        .iter()
+        .any(|warning| warning.type_ == ufbx::WarningType::TruncatedArray);
+    let all = [
+        (
+            scene.skin_deformers.iter().any(|skin| is_dual(skin)),
+            "dual-quaternion",
+            "a dual-quaternion skin is blended linearly, which gives another shape where it bends",
+        ),
+        (curves > 0, "free-form", "NURBS and curves are skipped"),
+        (
+            !scene.cache_deformers.is_empty(),
+            "unplayed",
+            "a vertex cache is not read, and could move vertices",
+        ),
+        (
+            scene.meshes.iter().any(|mesh| mesh.skin_deformers.len() > 1),
+            "unplayed",
+            "a mesh has several skins, and only the first is read",
+        ),
+        (is_cut, "unterminated", "an array is shorter than its mesh needs"),
+    ];
+    all.into_iter()
+        .filter(|(applies, ..)| *applies)
+        .map(|(_, code, message)| Warning::new(code, message))
+}

@@ -1,0 +1,56 @@
+//! Tells that a file was cut short, which `ufbx` may take for a whole file with less in it.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::text::line_of;
+
+/// Walks the outermost records, each of which starts with where it ends. An empty one is the last.
+pub(super) fn check_binary(file: &[u8]) -> Result<()> {
+    let is_big_endian = file.get(22).is_some_and(|flag| *flag != 0);
+    let number = |at: usize, size: usize| {
+        let bytes = file.get(at..).and_then(|rest| rest.get(..size));
+        let bytes =
+            bytes.with_context(|| format!("the file is truncated at byte {}", file.len()))?;
+        let next =
+            |value: usize, byte: &u8| value.saturating_mul(256).saturating_add((*byte).into());
+        anyhow::Ok(if is_big_endian {
+            bytes.iter().fold(0, next)
+        } else {
+            bytes.iter().rfold(0, next)
+        })
+    };
+    let size = if number(23, 4)? >= 7500 { 8 } else { 4 };
+    let mut at = 27;
+    while let end = number(at, size)?
+        && end > at
+    {
+        at = end;
+    }
+    Ok(())
+}
+
+/// Every brace must be closed, and the connections, without which no mesh is drawn, be there.
+pub(super) fn check_text(file: &[u8]) -> Result<()> {
+    let (mut at, mut depth, mut has_connections) = (0, 0, false);
+    while let Some(found) = memchr::memchr3(b'{', b'}', b'"', &file[at..]) {
+        let (before, mark) = (&file[at..at + found], file[at + found]);
+        let line = &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..];
+        at += found + 1;
+        let skip_to =
+            |end: u8| memchr::memchr(end, &file[at..]).map_or(file.len(), |len| at + len + 1);
+        match mark {
+            _ if memchr::memchr(b';', line).is_some() => at = skip_to(b'\n'),
+            b'"' => at = skip_to(b'"'),
+            b'{' => {
+                has_connections |=
+                    depth == 0 && line.trim_ascii_start().starts_with(b"Connections");
+                depth += 1;
+            }
+            _ => depth -= 1,
+        }
+    }
+    let line = || line_of(file, file.len());
+    ensure!(depth <= 0, "line {}: the file is truncated before a closing brace", line());
+    ensure!(has_connections, "line {}: the FBX text is truncated before its 'Connections'", line());
+    Ok(())
+}

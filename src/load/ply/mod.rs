@@ -1,0 +1,69 @@
+//! PLY, as text or binary in either byte order. Only positions and the corners of faces are kept.
+
+mod binary;
+mod corners;
+mod header;
+mod text;
+
+use anyhow::{Result, bail};
+
+use super::head::Head;
+use super::{Files, LoadOptions};
+use crate::model::{Model, Part, Vertices};
+use crate::record::Warning;
+use corners::Corners;
+use header::Header;
+
+pub(super) fn recognises(head: &Head, _is_named: bool) -> bool {
+    let first = head.start().split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    first.trim_ascii_end().eq_ignore_ascii_case(b"ply")
+}
+
+pub(super) fn admits(_: &Head) -> Result<()> {
+    bail!("not PLY, or truncated: its first line is not 'ply'")
+}
+
+pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
+    let (file, header) = (files.model(), Header::read(files.model())?);
+    // A row takes a byte at least. Checked before anything of that size is allocated.
+    for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
+        if element.count > file.len() {
+            return Err(truncated(element));
+        }
+    }
+    let mut corners = Corners::new(header.vertex_count().unwrap_or(0), options.faces);
+    let mut warnings = Vec::new();
+    let vertices: Vertices = match header.is_big_endian {
+        None => text::read(file, &header, &mut corners, &mut warnings)?,
+        Some(false) => binary::read::<false>(file, &header, &mut corners, &mut warnings)?,
+        Some(true) => binary::read::<true>(file, &header, &mut corners, &mut warnings)?,
+    };
+    let stored = vertices.len();
+    let mut model = Model::of_mesh(corners.into_mesh(vertices, &mut warnings)?);
+    let has_edges =
+        header.elements.iter().any(|element| element.name == "'edge'" && element.count > 0);
+    if has_edges && model.meshes[0].len() < stored {
+        let message = "edges are not read, so the vertices that no face uses do not count";
+        warnings.push(Warning::new("unplayed", message));
+    }
+    model.parts = options.parts.then(|| vec![Part { name: None, draws: 0..1, subset: None }]);
+    model.warnings = warnings;
+    Ok(model)
+}
+
+#[cfg(feature = "cli")]
+pub(super) fn references(files: &Files<'_>) -> Result<Vec<Vec<u8>>> {
+    Ok(Header::read(files.model())?.textures)
+}
+
+fn truncated(element: &header::Element) -> anyhow::Error {
+    anyhow::anyhow!(
+        "the file is truncated: it ends before the last of {} {} rows",
+        element.count,
+        element.name
+    )
+}
+
+fn trailing() -> Warning {
+    Warning::new("trailing", "what follows the rows that the header declares is skipped")
+}

@@ -1,0 +1,147 @@
+//! Text STL. Only `vertex`, the ends of facets and the names of solids matter.
+
+use std::ops::ControlFlow;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Solids;
+use crate::load::chunks::{CHUNK, scan_in_order};
+use crate::load::words::{Words, comma_warning, unexpected};
+use crate::load::{Blob, NameEncoding, limits};
+use crate::model::Name;
+use crate::record::Warning;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Keyword {
+    Solid,
+    Facet,
+    Vertex,
+    EndLoop,
+    EndFacet,
+    EndSolid,
+}
+
+#[derive(Default)]
+struct Scanned {
+    keywords: Vec<Keyword>,
+    /// One for each [`Keyword::Vertex`].
+    points: Vec<[f32; 3]>,
+    /// One for each [`Keyword::Solid`].
+    names: Vec<Option<Name>>,
+    /// How many lines have ended.
+    lines: usize,
+    saw_comma: bool,
+    /// What is wrong on the line after those.
+    fault: Option<anyhow::Error>,
+}
+
+pub(super) fn read(file: &Blob, names: NameEncoding, solids: &mut Solids) -> Result<()> {
+    let (mut lines, mut last, mut saw_comma, mut outcome) = (0, None, false, Ok(()));
+    let scan = |chunk: &[u8], ()| {
+        let (mut scanned, mut words) = (Scanned::default(), Words::new(chunk));
+        scanned.fault = scanned.scan(&mut words, names).err();
+        Scanned { saw_comma: words.saw_comma, ..scanned }
+    };
+    let merge = |scanned: Scanned| {
+        (lines, saw_comma) = (lines + scanned.lines, saw_comma || scanned.saw_comma);
+        last = scanned.keywords.last().copied().or(last);
+        outcome = scanned.add_to(solids).with_context(|| format!("line {}", lines + 1));
+        if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    scan_in_order(file, CHUNK, |_| (), scan, merge)?;
+    outcome?;
+    let is_between =
+        matches!(last, None | Some(Keyword::Solid | Keyword::EndFacet | Keyword::EndSolid));
+    ensure!(is_between, "line {}: the file is truncated within a facet", lines + 1);
+    if last != Some(Keyword::EndSolid) {
+        let message = "there is no 'endsolid' at the end, so the file may be truncated";
+        solids.warnings.push(Warning::new("unterminated", message));
+    }
+    solids.warnings.extend(saw_comma.then(comma_warning));
+    Ok(())
+}
+
+impl Scanned {
+    fn scan(&mut self, words: &mut Words<'_>, names: NameEncoding) -> Result<()> {
+        // A normal is never used, and is often missing or no number.
+        let mut is_in_normal = false;
+        loop {
+            let word = words.word();
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+            let starts = |keyword: &str| {
+                word.get(..keyword.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(keyword.as_bytes()))
+            };
+            let keyword = if word.is_empty() {
+                if !words.next_line() {
+                    return Ok(());
+                }
+                (self.lines, is_in_normal) = (self.lines + 1, false);
+                continue;
+            } else if is("vertex") {
+                let point = [words.float()?, words.float()?, words.float()?];
+                ensure!(
+                    point.iter().all(|number| number.is_finite()),
+                    "the vertex is NaN or infinite"
+                );
+                self.points.push(point);
+                Keyword::Vertex
+            } else if is("facet") {
+                // Nearly always the line has only the normal on it.
+                let stop = memchr::memchr3(b'\n', b'v', b'V', words.rest)
+                    .map(|at| words.rest.split_at(at));
+                if let Some((normal, [b'\n', ..])) = stop
+                    && !normal.trim_ascii_end().contains(&b'\r')
+                {
+                    words.rest = &words.rest[normal.len()..];
+                }
+                is_in_normal = true;
+                Keyword::Facet
+            } else if is("outer") || is("loop") {
+                continue;
+            } else if is("endloop") {
+                Keyword::EndLoop
+            } else if is("endfacet") {
+                Keyword::EndFacet
+            } else if starts("solid") || starts("endsolid") || is("end") || is("color") {
+                let len = memchr::memchr2(b'\n', b'\r', words.rest).unwrap_or(words.rest.len());
+                let rest = words.rest.split_off(..len).expect("it was found").trim_ascii();
+                if starts("solid") {
+                    let name = names.decode(&rest[..rest.len().min(limits::NAME_BYTES)]);
+                    self.names.push((!name.is_empty()).then(|| name.into()));
+                    Keyword::Solid
+                } else if is("end") && rest.eq_ignore_ascii_case(b"facet") {
+                    Keyword::EndFacet
+                } else if is("color") || is("end") && rest.eq_ignore_ascii_case(b"loop") {
+                    continue;
+                } else {
+                    Keyword::EndSolid
+                }
+            } else if is_in_normal || is("normal") {
+                is_in_normal = true;
+                continue;
+            } else if words.rest.is_empty() && self.keywords.last() != Some(&Keyword::EndSolid) {
+                return Err(unexpected("a keyword", word).context("the file is truncated"));
+            } else {
+                return Err(unexpected("a keyword of STL", word));
+            };
+            self.keywords.push(keyword);
+        }
+    }
+
+    fn add_to(self, solids: &mut Solids) -> Result<()> {
+        self.fault.map_or(Ok(()), Err)?;
+        let (mut points, mut names) = (self.points.into_iter(), self.names.into_iter());
+        for keyword in self.keywords {
+            if keyword == Keyword::Vertex {
+                solids.add_corner(points.next().expect("each has its point"))?;
+                continue;
+            }
+            solids.end_facet();
+            if keyword == Keyword::Solid {
+                solids.begin(names.next().flatten());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! Welds a stream of bare positions as it is read, so that the repeats are never stored.
+
+use std::hash::{BuildHasher, RandomState};
+
+use anyhow::{Result, ensure};
+
+use super::Buffer;
+use super::weld::mix;
+
+/// Numbers positions in the order in which they first come.
+pub(crate) struct Welder {
+    points: Vec<[f32; 3]>,
+    /// Open addressing, at most half full. A slot holds a vertex plus one, so zeros are empty.
+    table: Buffer,
+    /// The latest vertex for each of a few hashes. Neighbouring triangles share corners, and this
+    /// stays in the cache when the table does not.
+    recent: Box<[([u32; 3], u32)]>,
+    /// Random, so that no file can be made to collide. The result does not depend on it.
+    seed: u64,
+}
+
+const RECENT: usize = 1 << 13;
+
+impl Default for Welder {
+    fn default() -> Self {
+        let (table, seed) =
+            (Buffer::Heap { words: Vec::new(), len: 0 }, RandomState::new().hash_one(0));
+        Self { points: Vec::new(), table, recent: vec![([0; 3], 0); RECENT].into(), seed }
+    }
+}
+
+impl Welder {
+    /// The number of `point`, which must be finite. 0 and -0 are one place.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, point: [f32; 3]) -> Result<u32> {
+        let point = point.map(|number| number + 0.0);
+        let (bits, hash) = (point.map(f32::to_bits), self.hash(point));
+        let place = (hash >> 48) as usize % RECENT;
+        let (known, vertex) = self.recent[place];
+        if vertex > 0 && known == bits {
+            return Ok(vertex - 1);
+        }
+        let vertex = self.look_up(point, hash)?;
+        self.recent[place] = (bits, vertex + 1);
+        Ok(vertex)
+    }
+
+    #[inline(always)]
+    fn hash(&self, point: [f32; 3]) -> u64 {
+        let [x, y, z] = point.map(f32::to_bits);
+        mix(self.seed, (u64::from(x) | u64::from(y) << 32, z))
+    }
+
+    fn look_up(&mut self, point: [f32; 3], hash: u64) -> Result<u32> {
+        if self.points.len() * 2 >= self.table.len() / 4 {
+            self.grow()?;
+        }
+        let table: &mut [u32] = bytemuck::cast_slice_mut(&mut self.table);
+        let mut slot = hash as usize & (table.len() - 1);
+        while let Some(vertex) = table[slot].checked_sub(1) {
+            if self.points[vertex as usize] == point {
+                return Ok(vertex);
+            }
+            slot = (slot + 1) & (table.len() - 1);
+        }
+        ensure!(point.iter().all(|number| number.is_finite()), "a vertex is NaN or infinite");
+        self.points.push(point);
+        table[slot] = u32::try_from(self.points.len())?;
+        Ok(table[slot] - 1)
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Result<()> {
+        let slots = (self.points.len() * 4).max(256);
+        self.points.try_reserve_exact(slots / 2 - self.points.len())?;
+        // The old table is freed here, before the new one's pages are touched.
+        self.table = Buffer::zeroed(slots * 4)?;
+        for vertex in 0..self.points.len() {
+            let mut slot = self.hash(self.points[vertex]) as usize & (slots - 1);
+            let table: &mut [u32] = bytemuck::cast_slice_mut(&mut self.table);
+            while table[slot] != 0 {
+                slot = (slot + 1) & (slots - 1);
+            }
+            table[slot] = vertex as u32 + 1;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn points(&self) -> &[[f32; 3]] {
+        &self.points
+    }
+
+    pub(crate) fn into_points(self) -> Vec<[f32; 3]> {
+        self.points
+    }
+}
