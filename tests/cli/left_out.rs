@@ -145,7 +145,7 @@ fn formats_narrow_a_walk_and_a_layout_leaves_its_models_alone() {
     let found = |flags: &str| {
         scratch.run(&format!("inspect models -f json {flags}"), 0).json()["models"].take()
     };
-    assert_eq!(found("--formats ply,x").as_array().unwrap().len(), 2);
+    assert_eq!(found("--formats ply,x").as_array().unwrap().len(), 3, "the raw buffer has a rule");
     assert_eq!(
         found("--formats ply --offset 4 --stride 32")[1],
         scratch.inspect("models/vase.ply")

@@ -12,8 +12,11 @@ const KINDS: [i32; 3] = [2, 4, 8 | 0x400];
 
 /// Adds a stack of `seconds`, and gives its layer.
 fn stack(fbx: &mut Fbx, seconds: f64) -> i64 {
-    let stack =
-        fbx.add("AnimationStack", "", vec![properties(&[("LocalStop", &[seconds * SECOND])])]);
+    let stack = fbx.add(
+        "AnimationStack",
+        "",
+        vec![properties(&[("LocalStart", &[0.0]), ("LocalStop", &[seconds * SECOND])])],
+    );
     let layer = fbx.add("AnimationLayer", "", Vec::new());
     fbx.connect(layer, stack, None)
 }
@@ -73,6 +76,7 @@ pub fn random_scene(rng: &mut Rng) -> Fbx {
                 ("Lcl Rotation", &turn),
                 ("Lcl Scaling", &scale),
                 ("RotationPivot", &pivot),
+                ("ScalingPivot", &offset),
                 ("GeometricTranslation", &offset),
                 ("InheritType", &[rng.u8(..3).into()]),
             ],
@@ -181,8 +185,16 @@ fn baked_clips_hold_what_ufbx_plays_and_are_within_one_percent() {
             .flat_map(|step| [f64::from(step) / 400.0 + 1e-7, f64::from(step + 1) / 400.0 - 1e-7]);
         let points = played(&fbx.binary(), times.chain((0..=8).map(|key| f64::from(key) / 4.0)));
         for sphere in [sphere, envelope] {
-            assert!(
-                points.iter().all(|point| sphere.center.distance((*point).into()) <= sphere.radius),
+            let outside = points
+                .iter()
+                .position(|point| sphere.center.distance((*point).into()) > sphere.radius);
+            assert_eq!(
+                outside.map(|at| (
+                    at / 15,
+                    at % 15,
+                    sphere.center.distance(points[at].into()) / sphere.radius
+                )),
+                None,
                 "{seed}"
             );
         }

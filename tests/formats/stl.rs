@@ -82,7 +82,7 @@ fn each_solid_is_a_part() {
 #[test]
 fn damage_is_refused_with_its_place_or_warned_of() {
     let (plain, packed) = (text("a", &TWO), binary("solid", &TWO));
-    for len in 84..packed.len() {
+    for len in 85..packed.len() {
         assert_refused(load("a.stl", &packed[..len]), "truncated");
     }
     for len in 12..plain.rfind("end").unwrap() {

@@ -57,8 +57,10 @@ impl<T: Copy> Baker<'_, T> {
         }
         self.budget.spend(KEY_SIZE)?;
         // Steps fall on seeds, so that nodes which step together are never seen apart.
+        // One just after a seed leaves the seed's own value a moment, since a frame may fall on it.
         if !is_straight {
-            keys.push(if from.0 == seed { (from.0, to.1) } else { (to.0, from.1) });
+            let time = if from.0 == seed { seed.next_up().min(to.0) } else { to.0 };
+            keys.extend([(time, from.1), (time, to.1)]);
         }
         keys.push(to);
         Ok(())

@@ -1,6 +1,8 @@
 //! Animation stacks as clips. FBX blends Euler angles about pivots, along curves that may repeat, so
 //! each is baked to linear keys, so finely that no vertex is off by more than the clip's margin.
 
+use std::collections::HashSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -8,16 +10,17 @@ use glam::{DQuat, DVec3, DVec4};
 use ufbx::{AnimStack, BlendChannel, ElementType, Scene};
 
 use super::baking::Baker;
-use super::curves::key_times;
+use super::curves::{Heirs, animated};
+use super::inherit::Share;
 use super::scene::Rig;
 use super::tolerance::{MARGIN, Tolerances};
-use super::{Spending, trs};
+use super::{Spending, vector};
 use crate::model::{Clip, Interpolation, Model, Property, Track, Trs};
 
 /// What a stack animates, with its values at its own key times.
 pub(super) enum Seeds<'a> {
-    /// A node of the scene, and its place in the model.
-    Node(&'a ufbx::Node, usize, Vec<(f64, Trs)>),
+    /// A node of the model: its transform at any time, and its place.
+    Node(Box<dyn Fn(f64) -> Trs + 'a>, usize, Vec<(f64, Trs)>),
     Channel(&'a BlendChannel, Vec<(f64, f64)>),
 }
 
@@ -27,10 +30,10 @@ pub(super) fn read(
     rig: &Rig<'_>,
     budget: &mut Spending,
 ) -> Result<Vec<Clip>> {
-    let (moving, mut seeds) = (model.moving_nodes(), Vec::new());
+    let (moving, heirs, mut seeds) = (model.moving_nodes(), Heirs::of(scene), Vec::new());
     for (index, stack) in scene.anim_stacks.iter().enumerate() {
         seeds.push(
-            seeds_of(scene, stack, rig, &moving, budget)
+            seeds_of(scene, stack, rig, (&moving, &heirs), budget)
                 .with_context(|| format!("clip {index}"))?,
         );
     }
@@ -39,8 +42,7 @@ pub(super) fn read(
         let mut tracks = Vec::new();
         for seeds in &seeds {
             match seeds {
-                Seeds::Node(node, place, seeds) => {
-                    let evaluate = |time| trs(ufbx::evaluate_transform(&stack.anim, node, time));
+                Seeds::Node(evaluate, place, seeds) => {
                     let is_near = |from: &Trs, to: &Trs, share, at: &Trs| {
                         tolerances.allow(*place, &blend(from, to, share), at)
                     };
@@ -82,15 +84,16 @@ pub(super) fn read(
 
 fn seeds_of<'a>(
     scene: &'a Scene,
-    stack: &AnimStack,
+    stack: &'a AnimStack,
     rig: &Rig<'_>,
-    moving: &[bool],
+    (moving, heirs): (&[bool], &Heirs),
     budget: &mut Spending,
 ) -> Result<Vec<Seeds<'a>>> {
-    let mut all = Vec::new();
-    for (element, times) in key_times(scene, stack, budget)? {
+    let animated = animated(stack, heirs, budget)?;
+    let (mut all, scaled) = (Vec::new(), Rc::new(animated.scaled));
+    for (element, times) in animated.times {
         let element = &scene.elements[element as usize];
-        let (number, times) = (element.typed_id as usize, times.into_iter());
+        let (number, times) = (element.typed_id as usize, times.iter().copied());
         if element.type_ == ElementType::BlendChannel
             && rig.channels.contains_key(&element.element_id)
         {
@@ -101,21 +104,44 @@ fn seeds_of<'a>(
             ensure!(seeds.iter().all(|(_, weight)| weight.is_finite()), "a key is NaN or infinite");
             all.push(Seeds::Channel(channel, seeds));
         } else if element.type_ == ElementType::Node
-            && let Some(place) = rig.places[number].filter(|place| moving[*place] && *place > 0)
+            && let Some(last) = rig.places[number]
         {
-            budget.spend(times.len() * size_of::<Trs>())?;
             let node = &scene.nodes[number];
-            let seeds: Vec<_> = times
-                .map(|time| (time, trs(ufbx::evaluate_transform(&stack.anim, node, time))))
-                .collect();
-            ensure!(
-                seeds.iter().all(|(_, trs)| trs.matrix().is_finite()),
-                "a key is NaN or infinite"
-            );
-            all.push(Seeds::Node(node, place, seeds));
+            for (&share, place) in Share::all_of(node).iter().rev().zip((0..=last).rev()) {
+                if node.is_root
+                    || !moving[place]
+                    || share == Share::Scale && !scaled.contains(&element.element_id)
+                {
+                    continue;
+                }
+                budget.spend(times.len() * size_of::<Trs>())?;
+                let scaled = Rc::clone(&scaled);
+                let evaluate = move |time: f64| {
+                    let local = ufbx::evaluate_transform(&stack.anim, node, time);
+                    share.of(node, local, |other| scale_at(stack, other, time, &scaled))
+                };
+                let seeds: Vec<_> = times.clone().map(|time| (time, evaluate(time))).collect();
+                ensure!(
+                    seeds.iter().all(|(_, trs)| trs.matrix().is_finite()),
+                    "a key is NaN or infinite"
+                );
+                all.push(Seeds::Node(Box::new(evaluate), place, seeds));
+            }
         }
     }
     Ok(all)
+}
+
+/// The scale that `node` passes on at `time`. Only the `scaled` nodes' changes.
+fn scale_at(stack: &AnimStack, node: &ufbx::Node, time: f64, scaled: &HashSet<u32>) -> DVec3 {
+    let mut product = DVec3::ONE;
+    for node in std::iter::successors(Some(node), |node| node.inherit_scale_node.as_deref()) {
+        if !scaled.contains(&node.element.element_id) {
+            return product * vector(node.inherit_scale);
+        }
+        product *= vector(ufbx::evaluate_transform(&stack.anim, node, time).scale);
+    }
+    product
 }
 
 /// As a clip plays two linear keys.

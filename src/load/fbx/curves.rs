@@ -1,92 +1,83 @@
 //! Which objects a stack animates, and the times at which their curves have keys.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 use ufbx::{AnimCurve, AnimStack, ElementType, Extrapolation, ExtrapolationMode, Scene};
 
 use super::Spending;
+use super::inherit::is_plain;
 use super::scene::moves;
 
-/// By element, the times from the start of `stack` to its end between which it moves smoothly.
-pub(super) fn key_times(
-    scene: &Scene,
+/// What one stack animates.
+pub(super) struct Animated {
+    /// By element, the times from the stack's start to its end between which it moves smoothly.
+    pub(super) times: BTreeMap<u32, Vec<f64>>,
+    /// The elements of the nodes whose scale changes, or that which they inherit.
+    pub(super) scaled: HashSet<u32>,
+}
+
+/// By element, the nodes that a node's scale reaches by an inherit mode, each with whether it changes
+/// their scale or their place.
+pub(super) struct Heirs(HashMap<u32, Vec<(u32, bool)>>);
+
+impl Heirs {
+    pub(super) fn of(scene: &Scene) -> Self {
+        let mut all = HashMap::<u32, Vec<_>>::new();
+        for node in scene.nodes.iter().filter(|node| !is_plain(node)) {
+            for (from, scales) in [(&node.parent, false), (&node.inherit_scale_node, true)] {
+                if let Some(from) = from {
+                    all.entry(from.element.element_id)
+                        .or_default()
+                        .push((node.element.element_id, scales));
+                }
+            }
+        }
+        Self(all)
+    }
+}
+
+pub(super) fn animated(
     stack: &AnimStack,
+    heirs: &Heirs,
     budget: &mut Spending,
-) -> Result<BTreeMap<u32, Vec<f64>>> {
+) -> Result<Animated> {
     let (mut curves, mut of_layers) = (BTreeMap::<u32, Vec<&AnimCurve>>::new(), Vec::new());
+    let mut scaled = HashSet::new();
     for property in stack.layers.iter().flat_map(|layer| &layer.anim_props) {
         let own = property.anim_value.curves.iter().flatten().map(|curve| &**curve);
-        if moves(property) {
-            curves.entry(property.element.element_id).or_default().extend(own);
-        } else if property.element.type_ == ElementType::AnimLayer {
+        if property.element.type_ == ElementType::AnimLayer {
             of_layers.extend(own);
+        } else if moves(property) {
+            let mut pending =
+                vec![(property.element.element_id, property.prop_name == "Lcl Scaling")];
+            while let Some((element, scales)) = pending.pop() {
+                budget.spend(size_of::<[&AnimCurve; 3]>())?;
+                curves.entry(element).or_default().extend(own.clone());
+                if scales {
+                    scaled.insert(element);
+                    pending.extend(heirs.0.get(&element).into_iter().flatten());
+                }
+            }
         }
     }
-    follow_scale_helpers(scene, &mut curves, budget)?;
     let (mut begin, mut end) = (stack.time_begin, stack.time_end);
     if begin >= end {
-        let times =
-            curves.values().flatten().flat_map(|curve| &curve.keyframes).map(|key| key.time);
-        (begin, end) = times
-            .map(|time| (time, time))
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-            .unwrap_or_default();
+        let spans = curves.values().flatten().map(|curve| (curve.min_time, curve.max_time));
+        (begin, end) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
     }
     let times = |(element, own): (u32, Vec<&AnimCurve>)| {
-        let mut times = vec![begin, end];
+        let mut times = vec![end];
         for curve in own.iter().chain(&of_layers) {
             add_times(curve, begin, end, &mut times, budget)?;
         }
         times.retain(|time| (begin..=end).contains(time));
+        times.push(begin);
         times.sort_by(f64::total_cmp);
         times.dedup();
         Ok((element, times))
     };
-    curves.into_iter().map(times).collect()
-}
-
-/// Where a node does not inherit its parent's scale, `ufbx` moves that scale to a helper node. The
-/// helper's curves then move its siblings, and the helpers that inherit from it.
-fn follow_scale_helpers<'a>(
-    scene: &'a Scene,
-    curves: &mut BTreeMap<u32, Vec<&'a AnimCurve>>,
-    budget: &mut Spending,
-) -> Result<()> {
-    let node = |element: &u32| {
-        let element = &scene.elements[*element as usize];
-        (element.type_ == ElementType::Node).then(|| &scene.nodes[element.typed_id as usize])
-    };
-    // Parents have lower numbers than their children, so each is done once, and in time.
-    let helpers = curves.keys().filter_map(node).filter(|node| node.is_scale_helper);
-    let mut pending: BTreeSet<u32> = helpers.map(|helper| helper.element.typed_id).collect();
-    while let Some(helper) = pending.pop_first().map(|number| &scene.nodes[number as usize]) {
-        let inherited = curves[&helper.element.element_id].clone();
-        let siblings = helper.parent.iter().flat_map(|parent| &parent.children);
-        for sibling in siblings.filter(|sibling| !sibling.is_scale_helper) {
-            // One that ignores its parent's scale passes on its grandparent's.
-            let heirs =
-                sibling.children.iter().map(|child| &**child).chain([sibling]).filter(|heir| {
-                    heir.inherit_scale_node
-                        .as_ref()
-                        .and_then(|from| from.scale_helper.as_ref())
-                        .is_some_and(|from| from.element.typed_id == helper.element.typed_id)
-                });
-            let heirs: Vec<&ufbx::Node> =
-                heirs.filter_map(|heir| heir.scale_helper.as_deref()).collect();
-            pending.extend(
-                heirs
-                    .iter()
-                    .map(|heir| heir.element.typed_id)
-                    .filter(|heir| *heir > helper.element.typed_id),
-            );
-            for follower in heirs.into_iter().chain([sibling]) {
-                budget.spend(size_of_val(&inherited[..]))?;
-                curves.entry(follower.element.element_id).or_default().extend(&inherited);
-            }
-        }
-    }
-    Ok(())
+    Ok(Animated { times: curves.into_iter().map(times).collect::<Result<_>>()?, scaled })
 }
 
 /// Adds the times of the keys of `curve`, and of their repeats up to `begin` and `end`.
@@ -109,7 +100,15 @@ fn add_times(
         repeats(&curve.post_extrapolation, end - last),
     );
     let rounds = before as usize + 1 + after as usize;
-    budget.spend(rounds.saturating_mul(curve.keyframes.len().max(1) * size_of::<f64>()))?;
+    // A curve that is flat adds nothing, and exporters key the scale of every bone.
+    let is_flat = |key: &ufbx::Keyframe| {
+        key.value == curve.keyframes[0].value && key.left.dy == 0.0 && key.right.dy == 0.0
+    };
+    budget.spend(curve.keyframes.len() / 8)?;
+    if curve.keyframes.iter().all(is_flat) {
+        return Ok(());
+    }
+    budget.spend(rounds.saturating_mul(curve.keyframes.len() * size_of::<f64>()))?;
     for round in -before..=after {
         let how = if round < 0 { &curve.pre_extrapolation } else { &curve.post_extrapolation };
         let is_backwards = how.mode == ExtrapolationMode::Mirror && round % 2 != 0;

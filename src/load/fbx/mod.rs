@@ -3,6 +3,7 @@
 mod baking;
 mod clips;
 mod curves;
+mod inherit;
 mod mesh;
 mod scene;
 mod tolerance;
@@ -92,9 +93,6 @@ fn parse(file: &Blob, skipped: LoadOpts<'_>) -> Result<SceneRoot> {
         file_format: ufbx::FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
-        // These leave a plain hierarchy of translations, rotations and scales.
-        inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
-        geometry_transform_handling: ufbx::GeometryTransformHandling::HelperNodes,
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         ignore_embedded: true,
         skip_mesh_parts: true,

@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 use ufbx::{ElementType, Scene, SkinningMethod};
 
+use super::inherit::{Share, is_plain};
 use super::mesh::{self, Channel};
-use super::{Spending, matrix, trs};
+use super::{Spending, matrix, vector};
 use crate::error::require;
 use crate::load::text::quote;
 use crate::load::{LoadOptions, limits};
@@ -15,7 +16,7 @@ use crate::record::Warning;
 
 /// Where the scene's objects went in the model.
 pub(super) struct Rig<'a> {
-    /// For each node of the scene.
+    /// For each node of the scene, the last of its shares.
     pub(super) places: Vec<Option<usize>>,
     /// By its element, each blend channel once for each node that it moves.
     pub(super) channels: HashMap<u32, Vec<(usize, Channel<'a>)>>,
@@ -67,7 +68,7 @@ pub(super) fn build<'a>(
 
 /// Whether the animation of this property can move a vertex.
 pub(super) fn moves(property: &ufbx::AnimProp) -> bool {
-    let is_transform = ["Lcl ", "Rotation", "Scaling", "PreRotation", "PostRotation", "Geometric"];
+    let is_transform = ["Lcl ", "Rotation", "Scaling", "PreRotation", "PostRotation"];
     property.anim_value.curves.iter().any(Option::is_some)
         && match property.element.type_ {
             ElementType::Node => {
@@ -84,40 +85,40 @@ fn add_nodes<'a>(
     model: &mut Model,
     places: &mut [Option<usize>],
 ) -> Vec<(usize, &'a ufbx::Mesh)> {
-    let is_helper = |node: &ufbx::Node| node.is_geometry_transform_helper || node.is_scale_helper;
-    let (mut drawn, mut pending) =
-        (Vec::new(), vec![(&*scene.root_node, None::<usize>, true, false)]);
-    while let Some((node, parent, counts, in_levels)) = pending.pop() {
-        let place = model.nodes.len();
-        if places[node.element.typed_id as usize].replace(place).is_some() {
-            continue;
-        }
-        // The nodes that `ufbx` adds stand in for their parent.
-        let name = match parent {
-            Some(parent) if is_helper(node) => model.nodes[parent].name.clone(),
-            _ => (!node.element.name.is_empty()).then(|| Name::from(&*node.element.name)),
+    let (mut drawn, mut pending) = (Vec::new(), vec![(&*scene.root_node, None::<usize>, true)]);
+    while let Some((node, mut parent, counts)) = pending.pop() {
+        let name = (!node.element.name.is_empty()).then(|| Name::from(&*node.element.name));
+        let mut add = |rest: Placement| {
+            model.nodes.push(Node { name: name.clone(), parent, rest });
+            *parent.insert(model.nodes.len() - 1)
         };
-        let rest = if node.is_root {
-            Placement::Matrix(matrix(&node.node_to_parent))
+        let add_share = |share: &Share| {
+            add(match share {
+                // As a matrix, the change of axes is exact.
+                Share::Whole if node.is_root => Placement::Matrix(matrix(&node.node_to_parent)),
+                _ => Placement::Trs(
+                    share.of(node, node.local_transform, |other| vector(other.inherit_scale)),
+                ),
+            })
+        };
+        let shares: Vec<usize> = Share::all_of(node).iter().map(add_share).collect();
+        let (posed, scaled) = (shares[0], shares[shares.len() - 1]);
+        places[node.element.typed_id as usize] = Some(scaled);
+        // Children do not inherit the geometric transform.
+        let holder = if node.has_geometry_transform {
+            add(Placement::Matrix(matrix(&node.geometry_to_node)))
         } else {
-            Placement::Trs(trs(node.local_transform))
+            scaled
         };
-        model.nodes.push(Node { name, parent, rest });
         let meshes =
             node.all_attribs.iter().filter(|each| each.type_ == ElementType::Mesh && counts);
         let meshes = meshes.map(|each| &scene.meshes[each.typed_id as usize]);
-        drawn.extend(meshes.filter(|mesh| mesh.num_vertices > 0).map(|mesh| (place, mesh)));
+        drawn.extend(meshes.filter(|mesh| mesh.num_vertices > 0).map(|mesh| (holder, mesh)));
         // Of a group of levels of detail only the first counts. The others may still hold joints.
-        let is_group = |node: &ufbx::Node| {
-            node.all_attribs.iter().any(|each| each.type_ == ElementType::LodGroup)
-        };
-        let has_levels = (in_levels && is_helper(node))
-            || is_group(node)
-            || node.children.iter().any(|child| is_helper(child) && is_group(child));
-        let first = node.children.iter().position(|child| !is_helper(child));
+        let has_levels = node.all_attribs.iter().any(|each| each.type_ == ElementType::LodGroup);
         for (index, child) in node.children.iter().enumerate().rev() {
-            let is_shown = !has_levels || is_helper(child) || Some(index) == first;
-            pending.push((child, Some(place), counts && is_shown, has_levels));
+            let parent = if is_plain(child) { scaled } else { posed };
+            pending.push((child, Some(parent), counts && (index == 0 || !has_levels)));
         }
     }
     drawn

@@ -43,10 +43,10 @@ struct Extent {
 }
 
 impl Tolerances {
-    pub(super) fn new<'a>(
+    pub(super) fn new<'a, 'b: 'a>(
         model: &Model,
         rig: &Rig<'_>,
-        seeds: impl Iterator<Item = &'a Seeds<'a>>,
+        seeds: impl Iterator<Item = &'a Seeds<'b>>,
     ) -> Result<Self> {
         let extent = |placement: Placement| {
             let matrix = placement.matrix();

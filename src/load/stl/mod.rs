@@ -28,7 +28,9 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let (file, head) = (files.model(), Head::of(files.model())?);
     let mut solids =
         Solids { wants_faces: options.faces, wants_parts: options.parts, ..Solids::default() };
-    if head.is_text && !binary::has_exact_size(&head) {
+    // The count of a binary file has a zero in it, even if its header is all text.
+    let has_count = head.text.get(80..84).is_some_and(|count| count[0] > 0 && count[3] == 0);
+    if head.is_text && !has_count && !binary::has_exact_size(&head) {
         text::read(file, options.name_encoding.in_file(&head.bytes), &mut solids)?;
     } else {
         binary::read(file, &mut solids)?;

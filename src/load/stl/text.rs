@@ -115,6 +115,7 @@ impl Scanned {
                 } else if is("color") || is("end") && rest.eq_ignore_ascii_case(b"loop") {
                     continue;
                 } else {
+                    ensure!(!is("end") || !rest.is_empty(), "the file is truncated");
                     Keyword::EndSolid
                 }
             } else if is_in_normal || is("normal") {
