@@ -16,10 +16,10 @@ const CASES: [(&str, usize, &str); 8] = [
     ("glb", 2_200_000, "gltf"),
     ("x", 556_000, "assimp"),
     ("stl", 556_000, "assimp"),
-    ("text.stl", 225_000, "assimp"),
+    ("text.stl", 215_000, "assimp"),
     ("ply", 2_240_000, "assimp"),
     ("text.ply", 610_000, "assimp"),
-    ("fbx", 1_000_000, "ufbx"),
+    ("fbx", 1_600_000, "ufbx"),
 ];
 
 /// What a generated file must measure.

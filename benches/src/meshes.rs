@@ -95,8 +95,7 @@ impl Surface {
         }
         writeln!(file, "solid scan")?;
         for facet in facets {
-            let [normal, a, b, c] =
-                facet.map(|Vec3 { x, y, z }| format!("{x:.6e} {y:.6e} {z:.6e}"));
+            let [normal, a, b, c] = facet.map(|vector| vector.to_array().map(printed).join(" "));
             writeln!(
                 file,
                 "facet normal {normal}\nouter loop\nvertex {a}\nvertex {b}\nvertex {c}\nendloop\nendfacet"
@@ -189,6 +188,13 @@ impl Surface {
             [header.as_flattened(), json.as_bytes(), &word(size), b"BIN\0", views[0], views[1]];
         pieces.iter().try_for_each(|piece| file.write_all(piece))
     }
+}
+
+/// As C's `%e` prints it.
+fn printed(number: f32) -> String {
+    let text = format!("{number:.6e}");
+    let (digits, exponent) = text.split_once('e').expect("it has an exponent");
+    format!("{digits}e{:+03}", exponent.parse::<i32>().expect("that is a number"))
 }
 
 /// Random points in a cube, or with `shell` on a sphere.

@@ -2,6 +2,8 @@
 
 const EACH_BYTE: u64 = u64::MAX / 255;
 const POWERS_OF_TEN: [u32; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
+const DIVISORS: [f64; 16] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 /// One to seven digits, read without a branch for each. `None` also near the end of the text.
 #[inline(always)]
@@ -23,22 +25,29 @@ pub(super) fn float(text: &[u8]) -> Option<(f32, usize)> {
     plain_decimal(text).or_else(|| any_float(text))
 }
 
-/// The form that nearly all exporters write, such as `-12.345678`.
+/// The forms that nearly all exporters write, such as `-12.345678` and `1.234568e+01`.
 #[inline(always)]
 fn plain_decimal(text: &[u8]) -> Option<(f32, usize)> {
     let sign = usize::from(*text.first()? == b'-');
     let (whole, whole_len) = few_digits(&text[sign..])?;
     let after_point = text[sign + whole_len..].strip_prefix(b".")?;
     let (fraction, fraction_len) = few_digits(after_point)?;
-    let scale = POWERS_OF_TEN[fraction_len];
+    let digits = i64::from(whole) * i64::from(POWERS_OF_TEN[fraction_len]) + i64::from(fraction);
+    let (mut places, mut len) = (fraction_len, sign + whole_len + 1 + fraction_len);
+    if let [b'e' | b'E', exponent @ ..] = &after_point[fraction_len..] {
+        let &[sign @ (b'+' | b'-'), tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..b'0', ..] = exponent
+        else {
+            return None;
+        };
+        let shift = isize::from((tens - b'0') * 10 + (ones - b'0'));
+        (places, len) =
+            (places.checked_add_signed(if sign == b'-' { shift } else { -shift })?, len + 4);
+    }
     // Both are exact, so the quotient is correctly rounded. Rounding it again is wrong only if it
     // fell halfway between two `f32`.
-    let value =
-        (i64::from(whole) * i64::from(scale) + i64::from(fraction)) as f64 / f64::from(scale);
+    let value = digits as f64 / DIVISORS.get(places)?;
     let halfway = value.to_bits() & ((1 << 29) - 1) == 1 << 28;
-    let signed = f32::from_bits((value as f32).to_bits() | (sign as u32) << 31);
-    let has_exponent = matches!(after_point[fraction_len], b'e' | b'E');
-    (!halfway && !has_exponent).then_some((signed, sign + whole_len + 1 + fraction_len))
+    (!halfway).then_some((f32::from_bits((value as f32).to_bits() | (sign as u32) << 31), len))
 }
 
 #[inline(never)]
@@ -94,8 +103,11 @@ mod tests {
             let end = [" 1234567", "/", ":1234567", "\u{e9}1234567", ""][round % 5];
             let integer = whole.parse().ok().map(|value| (value, whole.len()));
             assert_eq!(unsigned(format!("{whole}{end}").as_bytes()), integer);
-            let text =
-                format!("{}{whole}.{fraction}{}", ["", "-"][round % 2], ["", "", "e-3"][round % 3]);
+            let text = format!(
+                "{}{whole}.{fraction}{}",
+                ["", "-"][round % 2],
+                ["", "", "e-3", "e+02", "E-07", "e-12", "e+001"][round % 7]
+            );
             let expected = (text.parse().unwrap(), text.len());
             assert_eq!(float(format!("{text}{end}").as_bytes()), Some(expected), "{text}");
         }

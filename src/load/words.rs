@@ -41,6 +41,12 @@ impl<'a> Words<'a> {
         self.rest.split_off(..len).expect("it was counted")
     }
 
+    /// Takes `text` if that is just what comes next.
+    #[inline(always)]
+    pub(super) fn take(&mut self, text: &[u8]) -> bool {
+        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+    }
+
     /// Goes to the start of the next line. False if there is none.
     #[inline(always)]
     pub(super) fn next_line(&mut self) -> bool {

@@ -10,7 +10,7 @@ use super::weld::mix;
 /// Numbers positions in the order in which they first come.
 pub(crate) struct Welder {
     points: Vec<[f32; 3]>,
-    /// Open addressing, at most half full. A slot holds a vertex plus one, so zeros are empty.
+    /// Open addressing, at most half full. A slot holds a vertex plus one, so zeros are empty, and a [`tag`].
     table: Buffer,
     /// The latest vertex for each of a few hashes. Neighbouring triangles share corners, and this
     /// stays in the cache when the table does not.
@@ -56,17 +56,20 @@ impl Welder {
             self.grow()?;
         }
         let table: &mut [u32] = bytemuck::cast_slice_mut(&mut self.table);
-        let mut slot = hash as usize & (table.len() - 1);
-        while let Some(vertex) = table[slot].checked_sub(1) {
-            if self.points[vertex as usize] == point {
+        let mask = table.len() - 1;
+        let (mut slot, tag) = (hash as usize & mask, tag(hash, mask));
+        while table[slot] != 0 {
+            let vertex = (table[slot] ^ tag).wrapping_sub(1);
+            if (vertex as usize) < mask && self.points[vertex as usize] == point {
                 return Ok(vertex);
             }
-            slot = (slot + 1) & (table.len() - 1);
+            slot = (slot + 1) & mask;
         }
         ensure!(point.iter().all(|number| number.is_finite()), "a vertex is NaN or infinite");
         self.points.push(point);
-        table[slot] = u32::try_from(self.points.len())?;
-        Ok(table[slot] - 1)
+        let count = u32::try_from(self.points.len())?;
+        table[slot] = tag | count;
+        Ok(count - 1)
     }
 
     #[cold]
@@ -76,12 +79,13 @@ impl Welder {
         // The old table is freed here, before the new one's pages are touched.
         self.table = Buffer::zeroed(slots * 4)?;
         for vertex in 0..self.points.len() {
-            let mut slot = self.hash(self.points[vertex]) as usize & (slots - 1);
+            let hash = self.hash(self.points[vertex]);
+            let mut slot = hash as usize & (slots - 1);
             let table: &mut [u32] = bytemuck::cast_slice_mut(&mut self.table);
             while table[slot] != 0 {
                 slot = (slot + 1) & (slots - 1);
             }
-            table[slot] = vertex as u32 + 1;
+            table[slot] = tag(hash, slots - 1) | (vertex as u32 + 1);
         }
         Ok(())
     }
@@ -93,4 +97,11 @@ impl Welder {
     pub(crate) fn into_points(self) -> Vec<[f32; 3]> {
         self.points
     }
+}
+
+/// Bits of `hash` for the part of a slot that its vertex leaves free. They tell most vertices apart
+/// without a look at their positions, which would miss the cache.
+#[inline(always)]
+fn tag(hash: u64, mask: usize) -> u32 {
+    (hash >> 32) as u32 & !(mask as u32)
 }

@@ -35,6 +35,14 @@ struct Scanned {
     fault: Option<anyhow::Error>,
 }
 
+/// The text from the end of some numbers to the start of the next, and what it holds.
+#[derive(Default)]
+struct Gap<'a> {
+    text: &'a [u8],
+    keywords: Vec<Keyword>,
+    lines: usize,
+}
+
 pub(super) fn read(file: &Blob, names: NameEncoding, solids: &mut Solids) -> Result<()> {
     let (mut lines, mut last, mut saw_comma, mut outcome) = (0, None, false, Ok(()));
     let scan = |chunk: &[u8], ()| {
@@ -65,7 +73,20 @@ impl Scanned {
     fn scan(&mut self, words: &mut Words<'_>, names: NameEncoding) -> Result<()> {
         // A normal is never used, and is often missing or no number.
         let mut is_in_normal = false;
+        // Where the last corner or normal ended, and how much had been read by then.
+        let mut mark = (words.rest, 0, 0);
+        let mut gaps: [Gap<'_>; 4] = Default::default();
         loop {
+            // What lies between the numbers is the same in each facet, so it is read only once.
+            while mark.0.len() == words.rest.len()
+                && let Some(gap) =
+                    gaps.iter().find(|gap| !gap.text.is_empty() && words.take(gap.text))
+            {
+                gap.keywords.iter().for_each(|keyword| self.keywords.push(*keyword));
+                self.lines += gap.lines;
+                is_in_normal = self.numbers(words)?;
+                mark = (words.rest, self.keywords.len(), self.lines);
+            }
             let word = words.word();
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
             let starts = |keyword: &str| {
@@ -78,25 +99,20 @@ impl Scanned {
                 }
                 (self.lines, is_in_normal) = (self.lines + 1, false);
                 continue;
-            } else if is("vertex") {
-                let point = [words.float()?, words.float()?, words.float()?];
-                ensure!(
-                    point.iter().all(|number| number.is_finite()),
-                    "the vertex is NaN or infinite"
-                );
-                self.points.push(point);
-                Keyword::Vertex
-            } else if is("facet") {
-                // Nearly always the line has only the normal on it.
-                let stop = memchr::memchr3(b'\n', b'v', b'V', words.rest)
-                    .map(|at| words.rest.split_at(at));
-                if let Some((normal, [b'\n', ..])) = stop
-                    && !normal.trim_ascii_end().contains(&b'\r')
+            } else if is("vertex") || is("facet") {
+                self.keywords.push(if is("vertex") { Keyword::Vertex } else { Keyword::Facet });
+                // With the blank that ends the word.
+                let text = mark.0.get(..=mark.0.len() - words.rest.len());
+                let keywords = &self.keywords[mark.1..];
+                if let Some(text) =
+                    text.filter(|text| text.ends_with(b" ") && !keywords.contains(&Keyword::Solid))
                 {
-                    words.rest = &words.rest[normal.len()..];
+                    gaps.rotate_right(1);
+                    gaps[0] = Gap { text, keywords: keywords.to_vec(), lines: self.lines - mark.2 };
                 }
-                is_in_normal = true;
-                Keyword::Facet
+                is_in_normal = self.numbers(words)?;
+                mark = (words.rest, self.keywords.len(), self.lines);
+                continue;
             } else if is("outer") || is("loop") {
                 continue;
             } else if is("endloop") {
@@ -128,6 +144,23 @@ impl Scanned {
             };
             self.keywords.push(keyword);
         }
+    }
+
+    /// Reads what follows the last keyword: a corner, or a normal. True if some of a normal is left.
+    #[inline(always)]
+    fn numbers(&mut self, words: &mut Words<'_>) -> Result<bool> {
+        if self.keywords.last() == Some(&Keyword::Vertex) {
+            let point = [words.float()?, words.float()?, words.float()?];
+            ensure!(point.iter().all(|number| number.is_finite()), "the vertex is NaN or infinite");
+            self.points.push(point);
+            return Ok(false);
+        }
+        // Nearly always the line has only the normal on it, and so no 'vertex' and no 'outer'.
+        let len = memchr::memchr3(b'\n', b'\r', b't', words.rest).unwrap_or(0);
+        let is_alone =
+            words.rest.starts_with(b"normal") && matches!(words.rest[len], b'\n' | b'\r');
+        words.rest = &words.rest[if is_alone { len } else { 0 }..];
+        Ok(true)
     }
 
     fn add_to(self, solids: &mut Solids) -> Result<()> {
