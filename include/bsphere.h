@@ -29,7 +29,7 @@ enum {
     BSPHERE_D3DX = 3      /* as D3DXComputeBoundingSphere */
 };
 
-/* Results of bsphere_fit. Treat any other as an error too. */
+/* Results of the fits. Treat any other as an error too. */
 enum {
     BSPHERE_OK = 0,
     BSPHERE_BAD_ARGUMENT = 1, /* a null pointer, an unknown method, or a stride under 12 */
@@ -42,6 +42,15 @@ enum {
 /* Fits a sphere around `count` positions that lie `stride` bytes apart. The buffer may end right
  * after the last position. On an error, `sphere` is left as it was. */
 int bsphere_fit(int method, const void *first_position, size_t count, size_t stride, bsphere_sphere *sphere);
+
+/* Fits a cover: spheres that follow the shape, and hold every point of every triangle and the inside
+ * of a closed mesh. `indices` has three for each triangle, of `index_size` 2 or 4 bytes; with none,
+ * the vertices are a point cloud. `*sphere_count` is the room in `spheres`, 1 to 1024, and becomes
+ * the number used. `overshoot` may be null. An index out of range is BSPHERE_BAD_ARGUMENT, and on an
+ * error nothing is written. Uses the pool of threads. */
+int bsphere_fit_cover(const void *first_position, size_t count, size_t stride, const void *indices,
+                      size_t index_count, size_t index_size, bsphere_sphere *spheres, size_t *sphere_count,
+                      float *overshoot);
 
 /* Twins of D3DX functions, with their arguments, results and oddities, as recorded from Wine 8. */
 

@@ -7,7 +7,8 @@ use glam::Vec3;
 
 use crate::fit::{FitError, Method};
 use crate::positions::{Fvf, Layout, POSITION_SIZE, Positions};
-use crate::shape::Sphere;
+use crate::shape::{Cover, Sphere};
+use crate::surface::Surface;
 
 const D3D_OK: i32 = 0;
 const D3DERR_INVALIDCALL: i32 = 0x8876_086c_u32 as i32;
@@ -37,14 +38,29 @@ unsafe fn write<T>(to: *mut c_void, value: T) {
     unsafe { to.cast::<T>().write_unaligned(value) }
 }
 
+impl From<FitError> for Outcome {
+    fn from(error: FitError) -> Self {
+        match error {
+            FitError::Empty => Self::NoPoints,
+            FitError::NotFinite { .. } => Self::NotFinite,
+            FitError::Overflow => Self::Overflow,
+            FitError::SphereCount => Self::BadArgument,
+        }
+    }
+}
+
+/// Rayon panics if it cannot start a thread, and a panic must not unwind into C.
+fn contained<T>(work: impl FnOnce() -> Result<T, FitError>) -> Result<T, Outcome> {
+    Ok(catch_unwind(AssertUnwindSafe(work)).map_err(|_| Outcome::Internal)??)
+}
+
 /// # Safety
-/// `first` must be null, or lead to `count` vertices `stride` bytes apart.
-unsafe fn fit(
-    method: Method,
+/// `first` must be null, or lead to `count` vertices `stride` bytes apart, which outlive the view.
+unsafe fn view<'a>(
     first: *const c_void,
     count: usize,
     stride: usize,
-) -> Result<Sphere, Outcome> {
+) -> Result<Positions<'a>, Outcome> {
     let last = count.checked_sub(1).ok_or(Outcome::NoPoints)?;
     let size = last.saturating_mul(stride).saturating_add(POSITION_SIZE);
     if first.is_null() || size > isize::MAX as usize {
@@ -52,16 +68,64 @@ unsafe fn fit(
     }
     // SAFETY: the caller's promise covers the bytes from the first position to the end of the last.
     let bytes = unsafe { std::slice::from_raw_parts(first.cast::<u8>(), size) };
-    let points = Positions::strided(bytes, Layout { offset: 0, stride, count });
-    let points = points.map_err(|_| Outcome::BadArgument)?;
-    // Rayon panics if it cannot start a thread, and a panic must not unwind into C.
-    let fitted =
-        catch_unwind(AssertUnwindSafe(|| method.fit(points))).map_err(|_| Outcome::Internal)?;
-    fitted.map_err(|error| match error {
-        FitError::Empty => Outcome::NoPoints,
-        FitError::NotFinite { .. } => Outcome::NotFinite,
-        FitError::Overflow => Outcome::Overflow,
-    })
+    Positions::strided(bytes, Layout { offset: 0, stride, count }).map_err(|_| Outcome::BadArgument)
+}
+
+/// # Safety
+/// As for [`view`].
+unsafe fn fit(
+    method: Method,
+    first: *const c_void,
+    count: usize,
+    stride: usize,
+) -> Result<Sphere, Outcome> {
+    // SAFETY: the caller's promise.
+    let points = unsafe { view(first, count, stride) }?;
+    contained(|| method.fit(points))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn bsphere_fit_cover(
+    first: *const c_void,
+    count: usize,
+    stride: usize,
+    indices: *const c_void,
+    index_count: usize,
+    index_size: usize,
+    spheres: *mut c_void,
+    sphere_count: *mut usize,
+    overshoot: *mut c_void,
+) -> c_int {
+    let has_indices =
+        !indices.is_null() && matches!(index_size, 2 | 4) && index_count.is_multiple_of(3);
+    if spheres.is_null() || sphere_count.is_null() || !has_indices && index_count > 0 {
+        return Outcome::BadArgument as c_int;
+    }
+    // SAFETY: the header asks for such buffers, for a count, and for room for that many spheres.
+    let fit = || unsafe {
+        let index = |nth: usize| match index_size {
+            2 => indices.cast::<u16>().add(nth).read_unaligned().into(),
+            _ => indices.cast::<u32>().add(nth).read_unaligned(),
+        };
+        let triangles: Vec<[u32; 3]> = (0..index_count / 3)
+            .map(|nth| [0, 1, 2].map(|corner| index(3 * nth + corner)))
+            .collect();
+        let surface = Surface::new(view(first, count, stride)?, &triangles)
+            .map_err(|_| Outcome::BadArgument)?;
+        let cover = contained(|| Cover::fit(&surface, *sphere_count))?;
+        for (nth, sphere) in cover.spheres.iter().enumerate() {
+            write(
+                spheres.byte_add(nth * size_of::<[f32; 4]>()),
+                sphere.center.extend(sphere.radius).to_array(),
+            );
+        }
+        *sphere_count = cover.spheres.len();
+        if !overshoot.is_null() {
+            write(overshoot, cover.overshoot);
+        }
+        Ok(())
+    };
+    fit().err().unwrap_or(Outcome::Ok) as c_int
 }
 
 #[unsafe(no_mangle)]

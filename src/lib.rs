@@ -14,6 +14,7 @@
 //! back. With `load`, `load` reads model files and `Collider::measure` measures them. Both are on by
 //! default.
 
+mod cover;
 mod fit;
 mod positions;
 mod shape;
@@ -53,7 +54,7 @@ pub use glam;
 
 pub use fit::{FitError, Method, ParseMethodError};
 pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
-pub use shape::{Aabb, Circle, Contact, Impact, Ray, Rect, Sphere};
+pub use shape::{Aabb, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
 pub use surface::{IndexError, Surface};
 #[cfg(feature = "load")]
 pub use {
@@ -68,7 +69,8 @@ pub use {
 pub use {
     error::{Error, ErrorKind},
     record::{
-        Axes, Clip, Collider, Conversion, Failure, Fit, ParseAxesError, Part, Record, Warning,
+        Axes, Clip, Collider, Conversion, Failure, Fit, Joint, ParseAxesError, Part, Record,
+        Warning,
     },
 };
 

@@ -7,6 +7,7 @@ mod builder;
 mod chart;
 mod child;
 mod clips;
+mod covers;
 #[path = "../../tests/common/fbx.rs"]
 #[expect(dead_code, reason = "the tests use more of it")]
 mod fbx;
@@ -52,6 +53,8 @@ enum Group {
     Files,
     /// Animation clips, beside skinning every vertex
     Clips,
+    /// Covers, beside k-means
+    Covers,
     /// Baking 10,000 small models
     Bake,
     /// Time and memory at ten times the size, and for a folder of large files
@@ -74,6 +77,7 @@ fn main() -> ExitCode {
             Group::Large => large::run(),
             Group::Files => files::run(),
             Group::Clips => clips::run(&options),
+            Group::Covers => covers::run(&options),
             Group::Bake => bake::run(),
             Group::Growth => {
                 growth::run();

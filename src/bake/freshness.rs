@@ -42,8 +42,12 @@ pub(super) fn source_hash(
     }
     files.ensure_unchanged()?;
     // Without `..`, so that a new option cannot be forgotten.
-    let Settings { load, measure: MeasureOptions { methods, conversion }, bounds: _, formats: _ } =
-        settings;
+    let Settings {
+        load,
+        measure: MeasureOptions { methods, conversion, spheres, within, joints },
+        bounds: _,
+        formats: _,
+    } = settings;
     let LoadOptions { scene, parts, clips, raw, skin, name_encoding, root: _, faces: _ } = load;
     let methods: Vec<&str> = methods.iter().map(|method| method.name()).collect();
     let raw = raw.map(|raw| (raw.offset, raw.stride, raw.count));
@@ -58,6 +62,9 @@ pub(super) fn source_hash(
     let optional = [
         skin.then(|| "skin".to_owned()),
         (*name_encoding != NameEncoding::default()).then(|| format!("names {name_encoding}")),
+        spheres.map(|count| format!("spheres {count}")),
+        within.map(|length| format!("within {length}")),
+        joints.then(|| "joints".to_owned()),
     ];
     text.extend(optional.into_iter().flatten().flat_map(|option| (option + ";").into_bytes()));
     Ok(format!("{:032x}", xxh3_128(&text)))

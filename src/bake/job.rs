@@ -83,6 +83,7 @@ fn in_own_space(settings: &Settings) -> Option<Settings> {
     let Conversion { scale, padding, .. } = settings.measure.conversion;
     let mut own = settings.clone();
     own.measure.conversion = Conversion { padding: padding / scale, ..Conversion::default() };
+    own.measure.within = own.measure.within.map(|length| length / scale);
     (own.measure != settings.measure).then_some(own)
 }
 

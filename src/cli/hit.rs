@@ -11,7 +11,7 @@ use super::{Common, Console, Status};
 use crate::fit::Method;
 use crate::inputs::paths::from_bytes;
 use crate::record::Record;
-use crate::shape::{Aabb, Circle, Contact, Impact, Ray, Rect, Sphere};
+use crate::shape::{Aabb, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
 
 /// Test two shapes or models against each other; exit 0 on a hit and 1 on a miss
 #[derive(Args)]
@@ -45,9 +45,9 @@ enum Format {
 }
 
 /// Circles and rectangles are tested as the solids that they stand for.
-#[derive(Clone, Copy)]
 enum Solid {
-    Sphere(Sphere),
+    /// One sphere, or a model's several.
+    Spheres(Cover),
     Box(Aabb),
     Ray(Ray),
 }
@@ -70,7 +70,7 @@ impl Hit {
         let mut status = Status::Done;
         let mut read = |text: &OsStr| {
             let shape = literal(&text.to_string_lossy()).transpose();
-            let model = || Ok((Solid::Sphere(self.model(text, console, &mut status)?), 3));
+            let model = || Ok((Solid::Spheres(self.model(text, console, &mut status)?), 3));
             shape.unwrap_or_else(model).with_context(|| text.display().to_string())
         };
         let ((a, dimensions), (b, others)) = (read(&self.a)?, read(&self.b)?);
@@ -94,8 +94,8 @@ impl Hit {
         Ok(status.max(if answer.hit { Status::Done } else { Status::Refused }))
     }
 
-    /// The sphere of `MODEL[@X,Y,Z]`, or its envelope if it has one, where it stands.
-    fn model(&self, text: &OsStr, console: &Console, status: &mut Status) -> Result<Sphere> {
+    /// The envelope of `MODEL[@X,Y,Z]`, else its cover, else its sphere, where it stands.
+    fn model(&self, text: &OsStr, console: &Console, status: &mut Status) -> Result<Cover> {
         let bytes = text.as_encoded_bytes();
         let (path, position) = match memchr::memrchr(b'@', bytes) {
             Some(at) if !from_bytes(bytes).exists() && bytes[at..].contains(&b',') => (
@@ -120,8 +120,14 @@ impl Hit {
             input.measure(usize::MAX)?.expect("named files are never skipped")
         };
         *status = console.review(&model, input.settings.bounds).max(*status);
-        let placed = Sphere::from(model.envelope.unwrap_or(model.sphere)).placed(position);
-        ensure!(placed.center.is_finite() && placed.radius >= 0.0, "the sphere is not a valid one");
+        let one = vec![model.envelope.unwrap_or(model.sphere).into()].into();
+        let placed =
+            model.cover.filter(|_| model.envelope.is_none()).unwrap_or(one).placed(position);
+        let is_valid = |sphere: &Sphere| sphere.center.is_finite() && sphere.radius >= 0.0;
+        ensure!(
+            !placed.spheres.is_empty() && placed.spheres.iter().all(is_valid),
+            "the sphere is not a valid one"
+        );
         Ok(placed)
     }
 }
@@ -153,10 +159,12 @@ fn literal(text: &str) -> Result<Option<(Solid, usize)>> {
         exactly::<6>(values, form).map(|all| (Vec3::from_slice(&all), Vec3::from_slice(&all[3..])))
     };
     let (solid, dimensions) = match kind.to_ascii_lowercase().as_str() {
-        "sphere" => exactly(values, "sphere:X,Y,Z,R")
-            .map(|[x, y, z, r]| (Solid::Sphere(Sphere::new(Vec3::new(x, y, z), r)), 3)),
-        "circle" => exactly(values, "circle:X,Y,R")
-            .map(|[x, y, r]| (Solid::Sphere(Circle::new(Vec2::new(x, y), r).solid()), 2)),
+        "sphere" => exactly(values, "sphere:X,Y,Z,R").map(|[x, y, z, r]| {
+            (Solid::Spheres(vec![Sphere::new(Vec3::new(x, y, z), r)].into()), 3)
+        }),
+        "circle" => exactly(values, "circle:X,Y,R").map(|[x, y, r]| {
+            (Solid::Spheres(vec![Circle::new(Vec2::new(x, y), r).solid()].into()), 2)
+        }),
         "rect" => exactly(values, "rect:X,Y,W,H")
             .map(|[x, y, w, h]| (Solid::Box(Rect::new(x, y, w, h).solid()), 2)),
         "box" => {
@@ -169,8 +177,8 @@ fn literal(text: &str) -> Result<Option<(Solid, usize)>> {
         }
         _ => return Ok(None),
     }?;
-    match solid {
-        Solid::Sphere(sphere) => ensure!(sphere.radius >= 0.0, "a radius cannot be negative"),
+    match &solid {
+        Solid::Spheres(one) => ensure!(one.spheres[0].radius >= 0.0, "a radius cannot be negative"),
         Solid::Box(aabb) => ensure!(
             aabb.min.cmple(aabb.max).all(),
             "a size cannot be negative: give the lowest corner first"
@@ -196,22 +204,24 @@ fn test(a: Solid, b: Solid, motion: Option<Vec3>) -> Result<Option<Answer>> {
         (Solid::Ray(_), _, Some(_)) | (_, Solid::Ray(_), Some(_)) => {
             bail!("--move does not go with a ray")
         }
-        (Solid::Ray(ray), Solid::Sphere(sphere), None)
-        | (Solid::Sphere(sphere), Solid::Ray(ray), None) => ray.cast_sphere(sphere).map(impact),
+        (Solid::Ray(ray), Solid::Spheres(sphere), None)
+        | (Solid::Spheres(sphere), Solid::Ray(ray), None) => ray.cast_cover(&sphere).map(impact),
         (Solid::Ray(ray), Solid::Box(aabb), None) | (Solid::Box(aabb), Solid::Ray(ray), None) => {
             ray.cast_aabb(aabb).map(impact)
         }
-        (Solid::Sphere(a), Solid::Sphere(b), None) => a.contact_sphere(b).map(overlap),
-        (Solid::Sphere(a), Solid::Box(b), None) => a.contact_aabb(b).map(overlap),
+        (Solid::Spheres(a), Solid::Spheres(b), None) => a.contact_cover(&b).map(overlap),
+        (Solid::Spheres(a), Solid::Box(b), None) => a.contact_aabb(b).map(overlap),
         (Solid::Box(a), Solid::Box(b), None) => a.contact_aabb(b).map(overlap),
-        (Solid::Sphere(a), Solid::Sphere(b), Some(motion)) => a.sweep_sphere(motion, b).map(impact),
-        (Solid::Sphere(a), Solid::Box(b), Some(motion)) => a.sweep_aabb(motion, b).map(impact),
+        (Solid::Spheres(a), Solid::Spheres(b), Some(motion)) => {
+            a.sweep_cover(motion, &b).map(impact)
+        }
+        (Solid::Spheres(a), Solid::Box(b), Some(motion)) => a.sweep_aabb(motion, b).map(impact),
         (Solid::Box(a), Solid::Box(b), Some(motion)) => a.sweep_aabb(motion, b).map(impact),
         // The same as the sphere against the box, seen from the other side.
-        (Solid::Box(a), Solid::Sphere(b), None) => {
+        (Solid::Box(a), Solid::Spheres(b), None) => {
             b.contact_aabb(a).map(|hit| overlap(Contact { normal: -hit.normal, ..hit }))
         }
-        (Solid::Box(a), Solid::Sphere(b), Some(motion)) => b.sweep_aabb(-motion, a).map(|hit| {
+        (Solid::Box(a), Solid::Spheres(b), Some(motion)) => b.sweep_aabb(-motion, a).map(|hit| {
             impact(Impact { point: hit.point + motion * hit.time, normal: -hit.normal, ..hit })
         }),
     })

@@ -5,12 +5,11 @@ use glam::Vec3;
 
 use super::clips;
 use crate::error::require;
-use crate::fit::Method;
+use crate::fit::{FitError, Method};
 use crate::model::Vertices;
 use crate::positions::Positions;
 use crate::record::{Axes, Conversion, Fit};
-use crate::shape::{Sphere, round_up};
-#[cfg(feature = "cli")]
+use crate::shape::{Cover, Sphere, round_up};
 use crate::surface::Surface;
 
 pub(crate) fn check_scale(scale: f64) -> Result<f64> {
@@ -31,6 +30,16 @@ pub(crate) fn check_length(length: f64) -> Result<f64> {
     Ok(length + 0.0)
 }
 
+pub(crate) fn check_count(count: usize) -> Result<usize> {
+    require!(
+        (1..=Cover::MOST).contains(&count),
+        InvalidInput,
+        "{}, not {count}",
+        FitError::SphereCount
+    );
+    Ok(count)
+}
+
 impl Conversion {
     /// Changes the axes and the scale of `vertices`.
     pub(crate) fn convert(&self, vertices: Vertices) -> Result<Vertices> {
@@ -45,7 +54,6 @@ impl Conversion {
     }
 
     /// The same for a surface, whose triangles go on facing the same side of it.
-    #[cfg(feature = "cli")]
     pub(crate) fn convert_surface(&self, mut surface: Surface) -> Surface {
         if !self.moves_nothing() {
             surface.vertices.iter_mut().for_each(|point| *point = self.apply((*point).into()));

@@ -2,16 +2,19 @@
 
 mod clips;
 mod convert;
+mod covers;
+mod joints;
 mod warnings;
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 
 use crate::error::{Error, ErrorKind};
 use crate::fit::Method;
 use crate::model::{self, Model, Vertices};
 use crate::record::{Clip, Collider, Conversion, Fit, Part, path_text};
-use crate::shape::{Aabb, Sphere, round_up};
-pub(crate) use convert::{check_length, check_scale};
+use crate::shape::{Aabb, Cover, Sphere, round_up};
+pub(crate) use convert::{check_count, check_length, check_scale};
 
 /// What to measure. Start from [`MeasureOptions::default`] and set the fields you need.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,11 +24,31 @@ pub struct MeasureOptions {
     pub methods: Vec<Method>,
     /// The change of axes and units, and the padding.
     pub conversion: Conversion,
+    /// Also fit a [`Cover`] of at most this many spheres to the model and to each part. The model
+    /// must have been loaded with its faces.
+    pub spheres: Option<usize>,
+    /// Fit covers with the fewest spheres that overshoot by no more than this, padding included.
+    pub within: Option<f64>,
+    /// Also fit each [`Joint`](crate::Joint).
+    pub joints: bool,
+}
+
+impl MeasureOptions {
+    /// `None` if no cover is wanted.
+    pub(crate) fn most_spheres(&self) -> Option<usize> {
+        self.spheres.or(self.within.map(|_| Cover::MOST))
+    }
 }
 
 impl Default for MeasureOptions {
     fn default() -> Self {
-        Self { methods: vec![Method::Exact], conversion: Conversion::default() }
+        Self {
+            methods: vec![Method::Exact],
+            conversion: Conversion::default(),
+            spheres: None,
+            within: None,
+            joints: false,
+        }
     }
 }
 
@@ -34,18 +57,20 @@ impl Collider {
     ///
     /// # Errors
     /// If a placed vertex is not finite, a sphere overflows, no method is given, the scale is not
-    /// positive, or the padding is negative.
+    /// positive, the padding is negative, or a cover is asked of a model without its faces.
     pub fn measure(model: &Model, options: &MeasureOptions) -> Result<Self, Error> {
         measure(model, options).map_err(|cause| Error::new(&model.path, &cause))
     }
 }
 
 pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collider> {
-    let MeasureOptions { methods, conversion } = options;
+    let MeasureOptions { methods, conversion, spheres, within, joints } = options;
     let no_method = || ErrorKind::InvalidInput.because("no method was given");
     let (&method, others) = methods.split_first().ok_or_else(no_method)?;
     check_scale(conversion.scale)?;
     check_length(conversion.padding).context("padding")?;
+    spheres.map(check_count).transpose()?;
+    within.map(check_length).transpose().context("within")?;
     let worlds = model.rest_worlds();
 
     let rest = model.rest(None, &worlds)?;
@@ -70,28 +95,37 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
         let points = vertices.positions();
         let (aabb, sphere) = (Aabb::fit(points)?, conversion.fit(method, points)?);
         let name = part.name.as_deref().map(str::to_owned);
-        Ok(Part { index, name, vertices: points.len(), aabb, sphere })
+        let cover = covers::measure(model, Some(part), &worlds, options)?;
+        Ok(Part { index, name, vertices: points.len(), aabb, sphere, cover })
     };
-    let parts = model.parts.as_ref().map(|parts| parts.iter().enumerate().map(part).collect());
+    let parts = model.parts.as_ref().map(|parts| match options.most_spheres() {
+        // Collected first, so that the error is the first part's at any thread count.
+        Some(_) => parts.par_iter().enumerate().map(part).collect::<Vec<_>>().into_iter().collect(),
+        None => parts.iter().enumerate().map(part).collect::<Result<_>>(),
+    });
     let clips = model.clips.as_ref().map(|clips| {
         let still = drawn.map_or(Ok(rest.clone()), |drawn| rest.join(&drawn))?;
         measure_clips(model, clips, still, conversion)
     });
     let (clips, envelope) = clips.transpose()?.unzip();
-    Ok(Collider {
+    let mut collider = Collider {
         path: path_text(&model.path),
         vertices: points.len(),
         aabb,
         sphere,
         others: others.iter().map(|other| conversion.fit(*other, points)).collect::<Result<_>>()?,
+        cover: covers::measure(model, None, &worlds, options)?,
         parts: parts.transpose()?,
         clips,
         envelope,
+        joints: joints.then(|| joints::measure(model, &worlds, conversion)).transpose()?,
         options: *conversion,
         source_hash: None,
         buffers: Vec::new(),
         warnings,
-    })
+    };
+    collider.warnings.extend(covers::warning(&collider, options));
+    Ok(collider)
 }
 
 /// The sphere of each of the model's `clips`, and the envelope over them and the vertices at `rest`.

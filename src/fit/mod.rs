@@ -2,8 +2,9 @@
 
 mod centroid;
 mod d3dx;
+mod enclosing;
 mod exact;
-mod outward;
+pub(crate) mod outward;
 mod ritter;
 
 use std::fmt;
@@ -106,6 +107,8 @@ pub enum FitError {
     },
     /// The sphere is too large for `f32`, or for [`Method::D3dx`], a step on the way to it is.
     Overflow,
+    /// A cover was asked for with no spheres, or more than [`Cover::MOST`](crate::Cover::MOST).
+    SphereCount,
 }
 
 impl fmt::Display for FitError {
@@ -114,6 +117,7 @@ impl fmt::Display for FitError {
             Self::Empty => f.write_str("there are no vertices"),
             Self::NotFinite { index } => write!(f, "vertex {index} is NaN or infinite"),
             Self::Overflow => f.write_str("the sphere overflows f32"),
+            Self::SphereCount => write!(f, "a cover has 1 to {} spheres", crate::Cover::MOST),
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use clap::{Arg, Args};
 use serde::{Deserialize, Deserializer, de::Error};
 
-use crate::collider::{check_length, check_scale};
+use crate::collider::{check_count, check_length, check_scale};
 use crate::fit::Method;
 use crate::load::{Format, NameEncoding};
 use crate::positions::Fvf;
@@ -67,6 +67,17 @@ options! {
     /// Also fit each animation clip, and an envelope over the rest pose and all clips
     #[arg(long, switch = FITTING)]
     clips: bool,
+    /// Also fit a cover: at most N spheres, up to 1024, that follow the shape and hold all of it
+    #[arg(long, value_name = "N", value_parser = |text: &str| check_count(text.parse()?), help_heading = FITTING)]
+    #[serde(deserialize_with = "count_key")]
+    spheres: usize,
+    /// Give the cover the fewest spheres, up to --spheres, that overshoot by no more than this
+    #[arg(long, length = FITTING, value_name = "LENGTH")]
+    #[serde(deserialize_with = "length_key")]
+    within: f64,
+    /// Also fit each joint of a skin, and each node that carries a rigid mesh
+    #[arg(long, switch = FITTING)]
+    joints: bool,
     /// Multiply coordinates by F before the fit
     #[arg(long, value_name = "F", value_parser = scale, allow_negative_numbers = true, help_heading = FITTING)]
     #[serde(deserialize_with = "scale_key")]
@@ -187,6 +198,10 @@ fn list_key<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(from: D) -> Key
 
 fn scale_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, f64> {
     key(from, check_scale)
+}
+
+fn count_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, usize> {
+    key(from, check_count)
 }
 
 fn length_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, f64> {

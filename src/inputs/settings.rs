@@ -32,6 +32,9 @@ impl Options {
             method,
             parts,
             clips,
+            spheres,
+            within,
+            joints,
             scale,
             axes,
             padding,
@@ -64,11 +67,17 @@ impl Options {
             clips: clips == Some(true),
             raw,
             root: root.map(Path::to_owned),
-            faces: false,
+            faces: spheres.is_some() || within.is_some(),
             skin: skin == Some(true),
             name_encoding: name_encoding.unwrap_or_default(),
         };
-        let measure = MeasureOptions { methods: distinct, conversion };
+        let measure = MeasureOptions {
+            methods: distinct,
+            conversion,
+            spheres,
+            within,
+            joints: joints == Some(true),
+        };
         let formats = formats.map(|formats| formats.iter().map(|format| format.name()).collect());
         Ok(Settings { load, measure, formats, bounds: Bounds::new(min_radius, max_radius)? })
     }

@@ -50,6 +50,11 @@ pub(super) fn check_vertices(count: usize, file_size: usize) -> Result<()> {
     Ok(())
 }
 
+/// How many vertices and skin weights the joints of a model may have between them.
+pub(super) fn shares(file_size: usize) -> usize {
+    FACES.saturating_add(file_size.saturating_mul(4))
+}
+
 /// How many faces the surface of a model may have.
 pub(super) fn faces(file_size: usize) -> usize {
     FACES.saturating_add(file_size)

@@ -9,14 +9,22 @@ const DIVISORS: [f64; 16] =
 #[inline(always)]
 pub(super) fn few_digits(text: &[u8]) -> Option<(u32, usize)> {
     let digits = u64::from_le_bytes(*text.first_chunk()?).wrapping_sub(EACH_BYTE * u64::from(b'0'));
-    // Any other byte sets its top bit in one term or the other. Carries only spoil later bytes.
-    let others = (digits | digits.wrapping_add(EACH_BYTE * (0x7f - 9))) & (EACH_BYTE * 0x80);
-    let len @ 1..8 = (others.trailing_zeros() / 8) as usize else { return None };
-    // Pairs, then fours, then all eight, with zeros shifted in front.
-    let digits = digits << (64 - 8 * len);
+    let len @ 1..8 = (non_digits(digits).trailing_zeros() / 8) as usize else { return None };
+    Some((eight_digits(digits << (64 - 8 * len)), len))
+}
+
+/// The top bit of the first byte of `digits` that is over 9, and perhaps of later ones.
+#[inline(always)]
+fn non_digits(digits: u64) -> u64 {
+    (digits | digits.wrapping_add(EACH_BYTE * (0x7f - 9))) & (EACH_BYTE * 0x80)
+}
+
+/// The number whose digits are the bytes of `digits`: pairs, then fours, then all eight.
+#[inline(always)]
+fn eight_digits(digits: u64) -> u32 {
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, len))
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
 }
 
 /// The float that `text` starts with, correctly rounded, and its length.
@@ -25,29 +33,51 @@ pub(super) fn float(text: &[u8]) -> Option<(f32, usize)> {
     plain_decimal(text).or_else(|| any_float(text))
 }
 
-/// The forms that nearly all exporters write, such as `-12.345678` and `1.234568e+01`.
+/// The form that nearly all exporters write, such as `-12.345678`.
 #[inline(always)]
 fn plain_decimal(text: &[u8]) -> Option<(f32, usize)> {
     let sign = usize::from(*text.first()? == b'-');
     let (whole, whole_len) = few_digits(&text[sign..])?;
     let after_point = text[sign + whole_len..].strip_prefix(b".")?;
     let (fraction, fraction_len) = few_digits(after_point)?;
-    let digits = i64::from(whole) * i64::from(POWERS_OF_TEN[fraction_len]) + i64::from(fraction);
-    let (mut places, mut len) = (fraction_len, sign + whole_len + 1 + fraction_len);
-    if let [b'e' | b'E', exponent @ ..] = &after_point[fraction_len..] {
-        let &[sign @ (b'+' | b'-'), tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..b'0', ..] = exponent
-        else {
-            return None;
-        };
-        let shift = isize::from((tens - b'0') * 10 + (ones - b'0'));
-        (places, len) =
-            (places.checked_add_signed(if sign == b'-' { shift } else { -shift })?, len + 4);
+    let scale = POWERS_OF_TEN[fraction_len];
+    let value =
+        quotient(i64::from(whole) * i64::from(scale) + i64::from(fraction), scale.into(), sign)?;
+    let has_exponent = matches!(after_point[fraction_len], b'e' | b'E');
+    (!has_exponent).then_some((value, sign + whole_len + 1 + fraction_len))
+}
+
+/// The form of C's `%e`, such as `-1.234567e+01`, which STL prescribes. Its length is fixed, so the
+/// next number need not wait for this one.
+#[inline(always)]
+pub(super) fn scientific(text: &[u8]) -> Option<(f32, usize)> {
+    let sign = usize::from(*text.first()? == b'-');
+    let all @ &[first, b'.', .., b'e' | b'E', way, tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..=b' '] =
+        text[sign..].first_chunk::<13>()?
+    else {
+        return None;
+    };
+    // A zero and the first digit take the place of that digit and the point.
+    let digits =
+        u64::from_le_bytes(*all.first_chunk()?) & !0xffff | u64::from(first) << 8 | u64::from(b'0');
+    let digits = digits.wrapping_sub(EACH_BYTE * u64::from(b'0'));
+    // In ASCII, the comma lies between plus and minus.
+    let (direction, shift) =
+        (isize::from(way) - isize::from(b','), isize::from((tens - b'0') * 10 + (ones - b'0')));
+    if non_digits(digits) != 0 || direction.abs() != 1 {
+        return None;
     }
-    // Both are exact, so the quotient is correctly rounded. Rounding it again is wrong only if it
-    // fell halfway between two `f32`.
-    let value = digits as f64 / DIVISORS.get(places)?;
+    let divisor = DIVISORS.get(6usize.wrapping_add_signed(direction * shift))?;
+    Some((quotient(eight_digits(digits).into(), *divisor, sign)?, sign + 12))
+}
+
+/// Both numbers are exact, so their quotient is correctly rounded. Rounding it again is wrong only if
+/// it fell halfway between two `f32`, which gives `None`.
+#[inline(always)]
+fn quotient(digits: i64, divisor: f64, sign: usize) -> Option<f32> {
+    let value = digits as f64 / divisor;
     let halfway = value.to_bits() & ((1 << 29) - 1) == 1 << 28;
-    (!halfway).then_some((f32::from_bits((value as f32).to_bits() | (sign as u32) << 31), len))
+    (!halfway).then_some(f32::from_bits((value as f32).to_bits() | (sign as u32) << 31))
 }
 
 #[inline(never)]
@@ -96,6 +126,7 @@ mod tests {
 
     #[test]
     fn numbers_are_those_of_the_standard_library() {
+        assert_eq!(scientific(b"-1.234500e+02\n"), Some((-123.45, 13)));
         let rng = &mut fastrand::Rng::with_seed(0);
         let mut digits = || (0..rng.usize(1..=10)).map(|_| rng.digit(10)).collect::<String>();
         for round in 0..300_000 {
@@ -110,6 +141,15 @@ mod tests {
             );
             let expected = (text.parse().unwrap(), text.len());
             assert_eq!(float(format!("{text}{end}").as_bytes()), Some(expected), "{text}");
+            let text = format!(
+                "{}{}.{fraction:0<6.6}e{:+03}",
+                ["", "-"][round % 2],
+                &whole[..1],
+                round as i32 % 23 - 12
+            );
+            if let Some(fast) = scientific(format!("{text} ").as_bytes()) {
+                assert_eq!(fast, (text.parse().unwrap(), text.len()), "{text}");
+            }
         }
     }
 }

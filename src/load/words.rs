@@ -74,6 +74,15 @@ impl<'a> Words<'a> {
         self.whole(number::float(self.rest)).map_or_else(|| self.odd_float(), Ok)
     }
 
+    /// [`Words::float`], but quickest for the form of C's `%e` after at most one space.
+    #[inline(always)]
+    pub(super) fn scientific(&mut self) -> Result<f32> {
+        let text = self.rest.strip_prefix(b" ").unwrap_or(self.rest);
+        let Some((value, len)) = number::scientific(text) else { return self.float() };
+        self.rest = &text[len..];
+        Ok(value)
+    }
+
     #[cold]
     fn odd_float(&mut self) -> Result<f32> {
         let word = self.word();

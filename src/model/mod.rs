@@ -54,6 +54,8 @@ pub struct Model {
     pub(crate) sample_limit: usize,
     /// How many faces a surface may have; 0 if faces were not asked for.
     pub(crate) face_limit: usize,
+    /// How many places the joints may give its vertices.
+    pub(crate) share_limit: usize,
     /// Whether pictures must mirror it to look as it does in its game.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only previews read it"))]
     pub(crate) is_left_handed: bool,
@@ -152,7 +154,7 @@ impl Model {
     }
 
     /// The sum of `size` over each mesh, each time that `draws` draw it.
-    fn count(&self, draws: &[Draw], size: impl Fn(&Mesh) -> usize) -> usize {
+    pub(crate) fn count(&self, draws: &[Draw], size: impl Fn(&Mesh) -> usize) -> usize {
         let count = |draw: &Draw| {
             let meshes = self.meshes[draw.meshes.clone()].iter();
             meshes.map(&size).sum::<usize>().saturating_mul(draw.copies())

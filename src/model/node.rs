@@ -8,6 +8,8 @@ pub(crate) struct Node {
     pub(crate) name: Option<Name>,
     pub(crate) parent: Option<usize>,
     pub(crate) rest: Placement,
+    /// Whether the loader split it off from its parent, with which it is one node of the file.
+    pub(crate) is_helper: bool,
 }
 
 /// A node's transform, relative to its parent.
@@ -76,6 +78,12 @@ impl Trs {
 }
 
 impl Model {
+    /// The node that stands for the same node of the file as `node`, and is no helper.
+    pub(crate) fn owner(&self, node: usize) -> usize {
+        let parent = self.nodes[node].parent.filter(|_| self.nodes[node].is_helper);
+        parent.map_or(node, |parent| self.owner(parent))
+    }
+
     /// For each node, whether it or a node below it carries a mesh or has weight in a vertex.
     pub(crate) fn moving_nodes(&self) -> Vec<bool> {
         let mut moves = vec![false; self.nodes.len()];

@@ -39,15 +39,16 @@ impl Model {
             let world = draw.instances.as_ref().map_or(world, |instances| world * instances[copy]);
             for mesh in &self.meshes[draw.meshes.clone()] {
                 let posed = rest.split_off_mut(..mesh.len()).expect("meshes were counted");
-                let weights: Vec<f64> =
-                    mesh.morphs.iter().map(|(target, _)| draw.weight(*target)).collect();
+                let weights = mesh.weights(draw);
                 let transform =
                     |joint: Option<u32>| joint.map_or(&world, |joint| &joints[joint as usize]);
                 let points = mesh.vertices.positions();
                 for_chunks(posed, SPAN, |(span, posed)| {
                     for (vertex, slot) in (span * SPAN..).zip(posed) {
-                        *slot =
-                            mesh.place(points, vertex, &weights, transform).as_vec3().to_array();
+                        *slot = mesh
+                            .skin(vertex, mesh.morph(points, vertex, &weights), transform)
+                            .as_vec3()
+                            .to_array();
                     }
                 });
             }
@@ -70,26 +71,25 @@ fn for_chunks(
 }
 
 impl Mesh {
+    /// The weight that `draw` gives each of the morphs.
+    pub(crate) fn weights(&self, draw: &Draw) -> Vec<f64> {
+        self.morphs.iter().map(|(target, _)| draw.weight(*target)).collect()
+    }
+
     /// Where `vertex` of `points`, which are this mesh's own, lies with `weights` for its morphs.
-    /// `transform` gives that of a joint, or for `None` that of the mesh's node.
     #[inline]
-    fn place<'a>(
-        &self,
-        points: Positions<'_>,
-        vertex: usize,
-        weights: &[f64],
-        transform: impl Fn(Option<u32>) -> &'a DAffine3,
-    ) -> DVec3 {
+    pub(crate) fn morph(&self, points: Positions<'_>, vertex: usize, weights: &[f64]) -> DVec3 {
         let mut point = points.at(vertex).as_dvec3();
         for ((_, offsets), weight) in
             self.morphs.iter().zip(weights).filter(|(_, weight)| **weight != 0.0)
         {
             point += offsets.positions().at(vertex).as_dvec3() * *weight;
         }
-        self.skin(vertex, point, transform)
+        point
     }
 
-    /// Where `vertex` lies in the world, if morphs have put it at `point`. `transform` is as above.
+    /// Where `vertex` lies in the world, if morphs have put it at `point`.
+    /// `transform` gives that of a joint, or for `None` that of the mesh's node.
     #[inline]
     pub(crate) fn skin<'a>(
         &self,

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use super::sphere_mesh;
 use super::subject::Subject;
 use crate::positions::Positions;
-use crate::shape::Aabb;
+use crate::shape::{Aabb, Sphere};
 use crate::write::glb::{self, PREVIEW_GENERATOR};
+use crate::write::rows::rows;
 
 const SLICES: u32 = 24;
 const STACKS: u32 = 24;
@@ -70,9 +71,16 @@ pub(super) fn render(subjects: &[&Subject]) -> Result<Vec<u8>> {
     let mut right_edge: Option<f64> = None;
     for subject in subjects {
         let first = nodes.len();
-        nodes.extend(subject.spheres().into_iter().map(|sphere| {
-            let (center, radius) = (sphere.fit.center.as_dvec3(), f64::from(sphere.fit.radius));
-            json!({"name": sphere.label, "mesh": 0, "translation": center.to_array(), "scale": [radius, radius, radius]})
+        let mut spheres: Vec<(String, Sphere)> =
+            subject.spheres().into_iter().map(|each| (each.label, each.fit.into())).collect();
+        for row in rows(&subject.collider) {
+            let owner = if row.index.is_some() { row.label() + " " } else { String::new() };
+            let cover = row.cover.iter().flat_map(|cover| &cover.spheres).enumerate();
+            spheres.extend(cover.map(|(index, sphere)| (format!("{owner}cover {index}"), *sphere)));
+        }
+        nodes.extend(spheres.into_iter().map(|(name, sphere)| {
+            let (center, radius) = (sphere.center.as_dvec3(), f64::from(sphere.radius));
+            json!({"name": name, "mesh": 0, "translation": center.to_array(), "scale": [radius, radius, radius]})
         }));
         let sphere = subject.collider.sphere;
         let (x, room) = (f64::from(sphere.center.x), 1.1 * f64::from(sphere.radius));

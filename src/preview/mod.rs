@@ -1,5 +1,6 @@
 //! Models inside their spheres, as a picture, a GLB or a page.
 
+mod bubbles;
 mod canvas;
 mod glb;
 mod page;

@@ -3,6 +3,7 @@
 use base64::prelude::*;
 
 use crate::record::{Collider, Failure, Fit};
+use crate::shape::Cover;
 use crate::write::rows::rows;
 use crate::write::table::{center, excess, methods};
 use crate::write::{printable, rounded};
@@ -42,11 +43,12 @@ fn details(model: &Collider) -> String {
         .filter(|row| row.index.is_some())
         .map(|row| item(row.label(), row.sphere))
         .collect();
+    let joints = if model.joints.is_some() { ", joints" } else { "" };
     if items.is_empty() {
         return String::new();
     }
     format!(
-        "<details><summary>Parts and clips ({})</summary><ul>{}</ul></details>",
+        "<details><summary>Parts{joints} and clips ({})</summary><ul>{}</ul></details>",
         items.len(),
         items.concat()
     )
@@ -59,13 +61,16 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
     head.extend(methods.iter().map(|method| heading(&format!("Radius, {method}"), "number")));
     let has_envelopes = models.iter().any(|(model, _)| model.envelope.is_some());
     head.extend(has_envelopes.then(|| heading("Envelope", "number")));
+    let has_covers = models.iter().any(|(model, _)| model.cover.is_some());
+    head.extend(has_covers.then(|| heading("Overshoot", "number")));
     head += &(heading("Centre", "number") + &heading("Notes", ""));
 
     let mut body = String::new();
     for Failure { path, message } in failures {
         let (name, blanks) = (
             name_cell(path, ""),
-            "<td></td>".repeat(methods.len() + usize::from(has_envelopes) + 2),
+            "<td></td>"
+                .repeat(methods.len() + usize::from(has_envelopes) + usize::from(has_covers) + 2),
         );
         body += &format!(
             "<tr data-state=\"failed\"><td><div class=\"missing\">failed</div></td>{name}{blanks}\
@@ -97,6 +102,19 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
         if has_envelopes {
             let cell = |fit: Fit| number(fit.radius, &rounded(fit.radius, 5));
             body += &model.envelope.map_or("<td></td>".to_owned(), cell);
+        }
+        if has_covers {
+            let cell = |cover: &Cover| {
+                number(
+                    cover.overshoot,
+                    &format!(
+                        "{}<small>{} spheres</small>",
+                        rounded(cover.overshoot, 3),
+                        cover.spheres.len()
+                    ),
+                )
+            };
+            body += &model.cover.as_ref().map_or("<td></td>".to_owned(), cell);
         }
         body += &number(model.sphere.center.as_dvec3().length(), &center(model.sphere).join(", "));
         body += &format!(r#"<td data-value="{}">"#, model.warnings.len());

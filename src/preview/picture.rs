@@ -3,6 +3,7 @@
 use anyhow::Result;
 use glam::{DMat3, DVec3, Vec2, Vec3, dvec3};
 
+use super::bubbles::{self, Bubble};
 use super::canvas::{BACKGROUND, Canvas, colour};
 use super::raster::Raster;
 use super::subject::Subject;
@@ -16,6 +17,7 @@ pub(super) const MOST_SPHERES: usize = 48;
 pub(super) const FILL: f64 = 0.93;
 
 pub(super) const MARK: Vec3 = colour(0xff4d5e);
+pub(super) const COVER: Vec3 = colour(0x5fe0c0);
 const CLAY: Vec3 = colour(0xf2d9b8);
 const GLASS: Vec3 = colour(0xa9d3ff);
 const WHITE: Vec3 = colour(0xffffff);
@@ -73,7 +75,10 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
     let mut labelled = subject.spheres();
     labelled.truncate(MOST_SPHERES);
     let spheres: Vec<Sphere> = labelled.iter().map(|sphere| sphere.fit.into()).collect();
-    let camera = Camera::new(&spheres, pixels, subject.is_left_handed);
+    let cover = subject.cover();
+    let in_view: Vec<Sphere> =
+        spheres.iter().copied().chain(cover.iter().map(|(_, sphere)| *sphere)).collect();
+    let camera = Camera::new(&in_view, pixels, subject.is_left_handed);
     let points = subject.vertices.positions();
     let raster =
         Raster::draw(pixels, &subject.faces, |vertex| camera.place(points.at(vertex as usize)))?;
@@ -83,6 +88,10 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
     let mut canvas = Canvas::new(pixels, pixels);
     // What the glass shows where the sphere's normal is `normal`.
     let glaze = |canvas: &mut Canvas, colour: Vec3, alpha: &dyn Fn(Vec3) -> f32| {
+        // With a cover, the one sphere is only an outline to compare it with.
+        if !cover.is_empty() {
+            return;
+        }
         canvas.paint(center, radius, colour, |offset| {
             let flat = offset / radius;
             let normal = flat.extend((1.0 - flat.length_squared()).max(0.0).sqrt());
@@ -100,6 +109,14 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
         0.22 * normal.dot(Vec3::new(-0.5, -0.62, 0.6)).max(0.0).powi(60)
     });
 
+    if !cover.is_empty() {
+        let bubble = |(number, sphere): &(usize, Sphere)| Bubble {
+            center: camera.place(sphere.center),
+            radius: camera.circle(*sphere).1,
+            ink: if *number == 0 { COVER } else { ink(number + subject.collider.others.len()) },
+        };
+        bubbles::draw(&mut canvas, &cover.iter().map(bubble).collect::<Vec<_>>(), &raster);
+    }
     for (number, sphere) in spheres.iter().enumerate().rev() {
         let (center, radius) = camera.circle(*sphere);
         canvas.ring(center, radius, weight, ink(number));

@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::{Vec2, Vec3, vec2};
 
 use super::canvas::{Canvas, LETTER_WIDTH, colour};
-use super::picture::{self, FILL, MARK, MOST_SPHERES, ink};
+use super::picture::{self, COVER, FILL, MARK, MOST_SPHERES, ink};
 use super::subject::Subject;
 use crate::record::Failure;
 use crate::write::{printable, rounded};
@@ -51,6 +51,11 @@ pub(super) fn single(subject: &Subject) -> Result<Canvas> {
         lines.push((None, FAINT, format!("and {} more", spheres.len() - MOST_SPHERES)));
     }
     lines.push((None, FAINT, String::new()));
+    if let Some(cover) = &model.cover {
+        lines.push((Some(COVER), TEXT, format!("cover of {} spheres", cover.spheres.len())));
+        lines.push((None, FAINT, format!("  overshoots by {}", rounded(cover.overshoot, 3))));
+        lines.push((None, FAINT, String::new()));
+    }
     lines.push((Some(MARK), FAINT, "vertices that decide the radius".to_owned()));
     lines.push((None, FAINT, "  (hollow if behind the model)".to_owned()));
 
@@ -69,7 +74,8 @@ pub(super) fn single(subject: &Subject) -> Result<Canvas> {
 /// A small picture over its caption.
 pub(super) fn tile(subject: &Subject) -> Result<Canvas> {
     let model = &subject.collider;
-    let radius = format!("{} {}", model.sphere.method, rounded(model.sphere.radius, 5));
+    let mut radius = format!("{} {}", model.sphere.method, rounded(model.sphere.radius, 5));
+    radius.extend(model.cover.as_ref().map(|cover| format!(", {} spheres", cover.spheres.len())));
     Ok(captioned(&picture::draw(subject, TILE, true)?, &model.path, &radius))
 }
 
@@ -91,7 +97,7 @@ fn captioned(view: &Canvas, path: &str, detail: &str) -> Canvas {
     canvas.paste(0, 0, view);
     let path = shortened(path, 0, TILE / LETTER_WIDTH - 2);
     for (y, text, colour) in [(TILE, &path[..], TEXT), (TILE + LINE - 4, detail, FAINT)] {
-        canvas.text((TILE - text.chars().count() * LETTER_WIDTH) / 2, y, text, colour);
+        canvas.text(TILE.saturating_sub(text.chars().count() * LETTER_WIDTH) / 2, y, text, colour);
     }
     canvas
 }

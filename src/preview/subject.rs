@@ -6,6 +6,7 @@ use crate::inputs::settings::Settings;
 use crate::load::{self, Files, LoadOptions, limits};
 use crate::model::Vertices;
 use crate::record::{Collider, Fit};
+use crate::shape::Sphere;
 use crate::surface::{Faces, Surface};
 use crate::write::rows::rows;
 use crate::write::table::excess;
@@ -40,8 +41,20 @@ impl Subject {
         Ok(Self { collider, vertices, faces, is_left_handed })
     }
 
+    /// The spheres of the model's cover, or if its parts have covers, theirs. Each has the number of
+    /// its part, from 1, or else 0.
+    pub(super) fn cover(&self) -> Vec<(usize, Sphere)> {
+        let covers =
+            rows(&self.collider).enumerate().filter_map(|(number, row)| Some((number, row.cover?)));
+        let has_parts = self.collider.parts.as_ref().is_some_and(|parts| parts.len() > 1);
+        let shown = covers.filter(|(number, _)| (*number > 0) == has_parts);
+        shown
+            .flat_map(|(number, cover)| cover.spheres.iter().map(move |sphere| (number, *sphere)))
+            .collect()
+    }
+
     /// The collider and the other methods, then the envelope if clips make it another sphere, then
-    /// the parts and clips.
+    /// the parts, clips and joints.
     pub(super) fn spheres(&self) -> Vec<Labelled> {
         let mut spheres = Vec::new();
         let mut rows: Vec<_> = rows(&self.collider).collect();

@@ -16,7 +16,6 @@ pub struct Axes([(usize, bool); 3]);
 #[cfg(feature = "load")]
 impl Axes {
     /// Whether it turns right hands into left ones.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_mirror(self) -> bool {
         let [x, y, z] = DVec3::AXES.map(|axis| self.apply(axis));
         x.cross(y).dot(z) < 0.0

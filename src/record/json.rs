@@ -23,6 +23,8 @@ pub(crate) fn render(value: &impl Serialize) -> String {
 struct Layout {
     /// For each open object or array: whether it may be spread, and whether it has anything in it.
     open: Vec<(bool, bool)>,
+    /// Whether the last text was the key of a cover's list, which is spread at any depth.
+    is_at_spheres: bool,
 }
 
 impl Layout {
@@ -55,13 +57,15 @@ impl Layout {
     }
 
     fn new_line<W: Write + ?Sized>(&self, to: &mut W) -> io::Result<()> {
-        to.write_all(&b"\n        "[..=2 * self.open.len()])
+        let depth = self.open.iter().filter(|(spread, _)| *spread).count();
+        write!(to, "\n{:1$}", "", 2 * depth)
     }
 }
 
 impl Formatter for Layout {
     fn begin_array<W: Write + ?Sized>(&mut self, to: &mut W) -> io::Result<()> {
-        self.begin(to, b"[", self.open.len() < SPREAD_ARRAYS)
+        let is_cover = std::mem::take(&mut self.is_at_spheres);
+        self.begin(to, b"[", self.open.len() < SPREAD_ARRAYS || is_cover)
     }
 
     fn begin_array_value<W: Write + ?Sized>(&mut self, to: &mut W, first: bool) -> io::Result<()> {
@@ -94,6 +98,7 @@ impl Formatter for Layout {
         to: &mut W,
         text: &str,
     ) -> io::Result<()> {
+        self.is_at_spheres = text == "spheres";
         let mut written = 0;
         for (at, control) in text.char_indices().filter(|(_, c)| is_control(*c)) {
             write!(to, "{}\\u{:04x}", &text[written..at], u32::from(control))?;

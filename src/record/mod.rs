@@ -3,13 +3,15 @@
 mod axes;
 pub(crate) mod json;
 mod read;
+mod shapes;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::fit::Method;
-use crate::shape::{Aabb, Sphere};
+use crate::shape::{Aabb, Cover, Sphere};
 pub use axes::{Axes, ParseAxesError};
+use shapes::{AabbJson, as_array};
 
 const FORMAT: &str = "bsphere";
 const VERSION: u64 = 1;
@@ -53,6 +55,9 @@ pub struct Collider {
     /// The spheres of the other methods.
     #[serde(default)]
     pub others: Vec<Fit>,
+    /// Spheres that follow the shape, if they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cover: Option<Cover>,
     /// The parts, if they were asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parts: Option<Vec<Part>>,
@@ -62,6 +67,9 @@ pub struct Collider {
     /// With clips: one sphere over the rest pose and all of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub envelope: Option<Fit>,
+    /// The joints, if they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joints: Option<Vec<Joint>>,
     /// What was done to the vertices and radii.
     #[serde(default)]
     pub options: Conversion,
@@ -97,7 +105,7 @@ impl From<Fit> for Sphere {
     }
 }
 
-/// An OBJ object or group, a glTF mesh node or a .x mesh, in the model's world space.
+/// An OBJ object or group, a glTF or FBX mesh node, a .x mesh or an STL solid, in the model's world space.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Part {
@@ -112,6 +120,35 @@ pub struct Part {
     pub aabb: Aabb,
     /// The sphere of the first method.
     pub sphere: Fit,
+    /// Spheres that follow its shape, if they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cover: Option<Cover>,
+}
+
+/// A joint of a skin, or a node that carries a rigid mesh. Its spheres are in the model's world
+/// space, at rest; see [`Joint::bound`] for a pose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Joint {
+    /// Its place among the joints, from 0.
+    pub index: usize,
+    /// Its name, if the file gives one.
+    pub name: Option<String>,
+    /// Holds every vertex that the joint moves, where that joint alone would put it.
+    pub sphere: Fit,
+    /// Holds those of them for which it is the strongest joint, if there are any.
+    pub core: Option<Fit>,
+}
+
+impl Joint {
+    /// A sphere that holds the mesh in any pose, since a skinned vertex is a weighted mean of places
+    /// in its joints' spheres. `motion` gives how each joint has moved from rest: its world
+    /// transform now, times the inverse of that at rest. `None` if there are no joints.
+    pub fn bound(joints: &[Self], motion: impl Fn(&Self) -> Affine3A) -> Option<Sphere> {
+        let moved =
+            joints.iter().map(|joint| Sphere::from(joint.sphere).transformed(motion(joint)));
+        Sphere::enclosing(&moved.collect::<Vec<_>>())
+    }
 }
 
 /// An animation clip.
@@ -182,28 +219,6 @@ pub(crate) fn path_text(path: &std::path::Path) -> String {
         text.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
     }
     if cfg!(windows) { text.replace('\\', "/") } else { text }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Aabb")]
-struct AabbJson {
-    #[serde(with = "as_array")]
-    min: Vec3,
-    #[serde(with = "as_array")]
-    max: Vec3,
-}
-
-mod as_array {
-    use glam::Vec3;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub(super) fn serialize<S: Serializer>(vector: &Vec3, to: S) -> Result<S::Ok, S::Error> {
-        vector.to_array().serialize(to)
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
-        <[f32; 3]>::deserialize(from).map(Vec3::from)
-    }
 }
 
 mod as_text {

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use crate::positions::{POSITION_SIZE, Positions};
 
-pub(super) const LANES: usize = 16;
+pub(crate) const LANES: usize = 16;
 
 /// The x, y and z of sixteen points.
 pub(super) type Group<S> = [f32x16<S>; 3];

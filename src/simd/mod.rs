@@ -3,6 +3,7 @@
 //! Every kernel works on sixteen lanes, whatever the width of the registers, and merges in a fixed
 //! order, so its bits depend on neither the instruction set nor the number of threads.
 
+pub(crate) mod balls;
 mod bounds;
 mod group;
 #[cfg(feature = "load")]

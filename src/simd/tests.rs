@@ -129,3 +129,26 @@ fn a_bad_point_is_noticed_in_every_lane() {
         });
     }
 }
+
+#[test]
+fn a_cover_has_the_same_bits_on_every_level_and_in_every_release() {
+    let corners = [[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [0.0, 2.0, 0.5], [0.5, 0.0, 1.0]];
+    let triangles = [[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]];
+    let surface = crate::Surface::new(Positions::from_slice(&corners), &triangles).unwrap();
+    // The level is forced for one thread, which must do all the work.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    pool.install(|| {
+        on_every_level(|| {
+            let cover = crate::Cover::fit(&surface, 7).unwrap();
+            let numbers =
+                cover.spheres.iter().flat_map(|each| each.center.extend(each.radius).to_array());
+            let hash = numbers
+                .chain([cover.overshoot])
+                .fold(0u32, |hash, number| hash.rotate_left(5) ^ number.to_bits());
+            assert_eq!(
+                hash, 1_143_661_004,
+                "if the method has changed, stored covers must be made stale"
+            );
+        });
+    });
+}

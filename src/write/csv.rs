@@ -57,6 +57,22 @@ fn lines(model: &Collider) -> Vec<Vec<String>> {
             }
             lines.push(fields);
         }
+        // A part's spheres follow it, and have its name.
+        let kind = if row.index.is_some() { "part-cover" } else { "cover" };
+        for (index, sphere) in row.cover.iter().flat_map(|cover| &cover.spheres).enumerate() {
+            let name = text(row.name.unwrap_or_default());
+            let mut fields = vec![
+                text(&model.path),
+                kind.to_owned(),
+                row.index.unwrap_or(index).to_string(),
+                name,
+                String::new(),
+                String::new(),
+            ];
+            fields.extend(sphere.center.extend(sphere.radius).to_array().map(|n| n.to_string()));
+            fields.resize(HEADER.split(',').count(), String::new());
+            lines.push(fields);
+        }
     }
     lines
 }

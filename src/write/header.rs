@@ -1,4 +1,4 @@
-//! A C header with a constant for each sphere.
+//! A C header with a constant for each sphere, and an array for each cover.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
@@ -7,7 +7,8 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::rows::rows;
-use crate::record::{Collider, Fit, path_text};
+use crate::record::{Collider, path_text};
+use crate::shape::Sphere;
 
 const TYPE: &str = "\
 #ifndef BSPHERE_COLLIDER_DEFINED
@@ -34,16 +35,23 @@ pub(crate) fn render(
     old: &str,
     kept: &HashSet<String>,
 ) -> Vec<u8> {
-    let mut spheres: Vec<(String, &str, Fit)> = Vec::new();
+    // Each with its label, its model, and what follows its name.
+    let mut spheres: Vec<(String, &str, String)> = Vec::new();
     for model in models {
+        let mut add = |label: String, value: String| spheres.push((label, &model.path, value));
         for (number, row) in rows(model).enumerate() {
             let label = if number == 0 { String::new() } else { row.label() };
-            spheres.push((label.clone(), &model.path, row.sphere));
-            spheres.extend(
-                row.others
-                    .iter()
-                    .map(|fit| (format!("{label} {}", fit.method), &*model.path, *fit)),
-            );
+            add(label.clone(), format!(" = {}", literal(row.sphere.into())));
+            for fit in row.others {
+                add(format!("{label} {}", fit.method), format!(" = {}", literal((*fit).into())));
+            }
+            if let Some(cover) = row.cover {
+                let all: Vec<String> = cover.spheres.iter().copied().map(literal).collect();
+                add(
+                    format!("{label} cover"),
+                    format!("[{}] = {{\n    {}\n}}", all.len(), all.join(",\n    ")),
+                );
+            }
         }
     }
     let full_name = |label: &str, model: &str| format!("{model} {label}");
@@ -54,22 +62,20 @@ pub(crate) fn render(
     for model in kept {
         *uses.entry(identifier(model)).or_default() += 1;
     }
-    let mut old: BTreeMap<&str, &str> = (old.lines())
-        .filter_map(|line| Some((line.strip_prefix(CONSTANT)?.split([' ', '[']).next()?, line)))
+    let statements =
+        old.match_indices(CONSTANT).filter_map(|(at, _)| old[at..].split_inclusive(';').next());
+    let mut old: BTreeMap<&str, &str> = statements
+        .filter_map(|line| Some((line[CONSTANT.len()..].split([' ', '[']).next()?, line)))
         .collect();
     let mut lines: Vec<(&str, String)> = Vec::new();
-    for (label, model, Fit { center, radius, .. }) in &spheres {
+    for (label, model, value) in &spheres {
         let full_name = full_name(label, model);
         let mut name = identifier(&full_name);
         // All who share a name lose it, so that a new model never takes over an old one's constant.
         if uses[&name] > 1 {
             let _ = write!(name, "_{:016x}", xxh3_64(full_name.as_bytes()));
         }
-        let [x, y, z] = center.to_array();
-        lines.push((
-            model,
-            format!("{CONSTANT}{name} = {{{{{x:?}f, {y:?}f, {z:?}f}}, {radius:?}f}};"),
-        ));
+        lines.push((model, format!("{CONSTANT}{name}{value};")));
         old.remove(name.as_str());
     }
     let mut kept: Vec<&String> = kept.iter().collect();
@@ -94,6 +100,11 @@ pub(crate) fn render(
     );
     text.extend(lines.into_iter().map(|(_, line)| line + "\n"));
     (text + "\n#endif\n").into_bytes()
+}
+
+fn literal(Sphere { center, radius }: Sphere) -> String {
+    let [x, y, z] = center.to_array();
+    format!("{{{{{x:?}f, {y:?}f, {z:?}f}}, {radius:?}f}}")
 }
 
 /// The words of `text` in lower case, each after an underscore. Other scripts give their code points.

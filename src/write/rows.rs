@@ -1,11 +1,11 @@
 //! A collider as a flat list of what it has spheres for.
 
 use crate::record::{Collider, Fit};
-use crate::shape::Aabb;
+use crate::shape::{Aabb, Cover};
 
-/// A model, one of its parts or clips, or its envelope.
+/// A model, one of its parts, clips or joints, the core of a joint, or its envelope.
 pub(crate) struct Row<'a> {
-    /// `model`, `part`, `clip` or `envelope`.
+    /// `model`, `part`, `clip`, `envelope`, `joint` or `core`.
     pub(crate) kind: &'static str,
     pub(crate) index: Option<usize>,
     pub(crate) name: Option<&'a str>,
@@ -13,6 +13,7 @@ pub(crate) struct Row<'a> {
     pub(crate) aabb: Option<Aabb>,
     pub(crate) sphere: Fit,
     pub(crate) others: &'a [Fit],
+    pub(crate) cover: Option<&'a Cover>,
 }
 
 impl Row<'_> {
@@ -41,11 +42,13 @@ pub(crate) fn rows(model: &Collider) -> impl Iterator<Item = Row<'_>> {
         aabb: None,
         sphere,
         others: &[],
+        cover: None,
     };
     let whole = Row {
         vertices: Some(model.vertices),
         aabb: Some(model.aabb),
         others: &model.others,
+        cover: model.cover.as_ref(),
         ..bare("model", model.sphere)
     };
     let parts = model.parts.iter().flatten().map(move |part| Row {
@@ -53,6 +56,7 @@ pub(crate) fn rows(model: &Collider) -> impl Iterator<Item = Row<'_>> {
         name: part.name.as_deref(),
         vertices: Some(part.vertices),
         aabb: Some(part.aabb),
+        cover: part.cover.as_ref(),
         ..bare("part", part.sphere)
     });
     let clips = model.clips.iter().flatten().map(move |clip| Row {
@@ -60,9 +64,18 @@ pub(crate) fn rows(model: &Collider) -> impl Iterator<Item = Row<'_>> {
         name: clip.name.as_deref(),
         ..bare("clip", clip.sphere)
     });
+    let joints = model.joints.iter().flatten().flat_map(move |joint| {
+        let row = move |(kind, sphere)| Row {
+            index: Some(joint.index),
+            name: joint.name.as_deref(),
+            ..bare(kind, sphere)
+        };
+        [("joint", joint.sphere)].into_iter().chain(joint.core.map(|core| ("core", core))).map(row)
+    });
     [whole]
         .into_iter()
         .chain(parts)
         .chain(clips)
+        .chain(joints)
         .chain(model.envelope.map(|sphere| bare("envelope", sphere)))
 }

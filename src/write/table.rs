@@ -6,10 +6,11 @@ use super::rows::{Row, rows};
 use super::{printable, rounded};
 use crate::fit::Method;
 use crate::record::{Collider, Fit};
+use crate::shape::Cover;
 
 const DIGITS: usize = 6;
 
-/// A line for each model, part and clip, under a header; nothing for no models. Beside `exact`, each
+/// A line for each model, part, clip and joint, under a header; nothing for no models. Beside `exact`, each
 /// other method's radius comes with how much larger it is.
 pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
     let models: Vec<&Collider> = models.collect();
@@ -23,6 +24,8 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
         header.push(method.name());
         header.extend(is_compared(*method).then_some("over"));
     }
+    let has_covers = models.iter().any(|model| model.cover.is_some());
+    header.extend(["spheres", "overshoot"].into_iter().filter(|_| has_covers));
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header);
     for model in models {
@@ -37,6 +40,9 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
                     is_compared(*method).then(|| excess(&row, *method).unwrap_or_default()),
                 );
             }
+            let cover =
+                |cover: &Cover| [cover.spheres.len().to_string(), rounded(cover.overshoot, 3)];
+            cells.extend(row.cover.into_iter().flat_map(cover));
             table.add_row(cells);
         }
     }

@@ -23,6 +23,11 @@ int main(void) {
     float radius;
     bsphere_sphere sphere;
     int method;
+    const float rods[4][3] = {{-11, 0, 0}, {-9, 0, 0}, {9, 0, 0}, {11, 0, 0}};
+    const uint16_t narrow[6] = {0, 1, 1, 2, 3, 3};
+    const uint32_t wide[3] = {0, 1, 4};
+    bsphere_sphere cover[4];
+    size_t count = 2;
 
     CHECK(D3DXGetFVFVertexSize(0x112) == sizeof(Vertex));
     CHECK(!FAILED(D3DXComputeBoundingSphere(first, 4, D3DXGetFVFVertexSize(0x112), &center, &radius)));
@@ -42,6 +47,14 @@ int main(void) {
     CHECK(bsphere_fit(BSPHERE_EXACT, vertices, 4, 0, &sphere) == BSPHERE_BAD_ARGUMENT);
     CHECK(bsphere_fit(-1, vertices, 4, sizeof(Vertex), &sphere) == BSPHERE_BAD_ARGUMENT);
     CHECK(bsphere_fit(BSPHERE_EXACT, NULL, 4, sizeof(Vertex), &sphere) == BSPHERE_BAD_ARGUMENT);
+
+    CHECK(bsphere_fit_cover(rods, 4, 12, narrow, 6, 2, cover, &count, &radius) == BSPHERE_OK);
+    CHECK(count == 2 && cover[1].radius >= 1 && cover[0].radius < 1.01f && radius > 0.99f && radius < 1.01f);
+    CHECK(cover[0].center[0] * cover[1].center[0] < -99);
+    CHECK(bsphere_fit_cover(rods, 4, 12, wide, 3, 4, cover, &count, NULL) == BSPHERE_BAD_ARGUMENT);
+    count = 4;
+    CHECK(bsphere_fit_cover(rods, 4, 12, NULL, 0, 0, cover, &count, NULL) == BSPHERE_OK);
+    CHECK(count == 4 && cover[0].radius == 0);
     puts("the C interface works");
     return 0;
 }

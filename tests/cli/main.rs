@@ -5,6 +5,7 @@ mod build_tools;
 #[path = "../common/gltf.rs"]
 mod builder;
 mod config;
+mod covers;
 mod embed;
 #[cfg(target_os = "linux")]
 mod growth;
@@ -23,6 +24,8 @@ mod mszip;
 mod preview;
 #[path = "../common/saved.rs"]
 mod saved;
+#[path = "../common/subdivide.rs"]
+mod subdivide;
 mod terminal;
 
 use std::fs;

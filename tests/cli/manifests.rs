@@ -64,7 +64,7 @@ fn the_header_compiles_whatever_the_models_are_called() {
         .write("m/a-b.obj", rod(1e-7))
         .write("m/a_b.obj", rod(1e20));
     scratch.write("m/船\"*\n#error.obj", format!("o */ int x; /*\n{}", rod(1.0)));
-    scratch.run("bake m --manifest colliders.h --parts --method exact,ritter", 0);
+    scratch.run("bake m --manifest colliders.h --spheres 2 --parts --method exact,ritter", 0);
     scratch.write(
         "main.c",
         "#include <stdio.h>\n#include \"colliders.h\"\n#include \"colliders.h\"\nint main(void) {
@@ -98,7 +98,7 @@ fn real_output_follows_the_schema() {
     let scratch = Scratch::with_models();
     scratch.write("models/bad.obj", "v").write("models/far.obj", "v 9 9 9\n");
     scratch.run(
-        "bake models --manifest all.json --parts --clips --method exact,ritter,centroid,d3dx",
+        "bake models --manifest all.json --parts --clips --spheres 3 --joints --method exact,ritter,centroid,d3dx",
         2,
     );
     scratch.write("inspected.json", scratch.run("inspect models --format json", 2).out);

@@ -88,8 +88,14 @@ fn add_nodes<'a>(
     let (mut drawn, mut pending) = (Vec::new(), vec![(&*scene.root_node, None::<usize>, true)]);
     while let Some((node, mut parent, counts)) = pending.pop() {
         let name = (!node.element.name.is_empty()).then(|| Name::from(&*node.element.name));
+        let first = model.nodes.len();
         let mut add = |rest: Placement| {
-            model.nodes.push(Node { name: name.clone(), parent, rest });
+            model.nodes.push(Node {
+                name: name.clone(),
+                parent,
+                rest,
+                is_helper: model.nodes.len() > first,
+            });
             *parent.insert(model.nodes.len() - 1)
         };
         let add_share = |share: &Share| {

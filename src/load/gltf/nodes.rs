@@ -58,6 +58,7 @@ impl Nodes {
         }
         let node = |(place, index): (usize, &usize)| Node {
             name: all[*index].name.as_deref().map(Name::from),
+            is_helper: false,
             parent: parents[*index]
                 .map(|parent| tree.places[parent])
                 .filter(|parent| *parent < place),

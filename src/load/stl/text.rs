@@ -150,7 +150,7 @@ impl Scanned {
     #[inline(always)]
     fn numbers(&mut self, words: &mut Words<'_>) -> Result<bool> {
         if self.keywords.last() == Some(&Keyword::Vertex) {
-            let point = [words.float()?, words.float()?, words.float()?];
+            let point = [words.scientific()?, words.scientific()?, words.scientific()?];
             ensure!(point.iter().all(|number| number.is_finite()), "the vertex is NaN or infinite");
             self.points.push(point);
             return Ok(false);

@@ -44,7 +44,7 @@ pub(super) fn build(
         });
         targets.nodes[frame].push(model.nodes.len());
         let rest = Placement::Matrix(matrix.unwrap_or_default());
-        model.nodes.push(Node { name: frame_names[frame].clone(), parent, rest });
+        model.nodes.push(Node { name: frame_names[frame].clone(), parent, rest, is_helper: false });
     }
     let meshes = std::mem::take(&mut objects.meshes).into_iter();
     let meshes: Vec<(Option<Name>, Draw)> = meshes

@@ -1,0 +1,91 @@
+//! A sphere for each joint, and for each node that carries a rigid mesh.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use glam::{DAffine3, DVec3};
+
+use crate::error::require;
+use crate::fit::Method;
+use crate::model::{Draw, Mesh, Model};
+use crate::record::{Conversion, Joint};
+
+/// The places that one node gives its vertices: first all, then those for which it is strongest.
+type Places = [Vec<[f32; 3]>; 2];
+
+/// In the order of the nodes, with what follows no node first.
+pub(super) fn measure(
+    model: &Model,
+    worlds: &[DAffine3],
+    conversion: &Conversion,
+) -> Result<Vec<Joint>> {
+    let shares =
+        |mesh: &Mesh| mesh.len() + mesh.influences.as_ref().map_or(0, |all| all.joints().count());
+    let (count, limit) = (model.count(&model.draws, shares), model.share_limit);
+    require!(
+        count <= limit,
+        Limit,
+        "{count} is over the limit on skin weights after instancing: {limit}"
+    );
+    let mut all = BTreeMap::<Option<usize>, Places>::new();
+    for draw in &model.draws {
+        let skin = draw.skin.iter().flat_map(|skin| &model.skins[*skin]);
+        let joints: Vec<_> =
+            skin.map(|(node, bind)| (Some(model.owner(*node)), worlds[*node] * *bind)).collect();
+        let world = draw.node.map_or(DAffine3::IDENTITY, |node| worlds[node]);
+        for copy in 0..draw.copies() {
+            let own = (
+                draw.node.map(|node| model.owner(node)),
+                draw.instances.as_ref().map_or(world, |all| world * all[copy]),
+            );
+            for mesh in &model.meshes[draw.meshes.clone()] {
+                add(mesh, draw, &joints, own, &mut all)?;
+            }
+        }
+    }
+    let names = all.keys().flatten().flat_map(|node| &model.nodes[*node].name);
+    let bytes: usize = names.map(|name| name.len()).sum();
+    require!(bytes <= limit, Limit, "over the limit on the names of joints: {limit} bytes");
+    let joint = |(index, (node, [moved, owned])): (usize, (Option<usize>, Places))| {
+        let fit = |places: Vec<[f32; 3]>| {
+            conversion.fit(Method::Exact, conversion.convert(places.into())?.positions())
+        };
+        let name = node.and_then(|node| model.nodes[node].name.as_deref()).map(str::to_owned);
+        let core = (!owned.is_empty()).then(|| fit(owned)).transpose()?;
+        anyhow::Ok(Joint { index, name, sphere: fit(moved)?, core })
+    };
+    all.into_iter().enumerate().map(|each| joint(each).context("a joint")).collect()
+}
+
+/// A node, and the transform from the mesh's space to the world by way of it.
+type Mover = (Option<usize>, DAffine3);
+
+fn add(
+    mesh: &Mesh,
+    draw: &Draw,
+    joints: &[Mover],
+    own: Mover,
+    all: &mut BTreeMap<Option<usize>, Places>,
+) -> Result<()> {
+    let (points, weights) = (mesh.vertices.positions(), mesh.weights(draw));
+    for vertex in 0..mesh.len() {
+        let point: DVec3 = mesh.morph(points, vertex, &weights);
+        let strongest = mesh.strongest_joint(vertex);
+        let movers = mesh
+            .influences_of(vertex)
+            .iter()
+            .map(|by| (joints[by.joint as usize], strongest == Some(by.joint as usize)));
+        for ((node, transform), is_strongest) in
+            movers.chain(strongest.is_none().then_some((own, true)))
+        {
+            let place = transform.transform_point3(point).as_vec3().to_array();
+            for places in
+                all.entry(node).or_default().iter_mut().take(1 + usize::from(is_strongest))
+            {
+                places.try_reserve(1)?;
+                places.push(place);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,198 @@
+//! A grid that knows, for each cell, the nearest point of the surface and whether the cell is inside.
+//! Errors in it cost tightness, never coverage.
+
+use glam::{UVec3, Vec3};
+
+use super::cavities;
+use super::random::Random;
+use super::tree::Tree;
+
+/// The cells between the model and the edge of the grid.
+const MARGIN: f32 = 1.5;
+
+/// The most points that are spread over large faces.
+const MOST_SAMPLES: f32 = 2e6;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    pub(super) nearest: Vec3,
+    /// From the cell's centre, and negative inside. While the grid is built, it is squared.
+    pub(super) distance: f32,
+}
+
+pub(super) struct Field {
+    /// The centre of the first cell.
+    first: Vec3,
+    /// The side of a cell.
+    pub(super) step: f32,
+    pub(super) size: UVec3,
+    pub(super) cells: Vec<Cell>,
+    /// A point of the surface in each cell that it passes through.
+    pub(super) skin: Vec<Vec3>,
+    /// The overshoot that the cover would have if the model were a thin shell.
+    pub(super) shell: f32,
+}
+
+impl Field {
+    /// The field for a cover of `count` spheres.
+    pub(super) fn new(tree: &Tree<'_>, count: usize) -> Self {
+        let [low, high] = tree.bounds(tree.root());
+        let size_at = |step: f32| ((high - low) / step + 2.0 * MARGIN + 2.0).as_uvec3();
+        let wanted = 40_000 + 700 * count as u32;
+        let mut step = 0.004;
+        while size_at(step).element_product() > wanted {
+            step *= 1.02;
+        }
+        let size = size_at(step);
+        let first = low.midpoint(high) - (size - 1).as_vec3() * step / 2.0;
+        let empty = Cell { nearest: Vec3::splat(1e9), distance: f32::INFINITY };
+        let cells = vec![empty; size.element_product() as usize];
+        let mut field = Self { first, step, size, cells, skin: Vec::new(), shell: 0.0 };
+        field.add_faces(tree);
+        field.skin = field
+            .cells
+            .iter()
+            .filter(|cell| cell.distance < 1.0)
+            .map(|cell| cell.nearest)
+            .collect();
+        // A surface passes through 1.5 cells for each square of it, and a hexagon is 2.6 squared radii.
+        field.shell = step * (field.skin.len() as f32 / (1.5 * 2.6 * count as f32)).sqrt();
+        field.propagate();
+        // A hole is worth plugging if that overshoots less than lining the cavity would.
+        let widest_hole = field.shell.max(1.5 * step);
+        cavities::mark(&mut field, widest_hole);
+        field
+    }
+
+    #[inline(always)]
+    fn place(&self, point: Vec3) -> UVec3 {
+        let place = ((point - self.first) * self.step.recip() + 0.5).as_ivec3();
+        place.max(glam::IVec3::ZERO).as_uvec3().min(self.size - 1)
+    }
+
+    #[inline(always)]
+    fn index(&self, place: UVec3) -> usize {
+        ((place.z * self.size.y + place.y) * self.size.x + place.x) as usize
+    }
+
+    #[inline(always)]
+    fn center(&self, place: UVec3) -> Vec3 {
+        self.first + place.as_vec3() * self.step
+    }
+
+    /// The centre of each cell, in the order of `cells`.
+    pub(super) fn centers(&self) -> impl Iterator<Item = Vec3> {
+        let UVec3 { x, y, z } = self.size;
+        let places = (0..z)
+            .flat_map(move |z| (0..y).flat_map(move |y| (0..x).map(move |x| UVec3::new(x, y, z))));
+        places.map(|place| self.center(place))
+    }
+
+    #[inline(always)]
+    pub(super) fn cell(&self, point: Vec3) -> &Cell {
+        &self.cells[self.index(self.place(point))]
+    }
+
+    /// A little more than the distance from `point` to the surface, and negative inside.
+    pub(super) fn distance(&self, point: Vec3) -> f32 {
+        let cell = self.cell(point);
+        point.distance(cell.nearest).copysign(cell.distance)
+    }
+
+    /// A closer upper bound on the unsigned distance, from the eight cells around `point`.
+    pub(super) fn fine_distance(&self, point: Vec3) -> f32 {
+        let corner = |bits: u32| (UVec3::new(bits, bits >> 1, bits >> 2) & 1).as_vec3() - 0.5;
+        let nearest = (0..8).map(|bits| self.cell(point + corner(bits) * self.step).nearest);
+        nearest.map(|nearest| point.distance_squared(nearest)).fold(f32::INFINITY, f32::min).sqrt()
+    }
+
+    #[inline(always)]
+    fn add_point(&mut self, point: Vec3) {
+        let place = self.place(point);
+        let (distance, index) = (point.distance_squared(self.center(place)), self.index(place));
+        if distance < self.cells[index].distance {
+            self.cells[index] = Cell { nearest: point, distance };
+        }
+    }
+
+    fn add_faces(&mut self, tree: &Tree<'_>) {
+        let (density, mut large) = (1.5 / self.step, Vec::new());
+        for face in &tree.faces {
+            let [a, b, c] = tree.corners(face).map(|corner| corner.as_vec3());
+            [a, b, c].into_iter().for_each(|corner| self.add_point(corner));
+            let sides = [a.distance_squared(b), b.distance_squared(c), c.distance_squared(a)];
+            let longest = sides[0].max(sides[1]).max(sides[2]);
+            if longest * density * density > 1.0 {
+                // In rows, from the longest edge up to the third corner.
+                let [a, b, c] = if longest == sides[0] {
+                    [a, b, c]
+                } else if longest == sides[1] {
+                    [b, c, a]
+                } else {
+                    [c, a, b]
+                };
+                let height = (b - a).cross(c - a).length() / longest.sqrt();
+                large.push(([a, b, c], longest.sqrt() * density, (height * density) as u32 + 1));
+            }
+        }
+        let total: f64 =
+            large.iter().map(|(_, length, rows)| f64::from(length * (rows + 1) as f32 / 2.0)).sum();
+        // So many mostly lie on each other, and then some will do.
+        let (share, mut random) = (MOST_SAMPLES / total as f32, Random(0));
+        for ([a, b, c], length, rows) in large {
+            for up in
+                (0..rows).filter(|_| random.share() < share).map(|row| row as f32 / rows as f32)
+            {
+                let (from, to, steps) =
+                    (a + (c - a) * up, b + (c - b) * up, (length * (1.0 - up)) as u32 + 1);
+                let stride = (to - from) / steps as f32;
+                (0..=steps).for_each(|along| self.add_point(from + stride * along as f32));
+            }
+        }
+    }
+
+    /// Hands each cell's point on to its neighbours (after Danielsson, 1980), there and back again.
+    fn propagate(&mut self) {
+        let [nx, ny, nz] = self.size.to_array().map(|count| count as usize);
+        let xs: Vec<f32> = (0..nx).map(|x| self.first.x + x as f32 * self.step).collect();
+        let rows = (0..nz).flat_map(|z| (0..ny).map(move |y| (y, z)));
+        for (forwards, (y, z)) in
+            rows.clone().map(|row| (true, row)).chain(rows.rev().map(|row| (false, row)))
+        {
+            let start = self.center(UVec3::new(0, y as u32, z as u32));
+            let (before, rest) = self.cells.split_at_mut((z * ny + y) * nx);
+            let (row, after) = rest.split_at_mut(nx);
+            let offer = |cell: &mut Cell, x: f32, nearest: Vec3| {
+                let distance = nearest.distance_squared(start.with_x(x));
+                if distance < cell.distance {
+                    *cell = Cell { nearest, distance };
+                }
+            };
+            let others = if forwards {
+                [
+                    (y > 0).then(|| &before[before.len() - nx..]),
+                    (z > 0).then(|| &before[before.len() - nx * ny..]),
+                ]
+            } else {
+                [(y + 1 < ny).then_some(&*after), (z + 1 < nz).then(|| &after[nx * (ny - 1)..])]
+            };
+            // The row on the other side has been seen in the plane before, or in the first sweep.
+            let behind = if forwards {
+                (z > 0 && y + 1 < ny).then(|| &before[before.len() - nx * (ny - 1)..])
+            } else {
+                (z + 1 < nz && y > 0).then(|| &after[nx * (ny - 2)..])
+            };
+            for other in others.into_iter().chain([behind]).flatten() {
+                row.iter_mut()
+                    .zip(&xs)
+                    .zip(other)
+                    .for_each(|((cell, x), other)| offer(cell, *x, other.nearest));
+            }
+            for (x, from) in (1..nx).map(|x| (x, x - 1)).chain((1..nx).rev().map(|x| (x - 1, x))) {
+                let nearest = row[from].nearest;
+                offer(&mut row[x], xs[x], nearest);
+            }
+        }
+        self.cells.iter_mut().for_each(|cell| cell.distance = cell.distance.sqrt());
+    }
+}

@@ -1,0 +1,83 @@
+//! From balls that nearly hold the model to stored spheres that are certain to.
+
+use glam::{DVec3, DVec4, Vec4};
+
+use super::descent::Descent;
+use super::field::Field;
+use super::radii::{EVERYWHERE, power};
+use super::tree::Tree;
+use super::{radii, voids};
+use crate::fit::outward;
+use crate::shape::Sphere;
+use crate::simd::balls::{LANES, each_within};
+
+/// Added to each radius in the unit ball, for the rounding of `f64` in the corners of pieces.
+const SLACK: f64 = 1e-12;
+
+/// The spheres in the world, the largest first, and the same in the unit ball.
+pub(super) fn finish(
+    tree: &Tree<'_>,
+    field: &Field,
+    descent: &Descent,
+) -> (Vec<Sphere>, Vec<Vec4>) {
+    let (origin, size) = (tree.frame.center.as_dvec3(), f64::from(tree.frame.radius));
+    let stored = |ball: DVec4| (origin + ball.truncate() * size).as_vec3();
+    // The radii are found for the centres as they will be stored. Starting a little small leaves
+    // each sphere touching the surface.
+    let rounded = |ball: &Vec4| {
+        let center = stored(ball.as_dvec4());
+        (center, tree.to_unit(center).extend(f64::from(ball.w - 0.002 * descent.scale.min(ball.w))))
+    };
+    let (mut centers, mut balls): (Vec<_>, Vec<_>) = descent.balls.iter().map(rounded).unzip();
+    grow(&mut balls, |balls, missed| radii::find_missed(tree, balls, EVERYWHERE, missed));
+    grow(&mut balls, |balls, missed| voids::find_missed(field, balls, EVERYWHERE, missed));
+
+    // A point that only one ball holds shows at once that the ball is needed. The points were
+    // rounded, so one that is barely outside counts as inside.
+    let points = &descent.holds.points;
+    let mut limits = vec![1e-6; points.len()];
+    limits.resize(points.len().next_multiple_of(LANES), f32::NEG_INFINITY);
+    let (mut holders, mut held) = (vec![0u16; points.len()], vec![Vec::new(); balls.len()]);
+    for (ball, held) in balls.iter().zip(&mut held) {
+        each_within(points, ball.as_vec4(), &limits, |point, _| held.push(point));
+        held.iter().for_each(|point| holders[*point] += 1);
+    }
+    for (ball, held) in held.iter().enumerate().rev() {
+        if held.iter().all(|point| holders[*point] > 1) && !is_needed(tree, field, &balls, ball) {
+            held.iter().for_each(|point| holders[*point] -= 1);
+            centers.remove(ball);
+            balls.remove(ball);
+        }
+    }
+    let sphere = |(center, ball): (_, &DVec4)| {
+        let radius = (ball.w + SLACK) * size;
+        outward::sphere(center, radius * radius * outward::F32_MARGIN)
+    };
+    let mut spheres: Vec<Sphere> = centers.into_iter().zip(&balls).map(sphere).collect();
+    spheres.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+    (spheres, balls.iter().map(|ball| ball.as_vec4()).collect())
+}
+
+/// Grows each of `balls` to hold what `find` says that it misses.
+fn grow(balls: &mut [DVec4], find: impl FnOnce(&[DVec4], &mut dyn FnMut(usize, DVec3))) {
+    find(&balls.to_vec(), &mut |ball, point| {
+        balls[ball].w = balls[ball].w.max(point.distance(balls[ball].truncate()));
+    });
+}
+
+/// Whether the others would miss something without ball `index`.
+fn is_needed(tree: &Tree<'_>, field: &Field, balls: &[DVec4], index: usize) -> bool {
+    let mut others: Vec<DVec4> =
+        balls.iter().map(|ball| ball.with_w(ball.w + SLACK / 2.0)).collect();
+    let region = others.remove(index);
+    let mut is_needed = others.is_empty();
+    if !is_needed {
+        radii::find_missed(tree, &others, region, |_, _| is_needed = true);
+    }
+    if !is_needed {
+        voids::find_missed(field, &others, region, |_, point| {
+            is_needed |= power(point, region) <= 0.0
+        });
+    }
+    is_needed
+}

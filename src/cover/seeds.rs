@@ -1,0 +1,157 @@
+//! First places for the spheres, by k-medoids with swaps (Schubert and Rousseeuw, 2021). A point
+//! costs the cube of how far a sphere must stick out of the model to reach it, which favours deep centres.
+
+use glam::{Vec3, Vec4};
+
+use super::field::Field;
+use super::random::Random;
+use crate::simd::balls::{Blocks, LANES, each_within};
+
+/// The centres to choose among, each with its depth: the radius that it can have for free.
+pub(super) struct Candidates {
+    /// The inside cells that lie on a ridge of depth.
+    ridges: Vec<Vec4>,
+}
+
+impl Candidates {
+    pub(super) fn new(field: &Field) -> Self {
+        let strides = [1, field.size.x as usize, (field.size.x * field.size.y) as usize];
+        let depth = |cell: usize| -field.cells[cell].distance;
+        let is_ridge = |cell: usize| {
+            // On a slope, the depth rises by a whole step for each step.
+            let slope = strides.map(|stride| depth(cell + stride) - depth(cell - stride));
+            Vec3::from(slope).length() < 1.6 * field.step
+        };
+        let ridges =
+            field.centers().enumerate().filter(|(cell, _)| depth(*cell) > 0.0 && is_ridge(*cell));
+        Self { ridges: ridges.map(|(cell, center)| center.extend(depth(cell))).collect() }
+    }
+
+    fn draw(&self, field: &Field, count: usize, random: &mut Random) -> Vec<Vec4> {
+        let wanted = 300 + 14 * count.min(300);
+        let mut all = random.some(&self.ridges, wanted * 2 / 3);
+        // Thin parts have no inside, and one sphere may best take two of them from between.
+        let directions = random.directions(LANES);
+        for point in random.some(&field.skin, wanted - all.len()) {
+            let others = [(); 6].map(|()| field.skin[random.below(field.skin.len())]);
+            let near = others.into_iter().find(|other| other.distance(point) < 3.0 * field.shell);
+            let center = near.map_or(point, |near| near.midpoint(point));
+            let radius = field.distance(center).abs() + field.shell / 2.0;
+            let overshoots =
+                directions.iter().map(|direction| field.distance(center + direction * radius));
+            let depth = (radius - overshoots.fold(0.0, f32::max)).min(field.distance(center).abs());
+            all.push(center.extend(depth));
+        }
+        for last in (1..all.len()).rev() {
+            all.swap(last, random.below(last + 1));
+        }
+        all
+    }
+}
+
+/// For each point, its two cheapest medoids and how far each must stick out to reach it.
+struct Medoids {
+    points: Blocks,
+    chosen: Vec<Vec4>,
+    first: Vec<(f32, usize)>,
+    /// With an entry for each lane.
+    second: Vec<f32>,
+    /// For each medoid, what losing it would cost.
+    losses: Vec<f32>,
+}
+
+fn cost(outside: f32) -> f32 {
+    let outside = outside.max(0.0);
+    outside * outside * outside
+}
+
+fn outside(point: Vec3, ball: Vec4) -> f32 {
+    point.distance(ball.truncate()) - ball.w
+}
+
+/// At most `count` balls that hold a sample of the surface.
+pub(super) fn choose(
+    field: &Field,
+    candidates: &Candidates,
+    count: usize,
+    random: &mut Random,
+) -> Vec<Vec4> {
+    let candidates = candidates.draw(field, count, random);
+    let points: Blocks = random.some(&field.skin, 600 + 12 * count.min(512)).into_iter().collect();
+    let mut second = vec![f32::NEG_INFINITY; points.len().next_multiple_of(LANES)];
+    second[..points.len()].fill(0.0);
+    let chosen = candidates[..count.min(candidates.len())].to_vec();
+    let mut medoids = Medoids {
+        first: vec![(0.0, 0); points.len()],
+        losses: vec![0.0; chosen.len()],
+        points,
+        chosen,
+        second,
+    };
+    medoids.assign(0..medoids.points.len());
+    for _ in 0..3 {
+        if candidates.iter().filter(|candidate| medoids.try_swap(**candidate)).count() == 0 {
+            break;
+        }
+    }
+    let mut reaches = vec![0.0f32; medoids.chosen.len()];
+    medoids
+        .first
+        .iter()
+        .for_each(|(outside, medoid)| reaches[*medoid] = reaches[*medoid].max(*outside));
+    let ball =
+        |(medoid, reach): (Vec4, f32)| medoid.with_w((medoid.w + reach).max(field.step / 2.0));
+    medoids.chosen.into_iter().zip(reaches).map(ball).collect()
+}
+
+impl Medoids {
+    fn assign(&mut self, changed: impl Iterator<Item = usize>) {
+        for index in changed {
+            // Nothing in the unit ball is this far from anything else.
+            let (point, mut first, mut second) = (self.points.at(index), (4.0, 0), 4.0);
+            for (medoid, ball) in self.chosen.iter().enumerate() {
+                let outside = outside(point, *ball);
+                if outside < first.0 {
+                    (second, first) = (first.0, (outside, medoid));
+                } else if outside < second {
+                    second = outside;
+                }
+            }
+            (self.first[index], self.second[index]) = (first, second);
+        }
+        self.losses.fill(0.0);
+        for ((first, medoid), second) in self.first.iter().zip(&self.second) {
+            self.losses[*medoid] += cost(*second) - cost(*first);
+        }
+    }
+
+    /// Puts `candidate` in the place of the medoid for which that gains most, if any does.
+    fn try_swap(&mut self, candidate: Vec4) -> bool {
+        let (mut losses, mut gain) = (self.losses.clone(), 0.0);
+        each_within(
+            &self.points,
+            candidate,
+            &self.second,
+            #[inline(always)]
+            |point, outside| {
+                let (first, medoid) = self.first[point];
+                gain += cost(first) - cost(outside.min(first));
+                losses[medoid] -= cost(self.second[point]) - cost(outside.max(first));
+            },
+        );
+        let least = losses.iter().enumerate().min_by(|a, b| a.1.total_cmp(b.1));
+        let Some((medoid, _)) = least.filter(|(_, loss)| loss.max(0.0) < gain * 0.999) else {
+            return false;
+        };
+        let mut changed = Vec::new();
+        for ball in [std::mem::replace(&mut self.chosen[medoid], candidate), candidate] {
+            each_within(&self.points, ball.with_w(ball.w + 1e-5), &self.second, |point, _| {
+                changed.push(point)
+            });
+        }
+        changed.sort_unstable();
+        changed.dedup();
+        self.assign(changed.into_iter());
+        true
+    }
+}

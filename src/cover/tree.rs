@@ -1,0 +1,145 @@
+//! The faces of a surface in a tree of balls, scaled so that their smallest sphere is the unit ball.
+
+use std::ops::Range;
+
+use glam::{DVec3, DVec4, Vec3};
+use rayon::prelude::*;
+
+use crate::shape::Sphere;
+use crate::surface::Surface;
+
+/// The children of a node.
+const FAN: usize = 8;
+
+pub(super) struct Tree<'a> {
+    vertices: &'a [[f32; 3]],
+    /// The smallest sphere, which is not a point.
+    pub(super) frame: Sphere,
+    scale: f64,
+    /// In Morton order. A line or a point is a triangle that repeats a corner.
+    pub(super) faces: Vec<[u32; 3]>,
+    /// From the leaves up to the root, each node's box.
+    levels: Vec<Vec<[Vec3; 2]>>,
+}
+
+/// A level, and a place in it.
+pub(super) type Node = (usize, usize);
+
+/// Spreads ten bits out to every third place.
+fn spread(bits: u32) -> u64 {
+    let masks = [(16, 0x0300_00ff), (8, 0x0300_f00f), (4, 0x030c_30c3), (2, 0x0924_9249)];
+    masks
+        .into_iter()
+        .fold(bits.min(1023), |bits, (shift, mask)| (bits | bits << shift) & mask)
+        .into()
+}
+
+fn union(boxes: impl Iterator<Item = [Vec3; 2]>) -> [Vec3; 2] {
+    boxes.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+impl<'a> Tree<'a> {
+    pub(super) fn new(surface: &'a Surface, frame: Sphere) -> Self {
+        let (vertices, scale) = (&surface.vertices[..], 1.0 / f64::from(frame.radius));
+        let mut tree = Self { vertices, frame, scale, faces: Vec::new(), levels: Vec::new() };
+        let (triangles, lines, points) = (surface.triangles(), surface.lines(), surface.points());
+        let face = |index: usize| match (
+            index.checked_sub(triangles.len()),
+            index.checked_sub(triangles.len() + lines.len()),
+        ) {
+            (None, _) => triangles[index],
+            (Some(line), None) => [lines[line][0], lines[line][1], lines[line][1]],
+            (_, Some(point)) => [points[point]; 3],
+        };
+        let key = |index: usize| {
+            let cell = ((tree.point(face(index)[0]) + 1.0) * 512.0).as_uvec3();
+            (spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2) << 34 | index as u64
+        };
+        let count = triangles.len() + lines.len() + points.len();
+        let mut keys: Vec<u64> = (0..count).into_par_iter().with_min_len(4096).map(key).collect();
+        keys.par_sort_unstable();
+        tree.faces = keys
+            .into_par_iter()
+            .with_min_len(4096)
+            .map(|key| face((key & ((1 << 34) - 1)) as usize))
+            .collect();
+        let leaf = |faces: &[[u32; 3]]| {
+            union(faces.as_flattened().iter().map(|corner| [tree.point(*corner).as_vec3(); 2]))
+        };
+        let mut levels =
+            vec![tree.faces.par_chunks(FAN).with_min_len(512).map(leaf).collect::<Vec<_>>()];
+        while let Some(below @ [_, _, ..]) = levels.last().map(Vec::as_slice) {
+            levels.push(below.chunks(FAN).map(|boxes| union(boxes.iter().copied())).collect());
+        }
+        Self { levels, ..tree }
+    }
+
+    #[inline(always)]
+    pub(super) fn to_unit(&self, point: Vec3) -> DVec3 {
+        (point.as_dvec3() - self.frame.center.as_dvec3()) * self.scale
+    }
+
+    #[inline(always)]
+    pub(super) fn point(&self, vertex: u32) -> DVec3 {
+        self.to_unit(self.vertices[vertex as usize].into())
+    }
+
+    #[inline(always)]
+    pub(super) fn corners(&self, face: &[u32; 3]) -> [DVec3; 3] {
+        [self.point(face[0]), self.point(face[1]), self.point(face[2])]
+    }
+
+    pub(super) fn root(&self) -> Node {
+        (self.levels.len() - 1, 0)
+    }
+
+    pub(super) fn bounds(&self, (level, place): Node) -> [Vec3; 2] {
+        self.levels[level][place]
+    }
+
+    /// A ball that holds `node`, with room for the rounding of its box.
+    pub(super) fn ball(&self, node: Node) -> DVec4 {
+        let [low, high] = self.bounds(node).map(|corner| corner.as_dvec3());
+        low.midpoint(high).extend(low.distance(high) / 2.0 + 2e-7)
+    }
+
+    /// The places of a node's children in the level below, or for a leaf those of its faces.
+    pub(super) fn children(&self, (level, place): Node) -> Range<usize> {
+        let count = level.checked_sub(1).map_or(self.faces.len(), |below| self.levels[below].len());
+        place * FAN..count.min((place + 1) * FAN)
+    }
+
+    /// The distance from `point` to the surface, given that it is at most `bound`. The search ends
+    /// early once it is known to be below `enough`. Adds the faces tried to `work`.
+    pub(super) fn distance(&self, point: DVec3, bound: f64, enough: f64, work: &mut usize) -> f64 {
+        let (mut least, mut pending) = (bound * bound, vec![self.root()]);
+        while let Some(node) = pending.pop().filter(|_| least > enough * enough) {
+            let [low, high] = self.bounds(node).map(|corner| corner.as_dvec3());
+            if point.distance_squared(point.max(low).min(high)) >= least {
+                continue;
+            } else if node.0 > 0 {
+                pending.extend(self.children(node).map(|child| (node.0 - 1, child)));
+                continue;
+            }
+            *work += FAN;
+            for face in &self.faces[self.children(node)] {
+                least =
+                    least.min(distance_squared(self.corners(face).map(|corner| corner - point)));
+            }
+        }
+        least.sqrt()
+    }
+}
+
+/// From the origin to a triangle, which may be flat.
+fn distance_squared([a, b, c]: [DVec3; 3]) -> f64 {
+    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
+        return a.dot(normal) * a.dot(normal) / normal.length_squared();
+    }
+    let to_edge = |(from, to): (DVec3, DVec3)| {
+        let along = -from.dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+        (from + (to - from) * along.clamp(0.0, 1.0)).length_squared()
+    };
+    edges.into_iter().map(to_edge).fold(f64::INFINITY, f64::min)
+}

@@ -1,0 +1,270 @@
+//! What covers promise, on every kind of soup.
+
+use std::f32::consts::{PI, TAU};
+
+use bsphere::glam::{DVec3, Vec3, vec3};
+use bsphere::{Aabb, Cover, FitError, Method, Positions, Ray, Sphere, Surface};
+use fastrand::Rng;
+
+use crate::subdivide::{is_in, uncovered};
+
+fn soup(corners: &[Vec3]) -> Surface {
+    let triangles: Vec<[u32; 3]> =
+        (0..corners.len() as u32 / 3).map(|nth| [0, 1, 2].map(|corner| 3 * nth + corner)).collect();
+    Surface::new(corners.into(), &triangles).unwrap()
+}
+
+/// The corners of the triangles of a patch, which `place` gives for two shares.
+fn patch(cells: u16, place: impl Fn(f32, f32) -> Vec3) -> Vec<Vec3> {
+    let at =
+        |u: u16, v: u16| place(f32::from(u) / f32::from(cells), f32::from(v) / f32::from(cells));
+    let quad = |(u, v)| {
+        [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)].map(|(du, dv)| at(u + du, v + dv))
+    };
+    (0..cells).flat_map(|u| (0..cells).map(move |v| (u, v))).flat_map(quad).collect()
+}
+
+fn round(around: f32, down: f32) -> Vec3 {
+    vec3(
+        (around * TAU).cos() * (down * PI).sin(),
+        (down * PI).cos(),
+        (around * TAU).sin() * (down * PI).sin(),
+    )
+}
+
+fn cuboid(half: Vec3) -> Vec<Vec3> {
+    let side = |axis: usize, sign: f32| {
+        patch(1, move |u, v| {
+            let mut point = [sign, 2.0 * u - 1.0, 2.0 * v - 1.0];
+            point.rotate_right(axis);
+            Vec3::from(point) * half
+        })
+    };
+    (0..3).flat_map(|axis| [side(axis, -1.0), side(axis, 1.0)].concat()).collect()
+}
+
+fn torus() -> Surface {
+    soup(&patch(16, |u, v| {
+        round(u, 0.5) * (2.0 + 0.5 * (v * TAU).cos()) + Vec3::Y * 0.5 * (v * TAU).sin()
+    }))
+}
+
+fn random(rng: &mut Rng) -> Vec3 {
+    Vec3::from([(); 3].map(|()| rng.f32() * 2.0 - 1.0))
+}
+
+fn soups(rng: &mut Rng) -> Vec<(&'static str, Surface)> {
+    let tangle: Vec<Vec3> = (0..60).map(|_| random(rng)).collect();
+    let moved = |scale: f32, shift: f32| {
+        soup(&tangle.iter().map(|point| point * scale + shift).collect::<Vec<_>>())
+    };
+    let islands: Vec<Vec3> = (0..12)
+        .flat_map(|nth| {
+            cuboid(Vec3::splat(0.01))
+                .into_iter()
+                .map(move |corner| corner + 500.0 * random(&mut Rng::with_seed(nth)))
+        })
+        .collect();
+    let cloud: Vec<Vec3> = (0..500).map(|_| random(rng)).collect();
+    vec![
+        ("a tangle", soup(&tangle)),
+        ("far away", moved(1.0, 1e6)),
+        ("tiny", moved(1e-20, 0.0)),
+        ("huge", moved(1e30, 0.0)),
+        ("two triangles", soup(&patch(1, |u, v| vec3(u, 0.0, v) * 1e4))),
+        ("a bowl", soup(&patch(10, |u, v| round(u, v / 2.0)))),
+        (
+            "lines and points",
+            soup(
+                &tangle
+                    .iter()
+                    .enumerate()
+                    .map(|(nth, _)| tangle[nth - nth % 3 + usize::from(nth % 6 == 2)])
+                    .collect::<Vec<_>>(),
+            ),
+        ),
+        ("one line", soup(&[Vec3::ZERO, Vec3::X, Vec3::X * 3.0])),
+        ("one point", soup(&[Vec3::ONE; 3])),
+        ("islands", soup(&islands)),
+        ("a cloud", Surface::new((&cloud[..]).into(), &[]).unwrap()),
+        ("a torus", torus()),
+    ]
+}
+
+#[test]
+fn every_point_of_any_soup_is_held_and_no_sphere_is_idle() {
+    for (name, surface) in soups(&mut Rng::with_seed(5)) {
+        let whole = Method::Exact.fit(Positions::from_slice(surface.vertices())).unwrap();
+        assert_eq!(Cover::fit(&surface, 1).unwrap().spheres, [whole], "{name}");
+        for count in [2, 13, 70] {
+            let Cover { spheres, overshoot, .. } = Cover::fit(&surface, count).unwrap();
+            assert!(
+                spheres.len() <= count && (0.0..=2.0 * whole.radius).contains(&overshoot),
+                "{name} {count}"
+            );
+            assert_eq!(uncovered(&surface, &spheres), None, "{name} {count}");
+            let passes = |point: Vec3| {
+                spheres.iter().any(|sphere| {
+                    sphere.center.distance_squared(point) <= sphere.radius * sphere.radius
+                })
+            };
+            assert!(
+                surface.vertices().iter().all(|point| passes((*point).into())),
+                "{name} {count}"
+            );
+            // These have no inside that a sphere could be kept for.
+            for left_out in (0..spheres.len()).filter(|_| {
+                spheres.len() > 1
+                    && ["two triangles", "one line", "a cloud", "islands"].contains(&name)
+            }) {
+                let others = [&spheres[..left_out], &spheres[left_out + 1..]].concat();
+                assert!(
+                    uncovered(&surface, &others).is_some(),
+                    "{name} {count}: {left_out} is idle"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_inside_of_a_closed_model_is_filled() {
+    let rng = &mut Rng::with_seed(6);
+    for (half, count) in
+        [(Vec3::ONE, 6), (Vec3::ONE, 100), (vec3(3.0, 0.4, 2.0), 60), (vec3(3.0, 0.05, 1.0), 200)]
+    {
+        let spheres = Cover::fit(&soup(&cuboid(half)), count).unwrap().spheres;
+        for point in (0..20_000).map(|_| (random(rng) * half).as_dvec3()) {
+            assert!(spheres.iter().any(|sphere| is_in(point, sphere)), "{half} {count}: {point}");
+        }
+    }
+}
+
+#[test]
+fn covers_are_near_the_known_best_and_the_overshoot_is_true() {
+    // Eight spheres in a row, each around an eighth of the line.
+    let line = Cover::fit(&soup(&[Vec3::ZERO, Vec3::X * 16.0, Vec3::X * 16.0]), 8).unwrap();
+    assert!((1.0..1.05).contains(&line.overshoot), "{line:?}");
+    // Sixteen over a square, each around a cell, are no better than the best.
+    let square = Cover::fit(&soup(&patch(1, |u, v| vec3(u, v, 0.0) * 4.0)), 16).unwrap();
+    assert!((0.66..0.72).contains(&square.overshoot), "{square:?}");
+    assert_eq!(
+        Cover::fit(&soup(&patch(24, round)), 12).unwrap().spheres.len(),
+        1,
+        "a ball is its own cover"
+    );
+    let few = [Vec3::X, Vec3::Y, Vec3::X, Vec3::Z];
+    assert_eq!(
+        Cover::fit(&Surface::new((&few[..]).into(), &[]).unwrap(), 3)
+            .unwrap()
+            .spheres
+            .iter()
+            .map(|sphere| sphere.radius)
+            .collect::<Vec<_>>(),
+        [0.0; 3]
+    );
+
+    // A bowl is lined and not plugged.
+    let bowl = Cover::fit(&soup(&patch(24, |u, v| round(u, v * 0.7))), 64).unwrap();
+    assert!(
+        bowl.overshoot < 0.3 && !bowl.hits_sphere(Sphere::new(Vec3::ZERO, 0.5)),
+        "{}",
+        bowl.overshoot
+    );
+
+    let (half, rng) = (vec3(2.0, 1.0, 0.5), &mut Rng::with_seed(7));
+    let Cover { spheres, overshoot, .. } = Cover::fit(&soup(&cuboid(half)), 20).unwrap();
+    let on =
+        |sphere: &Sphere, rng: &mut Rng| sphere.center + random(rng).normalize() * sphere.radius;
+    let greatest = (0..200_000)
+        .map(|nth| on(&spheres[nth % spheres.len()], rng))
+        .map(|point| (point.abs() - half).max(Vec3::ZERO).length())
+        .fold(0.0, f32::max);
+    assert!((overshoot / greatest - 1.0).abs() < 0.02, "{overshoot} {greatest}");
+}
+
+#[test]
+fn within_gives_the_fewest_spheres() {
+    let surface = torus();
+    let cover = Cover::fit_within(&surface, 64, 0.45).unwrap();
+    assert!(
+        cover.overshoot <= 0.45
+            && Cover::fit(&surface, cover.spheres.len() - 1).unwrap().overshoot > 0.45
+    );
+    assert_eq!(Cover::fit_within(&surface, 4, 0.01), Cover::fit(&surface, 4));
+    assert_eq!(Cover::fit_within(&surface, 64, 9.0).unwrap().spheres.len(), 1);
+}
+
+#[test]
+fn the_threads_change_no_bit() {
+    let surface = torus();
+    let on = |threads| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(|| Cover::fit(&surface, 9))
+    };
+    assert_eq!(on(1), on(3));
+}
+
+#[test]
+fn bad_input_is_refused_and_unused_vertices_do_not_count() {
+    let points = [Vec3::X, Vec3::NAN, Vec3::Y, Vec3::Z];
+    let with = |triangle| Surface::new((&points[..]).into(), &[triangle]).unwrap();
+    assert_eq!(Cover::fit(&with([0, 1, 2]), 4), Err(FitError::NotFinite { index: 1 }));
+    assert_eq!(
+        uncovered(&with([0, 2, 3]), &Cover::fit(&with([0, 2, 3]), 4).unwrap().spheres),
+        None
+    );
+    assert_eq!(Cover::fit(&Surface::default(), 4), Err(FitError::Empty));
+    for count in [0, Cover::MOST + 1] {
+        assert_eq!(Cover::fit(&with([0, 2, 3]), count), Err(FitError::SphereCount));
+    }
+}
+
+#[test]
+fn hit_tests_take_the_deepest_and_the_earliest_sphere() {
+    let pair = Cover::from(vec![Sphere::new(Vec3::X * 3.0, 1.0), Sphere::new(Vec3::X * -3.0, 2.0)]);
+    let (ball, gap) =
+        (|x: f32, radius| Sphere::new(Vec3::X * x, radius), Aabb::new(Vec3::ZERO, Vec3::ONE));
+    assert!(!pair.hits_sphere(ball(0.5, 1.0)) && !pair.hits_aabb(gap));
+    assert_eq!(
+        pair.contact_sphere(ball(0.0, 2.5)).map(|contact| (contact.depth, contact.normal)),
+        Some((1.5, Vec3::NEG_X))
+    );
+    assert_eq!(pair.sweep_sphere(Vec3::X * 10.0, ball(10.0, 1.0)).unwrap().time, 0.5);
+    assert_eq!(pair.sweep_aabb(Vec3::X * 4.0, gap).unwrap().time, 0.25);
+    assert_eq!(Ray::new(Vec3::ZERO, Vec3::X).cast_cover(&pair).unwrap().time, 2.0);
+    assert_eq!(Ray::new(Vec3::ZERO, Vec3::Y).cast_cover(&pair), None);
+    let above = pair.clone().placed(Vec3::Y * 8.0);
+    assert!(!above.hits_cover(&pair) && above.contact_cover(&pair).is_none());
+    assert_eq!(above.sweep_cover(Vec3::NEG_Y * 8.0, &pair).unwrap().time, 0.5);
+}
+
+#[test]
+fn a_sphere_around_spheres_holds_them_and_cannot_be_moved_to_advantage() {
+    let rng = &mut Rng::with_seed(8);
+    for _ in 0..300 {
+        let spheres: Vec<Sphere> = (0..rng.usize(1..9))
+            .map(|_| Sphere::new(random(rng), rng.f32().powi(3) * 2.0))
+            .collect();
+        let all = Sphere::enclosing(&spheres).unwrap();
+        let reach = |from: DVec3| {
+            spheres
+                .iter()
+                .map(|sphere| sphere.center.as_dvec3().distance(from) + f64::from(sphere.radius))
+                .fold(0.0, f64::max)
+        };
+        assert!(reach(all.center.as_dvec3()) <= all.radius.into());
+        // The reach is convex, so a walk downhill finds its least.
+        let mut best = all.center.as_dvec3();
+        for step in 0..600 {
+            let other = best + random(rng).as_dvec3() * 0.98f64.powi(step);
+            best = if reach(other) < reach(best) { other } else { best };
+        }
+        assert!(f64::from(all.radius) <= reach(best) * (1.0 + 1e-5) + 1e-7, "{spheres:?}");
+    }
+    assert_eq!(Sphere::enclosing(&[]), None);
+    assert_eq!(Sphere::enclosing(&[Sphere::new(Vec3::X, 1.0), Sphere::new(Vec3::NAN, 1.0)]), None);
+}
