@@ -26,7 +26,8 @@ enum {
     BSPHERE_EXACT = 0,    /* the smallest sphere */
     BSPHERE_RITTER = 1,   /* as DirectXMath's BoundingSphere::CreateFromPoints */
     BSPHERE_CENTROID = 2, /* about the mean, summed in double precision */
-    BSPHERE_D3DX = 3      /* as D3DXComputeBoundingSphere */
+    BSPHERE_D3DX = 3,     /* as D3DXComputeBoundingSphere */
+    BSPHERE_PIVOT = 4     /* the smallest about the origin */
 };
 
 /* Results of the fits. Treat any other as an error too. */

@@ -17,6 +17,7 @@
 mod cover;
 mod fit;
 mod positions;
+mod random;
 mod shape;
 mod simd;
 mod surface;
@@ -54,11 +55,11 @@ pub use glam;
 
 pub use fit::{FitError, Method, ParseMethodError};
 pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
-pub use shape::{Aabb, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
+pub use shape::{Aabb, Capsule, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
 pub use surface::{IndexError, Surface};
 #[cfg(feature = "load")]
 pub use {
-    collider::MeasureOptions,
+    collider::{MeasureOptions, ShapeChoice},
     load::{
         LoadOptions, NameEncoding, ParseNameEncodingError, RawLayout, load, load_bytes, load_with,
     },
@@ -69,7 +70,7 @@ pub use {
 pub use {
     error::{Error, ErrorKind},
     record::{
-        Axes, Clip, Collider, Conversion, Failure, Fit, Joint, ParseAxesError, Part, Record,
+        Axes, Clip, Collider, Conversion, Failure, Fit, Joint, ParseAxesError, Part, Record, Shape,
         Warning,
     },
 };

@@ -1,9 +1,12 @@
 //! bsphere beside its peers. Every figure is a ratio within one run, and every answer is checked.
 
 mod bake;
+#[path = "../../tests/common/brute_capsule.rs"]
+mod brute_capsule;
 #[path = "../../tests/common/gltf.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod builder;
+mod capsules;
 mod chart;
 mod child;
 mod clips;
@@ -55,6 +58,8 @@ enum Group {
     Clips,
     /// Covers, beside k-means
     Covers,
+    /// Capsules, beside the exact sphere and a search over directions
+    Capsules,
     /// Baking 10,000 small models
     Bake,
     /// Time and memory at ten times the size, and for a folder of large files
@@ -78,6 +83,7 @@ fn main() -> ExitCode {
             Group::Files => files::run(),
             Group::Clips => clips::run(&options),
             Group::Covers => covers::run(&options),
+            Group::Capsules => capsules::run(&options),
             Group::Bake => bake::run(),
             Group::Growth => {
                 growth::run();

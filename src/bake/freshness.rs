@@ -44,11 +44,13 @@ pub(super) fn source_hash(
     // Without `..`, so that a new option cannot be forgotten.
     let Settings {
         load,
-        measure: MeasureOptions { methods, conversion, spheres, within, joints },
+        measure: MeasureOptions { methods, conversion, spheres, within, joints, shape },
         bounds: _,
         formats: _,
+        body: _,
     } = settings;
-    let LoadOptions { scene, parts, clips, raw, skin, name_encoding, root: _, faces: _ } = load;
+    let LoadOptions { scene, parts, clips, raw, skin, name_encoding, ignore, root: _, faces: _ } =
+        load;
     let methods: Vec<&str> = methods.iter().map(|method| method.name()).collect();
     let raw = raw.map(|raw| (raw.offset, raw.stride, raw.count));
     let options = (methods, conversion, scene, parts, clips, raw);
@@ -65,6 +67,8 @@ pub(super) fn source_hash(
         spheres.map(|count| format!("spheres {count}")),
         within.map(|length| format!("within {length}")),
         joints.then(|| "joints".to_owned()),
+        shape.map(|shape| format!("shape {}", shape as u8)),
+        (!ignore.is_empty()).then(|| format!("ignore {}", serde_json::json!(ignore))),
     ];
     text.extend(optional.into_iter().flatten().flat_map(|option| (option + ";").into_bytes()));
     Ok(format!("{:032x}", xxh3_128(&text)))

@@ -28,10 +28,14 @@ pub(crate) enum Kind {
 
 impl Kind {
     /// Whether `old` is plainly an earlier file of this kind. Pictures do not show who made them.
-    fn wrote(self, old: &Blob) -> bool {
+    fn wrote(self, old: &Blob, path: &Path) -> bool {
         let head = || old.peek(0, 1 << 16).unwrap_or_default();
         match self {
-            Self::Output(output) => output.stored(old).is_some(),
+            Self::Output(output) => output.stored(old).is_some_and(|stored| {
+                // A copy that was moved over its source is now the only one.
+                let source = path.with_file_name("").join(stored.path);
+                source.canonicalize().ok() != path.canonicalize().ok()
+            }),
             Self::Manifest => {
                 header::is_ours(&head())
                     || csv::is_ours(&head())
@@ -106,7 +110,7 @@ impl<'a> Guard<'a> {
         let old = existing(path);
         // A device or a pipe would be lost, and so would a file that cannot be looked into.
         ensure!(old.is_some() || !path.exists(), "{name} is no readable file, and is left alone");
-        if old.as_ref().is_some_and(|old| kind.wrote(old)) {
+        if old.as_ref().is_some_and(|old| kind.wrote(old, path)) {
             return Ok(());
         }
         let mut folded = identities.iter().map(|identity| fold(&identity.to_string_lossy()));

@@ -16,8 +16,8 @@ pub(crate) struct Baked {
     /// With its path as it was given.
     pub(crate) model: Collider,
     pub(crate) changes: Vec<Change>,
-    /// A warning about the outputs, as opposed to the model.
-    pub(crate) note: Option<&'static str>,
+    /// Warnings about the outputs, as opposed to the model.
+    pub(crate) notes: Vec<&'static str>,
 }
 
 /// `None` if the file turns out to be an output of ours.
@@ -40,18 +40,23 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
         .map_err(excuse)?;
 
     // Everything that can fail for the model's sake comes before the first write.
-    let mut note = task
-        .outputs
-        .is_empty()
-        .then_some("only glTF files get a copy, so nothing is written for it");
+    let mut notes = Vec::from_iter(task.outputs.is_empty().then_some(
+        "only glTF files get a copy, so nothing is written for it; see --emit collider",
+    ));
     let mut rendered = Vec::new();
     for ((output, path), (stored, old)) in task.outputs.iter().zip(&olds) {
         let own_space = output.is_copy().then(|| in_own_space(settings)).flatten();
         let own = own_space.map(|settings| job.collider(&settings, stored.as_ref())).transpose()?;
         let collider = own.as_ref().unwrap_or(&model);
-        note = note.or(output.note(collider));
-        // Compared by content, so that a checkout with other line ends is not stale.
-        if !output.is_copy() && store.mode != Mode::Force && stored.as_ref() == Some(collider) {
+        let is_off_scale = settings.bounds.complaint(&model).is_none()
+            && settings.bounds.complaint(collider).is_some();
+        if is_off_scale {
+            notes.push("--scale brings its radius within bounds, but the glTF copy keeps the file's own size");
+        }
+        if output.is_only_a_record()
+            && store.mode != Mode::Force
+            && stored.as_ref() == Some(collider)
+        {
             continue;
         }
         let kind = Kind::Output(*output);
@@ -63,10 +68,13 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
             path: &task.source,
             scene: settings.load.scene,
             collider,
+            body: settings.body,
         };
         let radii =
             (stored.as_ref().map(|stored| stored.sphere.radius), Some(collider.sphere.radius));
-        rendered.push((path, kind, old, output.render(&source)?, radii));
+        let (bytes, lack) = output.render(&source)?;
+        notes.extend(lack.filter(|lack| !notes.contains(lack)));
+        rendered.push((path, kind, old, bytes, radii));
         job.files.ensure_unchanged()?;
     }
     let mut changes = Vec::new();
@@ -75,7 +83,7 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
         changes.extend(change.map(|change| Change { before, after, ..change }));
     }
     model.path = path_text(&task.input.path);
-    Ok(Some(Baked { model, changes, note }))
+    Ok(Some(Baked { model, changes, notes }))
 }
 
 /// The settings that give the same sphere in the file's own axes and units, if they are others.

@@ -61,8 +61,13 @@ impl Manifest {
                 continue;
             }
             let model = match outcome {
-                Ok(baked) => baked.as_ref().map(|baked| baked.model.clone()),
-                Err(cause) if cause.is::<Skipped>() => None,
+                Ok(baked) => baked
+                    .as_ref()
+                    .map(|baked| task.input.settings.bounds.noted(baked.model.clone())),
+                Err(cause) if cause.is::<Skipped>() => {
+                    kept.insert(path.clone());
+                    None
+                }
                 Err(cause) => {
                     errors.push(Failure::new(&way, cause));
                     // A copy's collider is in the file's own space, which may not be the manifest's.

@@ -76,5 +76,12 @@ fn is_gone(folder: &Path, source: &str) -> bool {
     [Path::new(source), &unescaped].iter().map(|source| folder.join(source)).all(|source| {
         source.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
             && !source.ancestors().any(is_unmounted)
-    })
+    }) && !is_found_higher_up(folder, source)
+}
+
+/// Whether `source` leads to a file with another number of steps up, as it does from outputs that
+/// were moved to another depth of their project.
+fn is_found_higher_up(folder: &Path, source: &str) -> bool {
+    let (down, folder) = (source.trim_start_matches("../"), normalized(folder).unwrap_or_default());
+    down.contains('/') && folder.ancestors().any(|above| above.join(down).is_file())
 }

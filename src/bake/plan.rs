@@ -49,6 +49,13 @@ pub(super) fn plan(inputs: Vec<Input>, request: &Request<'_>) -> Result<Vec<Task
         {
             continue;
         }
+        // A glob of the shell's finds these as readily as a walk does.
+        let lone = Output::Collider;
+        if input.path.as_os_str().as_encoded_bytes().ends_with(lone.suffix().as_bytes())
+            && existing(&input.path).is_some_and(|file| lone.stored(&file).is_some())
+        {
+            continue;
+        }
         let place = request.out_dir.map_or(input.path.clone(), |dir| dir.join(input.inside()));
         let task = Task {
             source: folders.way(&place, &input.path)?,

@@ -82,11 +82,19 @@ impl Bake {
             status = status.max(if report.is_empty() { Status::Done } else { Status::Refused });
         } else if !self.common.quiet {
             let mut report = table::render(changed.iter().map(|baked| &baked.model));
+            report.extend(changed.iter().filter_map(|baked| {
+                let Change { before, after, .. } = baked.changes[0];
+                (before? != after?)
+                    .then(|| line("moved", baked.model.path.as_ref(), &movement(before, after)))
+            }));
             report.extend(orphans.iter().map(|orphan| describe_orphan("pruned", orphan)));
             console.result(report.as_bytes())?;
         }
         for (task, baked) in &baked {
-            baked.note.inspect(|note| console.warning(&format!("{}: {note}", baked.model.path)));
+            baked
+                .notes
+                .iter()
+                .for_each(|note| console.warning(&format!("{}: {note}", baked.model.path)));
             status = status.max(console.review(&baked.model, task.input.settings.bounds));
         }
         status = status.max(console.losses(&losses));
@@ -136,8 +144,8 @@ fn line(state: &str, path: &Path, detail: &str) -> String {
     format!("{}\n", printable(&format!("{state}: {}{detail}", path.display())))
 }
 
-fn describe(change: &Change) -> String {
-    let detail = match (change.before, change.after) {
+fn movement(before: Option<f32>, after: Option<f32>) -> String {
+    match (before, after) {
         (Some(before), Some(after)) if before == after => format!(" (radius stays {after})"),
         (Some(before), Some(after)) if before > 0.0 => {
             format!(
@@ -148,8 +156,15 @@ fn describe(change: &Change) -> String {
         (Some(before), Some(after)) => format!(" (radius {before} -> {after})"),
         (None, Some(after)) => format!(" (radius would be {after})"),
         (_, None) => String::new(),
-    };
-    line(if change.existed { "stale" } else { "missing" }, &change.path, &detail)
+    }
+}
+
+fn describe(change: &Change) -> String {
+    line(
+        if change.existed { "stale" } else { "missing" },
+        &change.path,
+        &movement(change.before, change.after),
+    )
 }
 
 fn describe_orphan(state: &str, Orphan { path, stored, .. }: &Orphan) -> String {

@@ -11,7 +11,7 @@ use crate::inputs::{batch, find::Found, input::Input};
 use crate::record::Record;
 use crate::write::{csv, table};
 
-/// Print the spheres of models, comparing all four methods
+/// Print the spheres of models, comparing four methods
 #[derive(Args)]
 #[command(after_help = "Examples:
   bsphere inspect models --sort radius
@@ -47,8 +47,11 @@ enum Order {
 
 impl Inspect {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let Found { inputs, failures, unread, .. } =
-            self.common.find(&self.paths.all()?, &Method::ALL, console)?;
+        let Found { inputs, failures, unread, .. } = self.common.find(
+            &self.paths.all()?,
+            &[Method::Exact, Method::Ritter, Method::Centroid, Method::D3dx],
+            console,
+        )?;
         if inputs.is_empty() {
             console.warning("no models were found");
         }
@@ -56,7 +59,10 @@ impl Inspect {
             console.with_progress(inputs.len(), |done| batch::run(&inputs, done, Input::measure));
         let mut losses = batch::Losses::from(failures);
         let measured = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut losses);
-        let models = measured.iter().map(|(_, model)| model.clone()).collect();
+        let models = measured
+            .iter()
+            .map(|(input, model)| input.settings.bounds.noted(model.clone()))
+            .collect();
         let mut record = Record::new(models, losses.failed);
         losses.failed = record.errors.clone();
         match (self.format, self.sort) {

@@ -12,7 +12,6 @@ use crate::inputs::batch;
 use crate::inputs::find::Found;
 use crate::inputs::input::Input;
 use crate::preview::Kind;
-use crate::record::Warning;
 
 /// Show models inside their spheres, as a picture, a GLB or a web page
 #[derive(Args)]
@@ -57,12 +56,7 @@ impl Preview {
         for (input, piece) in &mut drawn {
             let bounds = input.settings.bounds;
             status = status.max(console.review(&piece.collider, bounds));
-            // So that the page shows it too.
-            let complaint = bounds.complaint(&piece.collider);
-            piece
-                .collider
-                .warnings
-                .extend(complaint.map(|complaint| Warning::new("bounds", complaint)));
+            piece.collider = bounds.noted(piece.collider.clone());
         }
         status = status.max(console.losses(&losses));
         let pieces: Vec<_> = drawn.iter().map(|(_, piece)| piece).collect();

@@ -4,6 +4,7 @@ mod clips;
 mod convert;
 mod covers;
 mod joints;
+pub(crate) mod shape;
 mod warnings;
 
 use anyhow::{Context, Result};
@@ -15,6 +16,7 @@ use crate::model::{self, Model, Vertices};
 use crate::record::{Clip, Collider, Conversion, Fit, Part, path_text};
 use crate::shape::{Aabb, Cover, Sphere, round_up};
 pub(crate) use convert::{check_count, check_length, check_scale};
+pub use shape::ShapeChoice;
 
 /// What to measure. Start from [`MeasureOptions::default`] and set the fields you need.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +33,8 @@ pub struct MeasureOptions {
     pub within: Option<f64>,
     /// Also fit each [`Joint`](crate::Joint).
     pub joints: bool,
+    /// Also record the [`Shape`](crate::Shape) that an engine should get.
+    pub shape: Option<ShapeChoice>,
 }
 
 impl MeasureOptions {
@@ -48,6 +52,7 @@ impl Default for MeasureOptions {
             spheres: None,
             within: None,
             joints: false,
+            shape: None,
         }
     }
 }
@@ -64,7 +69,7 @@ impl Collider {
 }
 
 pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collider> {
-    let MeasureOptions { methods, conversion, spheres, within, joints } = options;
+    let MeasureOptions { methods, conversion, spheres, within, joints, shape } = options;
     let no_method = || ErrorKind::InvalidInput.because("no method was given");
     let (&method, others) = methods.split_first().ok_or_else(no_method)?;
     check_scale(conversion.scale)?;
@@ -119,11 +124,13 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
         clips,
         envelope,
         joints: joints.then(|| joints::measure(model, &worlds, conversion)).transpose()?,
+        shape: None,
         options: *conversion,
         source_hash: None,
         buffers: Vec::new(),
         warnings,
     };
+    collider.shape = shape.map(|choice| shape::measure(choice, &collider, points)).transpose()?;
     collider.warnings.extend(covers::warning(&collider, options));
     Ok(collider)
 }

@@ -7,7 +7,7 @@ use glam::Vec4;
 use super::boundary::Neighbours;
 use super::field::Field;
 use super::holds::{Holds, Springs};
-use super::random::Random;
+use crate::random::Random;
 use crate::simd::balls::{Blocks, nearest};
 
 /// The steps for which neighbours, and the points near the boundary, are taken to stay the same.

@@ -4,8 +4,8 @@
 use glam::{UVec3, Vec3};
 
 use super::cavities;
-use super::random::Random;
 use super::tree::Tree;
+use crate::random::Random;
 
 /// The cells between the model and the edge of the grid.
 const MARGIN: f32 = 1.5;

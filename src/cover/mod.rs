@@ -7,9 +7,9 @@ mod descent;
 mod field;
 mod finish;
 mod holds;
+mod islands;
 mod overshoot;
 mod radii;
-mod random;
 mod search;
 mod seeds;
 mod tree;
@@ -42,23 +42,24 @@ impl Cover {
         Ok(Fitter::new(surface, count)?.fit(count))
     }
 
-    /// [`Cover::fit`] with the fewest spheres whose overshoot is at most `length`, or with `most` if
-    /// those are too few. The count is found by bisection, to within 2%.
+    /// [`Cover::fit`] with the fewest spheres whose overshoot is at most `length`, or the best
+    /// found if `most` are too few. The count is found by bisection, to within 2%.
     ///
     /// # Errors
     /// As for [`Cover::fit`].
     pub fn fit_within(surface: &Surface, most: usize, length: f32) -> Result<Self, FitError> {
         let fitter = Fitter::new(surface, most)?;
-        let (mut too_few, mut count) = (0, 1);
+        let (mut too_few, mut count, mut best) = (0, 1, None::<Cover>);
         let mut enough = loop {
             let cover = fitter.fit(count);
             if cover.overshoot <= length {
                 break cover;
             } else if count == most {
-                return Ok(cover);
+                return Ok(best.filter(|best| best.overshoot < cover.overshoot).unwrap_or(cover));
             }
             // Overshoot falls no faster than the count rises.
             let factor = (cover.overshoot / length).clamp(1.5, 16.0);
+            best = best.filter(|best| best.overshoot <= cover.overshoot).or(Some(cover));
             (too_few, count) =
                 (count, ((count as f32 * factor).ceil() as usize).clamp(count + 1, most));
         };
@@ -71,6 +72,17 @@ impl Cover {
         }
         Ok(enough)
     }
+}
+
+/// The volume of the union, to about 1%.
+#[cfg(feature = "load")]
+pub(crate) fn volume(cover: &Cover) -> f64 {
+    let Some(first) = cover.spheres.first().filter(|first| first.radius > 0.0) else { return 0.0 };
+    let ball =
+        |sphere: &Sphere| ((sphere.center - first.center).extend(sphere.radius)) / first.radius;
+    let unit = crate::shape::Capsule { a: first.center, b: first.center, radius: first.radius };
+    unit.volume()
+        * f64::from(overshoot::volume(&cover.spheres.iter().map(ball).collect::<Vec<_>>()))
 }
 
 /// What the fits of one surface share.
@@ -113,6 +125,17 @@ impl<'a> Fitter<'a> {
             return points.clone().into();
         }
         let field = Field::new(tree, count);
+        if let Some(islands) = islands::split(tree, &field, count) {
+            let fit = |(island, count): &(Surface, usize)| {
+                Cover::fit(island, *count).expect("the whole could be fitted")
+            };
+            let covers: Vec<Cover> = islands.par_iter().map(fit).collect();
+            let overshoot = covers.iter().map(|cover| cover.overshoot).fold(0.0, f32::max);
+            let mut spheres: Vec<Sphere> =
+                covers.into_iter().flat_map(|cover| cover.spheres).collect();
+            spheres.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+            return Cover { spheres, overshoot };
+        }
         let descents = if count > 1 { Search::new(tree, &field, count).run() } else { Vec::new() };
         let mut fits: Vec<_> =
             descents.par_iter().map(|descent| finish::finish(tree, &field, descent)).collect();
@@ -124,9 +147,10 @@ impl<'a> Fitter<'a> {
         });
         // Nothing beats one sphere for a model that is one.
         fits.insert(0, (vec![self.whole], vec![Vec4::W]));
-        let scores: Vec<f32> =
+        let scores: Vec<_> =
             fits.par_iter().map(|(_, balls)| overshoot::badness(&field, balls)).collect();
-        let best = fits.into_iter().zip(scores).min_by(|a, b| a.1.total_cmp(&b.1));
+        let no_worse = fits.into_iter().zip(&scores).filter(|(_, score)| score.1 <= scores[0].1);
+        let best = no_worse.min_by(|a, b| a.1.0.total_cmp(&b.1.0));
         let ((spheres, balls), _) = best.expect("there is the one sphere");
         let overshoot = overshoot::measure(tree, &field, &balls) * f64::from(self.whole.radius);
         Cover { spheres, overshoot: (overshoot as f32).min(f32::MAX) }

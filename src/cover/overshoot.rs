@@ -4,8 +4,8 @@ use glam::{Vec3, Vec4};
 
 use super::boundary::{Neighbours, is_in_the_open};
 use super::field::Field;
-use super::random::Random;
 use super::tree::Tree;
+use crate::random::Random;
 use crate::simd::balls::LANES;
 
 /// The most faces that are tried for exact distances, beyond the first point's.
@@ -29,8 +29,31 @@ fn each_sample(balls: &[Vec4], count: usize, mut visit: impl FnMut(Vec3, Vec4, V
     }
 }
 
-/// A rough figure that is lower for a better fit. It weighs volume against overshoot.
-pub(super) fn badness(field: &Field, balls: &[Vec4]) -> f32 {
+/// Of the union, over that of the unit ball. Unlike in [`badness`], balls may be far from the origin.
+#[cfg(feature = "load")]
+pub(super) fn volume(balls: &[Vec4]) -> f32 {
+    let (mut random, mut total) = (Random(0), 0.0);
+    let directions = random.directions(2048);
+    for (nth, ball) in balls.iter().enumerate() {
+        let earlier: Vec<Vec4> = balls[..nth]
+            .iter()
+            .copied()
+            .filter(|other| other.truncate().distance(ball.truncate()) < other.w + ball.w)
+            .collect();
+        // The greatest of three shares is spread as the radii of points in a ball are.
+        let points = directions.iter().map(|direction| {
+            ball.truncate()
+                + direction * ball.w * random.share().max(random.share()).max(random.share())
+        });
+        let own = points
+            .filter(|point| earlier.iter().all(|other| point.distance(other.truncate()) > other.w));
+        total += own.count() as f32 / directions.len() as f32 * ball.w * ball.w * ball.w;
+    }
+    total
+}
+
+/// A rough figure that is lower for a better fit, and the rough overshoot that is part of it.
+pub(super) fn badness(field: &Field, balls: &[Vec4]) -> (f32, f32) {
     let (mut volume, mut overshoot) = (0.0, 0.0f32);
     each_sample(balls, 8192 + 128 * balls.len(), |point, ball, direction| {
         // By the divergence theorem.
@@ -38,7 +61,7 @@ pub(super) fn badness(field: &Field, balls: &[Vec4]) -> f32 {
         overshoot = overshoot.max(field.distance(point));
     });
     // Volume is harder to lower, since most of it is the model's own.
-    volume * volume * overshoot
+    (volume * volume * overshoot, overshoot)
 }
 
 /// The greatest distance from the boundary, where it can be reached from outside, to the surface.

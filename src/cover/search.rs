@@ -7,10 +7,10 @@ use super::descent::Descent;
 use super::field::Field;
 use super::overshoot::badness;
 use super::radii::EVERYWHERE;
-use super::random::Random;
 use super::seeds::{self, Candidates};
 use super::tree::Tree;
 use super::{radii, voids};
+use crate::random::Random;
 use crate::simd::balls::{Blocks, LANES};
 
 /// How many descents go on at each stage. It is fixed, so that the threads cannot change the result.
@@ -85,7 +85,7 @@ impl<'a> Search<'a> {
             let share = left as f32 / strides as f32;
             descent.stride(self.field, &self.directions, last + (first - last) * share * share);
         }
-        (badness(self.field, &descent.inflated()), descent)
+        (badness(self.field, &descent.inflated()).0, descent)
     }
 
     /// Adds to the points of `descent` the worst that each ball misses in each of 27 directions.

@@ -4,7 +4,7 @@
 use glam::{Vec3, Vec4};
 
 use super::field::Field;
-use super::random::Random;
+use crate::random::Random;
 use crate::simd::balls::{Blocks, LANES, each_within};
 
 /// The centres to choose among, each with its depth: the radius that it can have for free.

@@ -12,7 +12,7 @@ use crate::surface::Surface;
 const FAN: usize = 8;
 
 pub(super) struct Tree<'a> {
-    vertices: &'a [[f32; 3]],
+    pub(super) vertices: &'a [[f32; 3]],
     /// The smallest sphere, which is not a point.
     pub(super) frame: Sphere,
     scale: f64,
@@ -63,6 +63,7 @@ impl<'a> Tree<'a> {
             .with_min_len(4096)
             .map(|key| face((key & ((1 << 34) - 1)) as usize))
             .collect();
+        tree.faces.dedup();
         let leaf = |faces: &[[u32; 3]]| {
             union(faces.as_flattened().iter().map(|corner| [tree.point(*corner).as_vec3(); 2]))
         };

@@ -8,7 +8,7 @@ use glam::{DVec3, DVec4, Vec4};
 use super::boundary::is_in_the_open;
 use super::field::Field;
 use super::radii::{overlap, power};
-use super::random::Random;
+use crate::random::Random;
 
 /// A vertex of a convex cell, and the three planes that meet there. Those of balls have the ball's
 /// number, and those of the box around everything come after [`BOX`].

@@ -1,10 +1,12 @@
 //! Fitting spheres and boxes around [`Positions`].
 
+mod capsule;
 mod centroid;
 mod d3dx;
 mod enclosing;
 mod exact;
 pub(crate) mod outward;
+mod pivot;
 mod ritter;
 
 use std::fmt;
@@ -37,11 +39,14 @@ pub enum Method {
     /// `D3DXComputeBoundingSphere`, bit for bit as Wine computes it. Its `f32` mean drifts on large
     /// inputs, and its radius is rounded to nearest, so a point can lie just outside.
     D3dx,
+    /// The smallest sphere centred on the origin, for code that tests a position and a radius alone.
+    Pivot,
 }
 
 impl Method {
     /// In the order of their numbers in the C header.
-    pub(crate) const ALL: [Self; 4] = [Self::Exact, Self::Ritter, Self::Centroid, Self::D3dx];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Exact, Self::Ritter, Self::Centroid, Self::D3dx, Self::Pivot];
 
     /// Fits a sphere around `points`. Large inputs use the current rayon pool.
     ///
@@ -54,6 +59,7 @@ impl Method {
                 Self::Ritter => ritter::fit(points)?,
                 Self::Centroid => centroid::fit(points),
                 Self::D3dx => d3dx::fit(points),
+                Self::Pivot => pivot::fit(points),
             };
             (sphere.center.is_finite() && sphere.radius.is_finite()).then_some(sphere)
         })
@@ -66,6 +72,7 @@ impl Method {
             Self::Ritter => "ritter",
             Self::Centroid => "centroid",
             Self::D3dx => "d3dx",
+            Self::Pivot => "pivot",
         }
     }
 }

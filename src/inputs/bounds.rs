@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::record::Collider;
+use crate::record::{Collider, Warning};
 use crate::write::rounded;
 
 /// What a model's numbers may really be, the likeliest first, and the scale that corrects each.
@@ -35,6 +35,15 @@ impl Bounds {
         (self.min * (1.0 - 1e-6)..=self.max * (1.0 + 1e-6)).contains(&radius)
     }
 
+    /// `model`, with its complaint among its warnings. Sidecars lack it, so that they outlast a
+    /// change of bounds.
+    pub(crate) fn noted(self, mut model: Collider) -> Collider {
+        model
+            .warnings
+            .extend(self.complaint(&model).map(|complaint| Warning::new("bounds", complaint)));
+        model
+    }
+
     /// What is wrong with the radius of `model`, if anything.
     pub(crate) fn complaint(self, model: &Collider) -> Option<String> {
         let radius = f64::from(model.sphere.radius);
@@ -48,7 +57,9 @@ impl Bounds {
         };
         let padding = model.options.padding;
         let in_file = (radius - padding) / model.options.scale;
-        let unit = UNITS.iter().find(|(_, scale)| self.allow(in_file * scale + padding));
+        // A near miss is a model of another size, and no unit.
+        let is_far = radius.max(limit) >= 2.0 * radius.min(limit);
+        let unit = UNITS.iter().find(|(_, scale)| is_far && self.allow(in_file * scale + padding));
         let hint = unit.map(|(unit, scale)| format!("; it would fit if {unit} (--scale {scale})"));
         let radius = rounded(model.sphere.radius, 6);
         Some(format!("radius {radius} is {side} of {limit}{}", hint.unwrap_or_default()))

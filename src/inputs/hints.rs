@@ -25,6 +25,7 @@ pub(crate) fn with_hints(mut collider: Collider) -> Collider {
     for warning in &mut collider.warnings {
         warning.message += match warning.code.as_str() {
             "rest-pose" => "; see --clips",
+            "collision-helper" => "; see --ignore",
             "skin" => "; see --skin",
             _ => "",
         };

@@ -44,13 +44,13 @@ impl Input {
         below.unwrap_or(Path::new(self.path.file_name().unwrap_or_default()))
     }
 
-    /// `None` if a walk came upon one of our own outputs: a preview, or a copy of a model in the same folder.
+    /// `None` if a walk came upon one of our own outputs: a preview, a collider, or a copy of a model in the same folder.
     pub(crate) fn open(&self, size_limit: usize) -> Result<Option<Files<'static>>> {
         let files = Files::open(&self.path, self.settings.load.root.as_deref(), size_limit)?;
         let Some(folder) = self.folder.as_ref().filter(|_| gltf::has_name(&self.path)) else {
             return Ok(Some(files));
         };
-        if glb::is_preview(files.model()) {
+        if glb::is_preview(files.model()) || glb::is_collider(files.model()) {
             return Ok(None);
         }
         if let Some(collider) = gltf::embedded(files.model()) {

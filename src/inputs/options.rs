@@ -4,17 +4,19 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
-use clap::{Arg, Args};
+use clap::{Arg, Args, ValueEnum};
 use serde::{Deserialize, Deserializer, de::Error};
 
-use crate::collider::{check_count, check_length, check_scale};
+use crate::collider::{ShapeChoice, check_count, check_length, check_scale};
 use crate::fit::Method;
-use crate::load::{Format, NameEncoding};
+use crate::load::{Format, NameEncoding, names};
 use crate::positions::Fvf;
 use crate::record::Axes;
+use crate::write::physics::Body;
 
 const READING: &str = "Reading";
 const FITTING: &str = "Fitting";
+const ENGINES: &str = "Engines";
 const RAW: &str = "Raw vertex buffers";
 
 type Choice = &'static Format;
@@ -46,6 +48,10 @@ options! {
     #[arg(long, value_name = "FORMAT", value_delimiter = ',', help_heading = READING)]
     #[serde(deserialize_with = "list_key")]
     formats: Vec<Choice>,
+    /// Leave out the nodes, frames, objects and groups so named, and all below them; may be repeated
+    #[arg(long, value_name = "GLOB", value_parser = name_glob, allow_hyphen_values = true, help_heading = READING)]
+    #[serde(deserialize_with = "globs_key")]
+    ignore: Vec<String>,
     /// The glTF scene to read [default: the file's own]
     #[arg(long, value_name = "N", help_heading = READING)]
     scene: usize,
@@ -57,7 +63,7 @@ options! {
     #[serde(deserialize_with = "text_key")]
     name_encoding: NameEncoding,
 
-    /// One or more of exact, ritter, centroid and d3dx; the first gives the collider
+    /// One or more of exact, ritter, centroid, d3dx and pivot; the first gives the collider
     #[arg(short, long, value_name = "M", value_delimiter = ',', help_heading = FITTING)]
     #[serde(deserialize_with = "list_key")]
     method: Vec<Method>,
@@ -98,6 +104,15 @@ options! {
     #[arg(long, length = FITTING)]
     #[serde(deserialize_with = "length_key")]
     max_radius: f64,
+
+    /// The collider that an engine gets [default: the cover if there is one, else the sphere]
+    #[arg(long, help_heading = ENGINES)]
+    #[serde(deserialize_with = "choice_key")]
+    shape: ShapeChoice,
+    /// How an engine treats it [default: static]
+    #[arg(long, help_heading = ENGINES)]
+    #[serde(deserialize_with = "choice_key")]
+    body: Body,
 
     /// Bytes from one vertex to the next
     #[arg(long, value_name = "N", help_heading = RAW)]
@@ -198,6 +213,22 @@ fn list_key<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(from: D) -> Key
 
 fn scale_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, f64> {
     key(from, check_scale)
+}
+
+fn name_glob(text: &str) -> Result<String> {
+    names::matcher(&[text.to_owned()]).map(|_| text.to_owned())
+}
+
+fn globs_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, Vec<String>> {
+    key(from, |words: Words| words.all().iter().map(|glob| name_glob(glob)).collect::<Result<_>>())
+}
+
+fn choice_key<'de, D: Deserializer<'de>, T: ValueEnum>(from: D) -> Key<'de, D, T> {
+    key(from, |text: String| {
+        let names = T::value_variants().iter().filter_map(T::to_possible_value);
+        let names: Vec<String> = names.map(|value| value.get_name().to_owned()).collect();
+        T::from_str(&text, true).map_err(|_| format!("'{text}' is none of {}", names.join(", ")))
+    })
 }
 
 fn count_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, usize> {

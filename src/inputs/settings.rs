@@ -2,20 +2,22 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::bounds::Bounds;
 use super::options::Options;
-use crate::collider::MeasureOptions;
+use crate::collider::{MeasureOptions, ShapeChoice};
 use crate::fit::Method;
 use crate::load::{LoadOptions, RawLayout};
 use crate::record::Conversion;
+use crate::write::physics::Body;
 
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub(crate) load: LoadOptions,
     pub(crate) measure: MeasureOptions,
     pub(crate) bounds: Bounds,
+    pub(crate) body: Body,
     /// The names of the formats that a walk takes, if not all.
     pub(crate) formats: Option<Vec<&'static str>>,
 }
@@ -35,6 +37,9 @@ impl Options {
             spheres,
             within,
             joints,
+            ignore,
+            shape,
+            body,
             scale,
             axes,
             padding,
@@ -61,13 +66,18 @@ impl Options {
             (None, None, None) => None,
             (None, ..) => bail!("an offset or a count needs a stride or an FVF"),
         };
+        ensure!(
+            shape != Some(ShapeChoice::Cover) || spheres.is_some() || within.is_some(),
+            "the shape `cover` needs --spheres or --within"
+        );
         let load = LoadOptions {
             scene,
             parts: parts == Some(true),
-            clips: clips == Some(true),
+            clips: clips == Some(true) || shape == Some(ShapeChoice::Envelope),
             raw,
             root: root.map(Path::to_owned),
             faces: spheres.is_some() || within.is_some(),
+            ignore: ignore.unwrap_or_default(),
             skin: skin == Some(true),
             name_encoding: name_encoding.unwrap_or_default(),
         };
@@ -77,8 +87,15 @@ impl Options {
             spheres,
             within,
             joints: joints == Some(true),
+            shape,
         };
         let formats = formats.map(|formats| formats.iter().map(|format| format.name()).collect());
-        Ok(Settings { load, measure, formats, bounds: Bounds::new(min_radius, max_radius)? })
+        Ok(Settings {
+            load,
+            measure,
+            body: body.unwrap_or_default(),
+            formats,
+            bounds: Bounds::new(min_radius, max_radius)?,
+        })
     }
 }

@@ -10,6 +10,7 @@ mod format;
 pub(crate) mod gltf;
 mod head;
 pub(crate) mod limits;
+pub(crate) mod names;
 mod number;
 mod obj;
 mod ply;
@@ -58,6 +59,8 @@ pub struct LoadOptions {
     pub skin: bool,
     /// The encoding of names in OBJ and .x.
     pub name_encoding: NameEncoding,
+    /// Leave out the nodes, frames, objects and groups whose names match these globs, and all below them.
+    pub ignore: Vec<String>,
 }
 
 /// Reads an OBJ, glTF, GLB, VRM, FBX, STL, PLY or DirectX .x file, which is known by its content.
@@ -99,14 +102,23 @@ pub fn load_bytes(
 
 /// Reads the model in `files`, which gain whatever else it needed.
 pub(crate) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
-    let parsed = contain_panic(|| format::read(files, options));
+    let parsed = contain_panic(|| {
+        if options.ignore.is_empty() {
+            return format::read(files, options);
+        }
+        let whole = format::read(files, &LoadOptions { parts: true, ..options.clone() })?;
+        whole.ensure_geometry()?;
+        let model = names::ignore(whole, &options.ignore)?;
+        Ok(if options.parts { model } else { Model { parts: None, ..model } })
+    });
     // First, because a file that changed under us explains any other fault.
     files.ensure_unchanged()?;
     let mut model = parsed?;
     model.ensure_geometry()?;
     limits::check_vertices(model.vertex_count(&model.draws), files.size())?;
-    let names = model.parts.iter().flatten().flat_map(|part| &part.name);
-    limits::check_names(names.map(|name| name.len()).sum(), files.size())?;
+    let part_names = model.parts.iter().flatten().flat_map(|part| &part.name);
+    limits::check_names(part_names.map(|name| name.len()).sum(), files.size())?;
+    model.warnings.extend(names::helper_warning(&model));
     model.share_limit = limits::shares(files.size());
     if options.faces {
         model.face_limit = limits::faces(files.size());

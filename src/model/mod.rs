@@ -7,6 +7,7 @@ mod memory;
 mod mesh;
 mod node;
 mod pose;
+mod prune;
 mod surface;
 mod suspects;
 mod weld;
@@ -44,6 +45,8 @@ pub struct Model {
     pub(crate) draws: Vec<Draw>,
     /// The pieces to measure one by one, if they were asked for.
     pub(crate) parts: Option<Vec<Part>>,
+    /// The names of the objects and groups in the one mesh of an OBJ, with or without parts.
+    pub(crate) group_names: Vec<Name>,
     /// The clips, if they were asked for.
     pub(crate) clips: Option<Vec<Clip>>,
     /// Stands in for the rest pose of a .x file.
@@ -66,6 +69,8 @@ pub struct Model {
 #[derive(Clone, Default)]
 pub(crate) struct Draw {
     pub(crate) meshes: Range<usize>,
+    /// That of its part.
+    pub(crate) name: Option<Name>,
     /// Moves the vertices that no joint does. Without one they stay where they are.
     pub(crate) node: Option<usize>,
     /// Draws the meshes once for each of these transforms, in the node's space.
@@ -85,6 +90,8 @@ pub(crate) struct Part {
 
 #[derive(Default)]
 pub(crate) struct Subset {
+    /// The name of the object that a group is in.
+    pub(crate) object: Option<Name>,
     /// Ascending.
     pub(crate) vertices: Vec<u32>,
     pub(crate) faces: Vec<Range<Counts>>,
@@ -142,7 +149,7 @@ impl Model {
     /// Adds `draws`, which together are one part if the model keeps parts.
     pub(crate) fn add_part(&mut self, name: Option<Name>, draws: impl IntoIterator<Item = Draw>) {
         let first = self.draws.len();
-        self.draws.extend(draws);
+        self.draws.extend(draws.into_iter().map(|draw| Draw { name: name.clone(), ..draw }));
         if let Some(parts) = &mut self.parts {
             parts.push(Part { name, draws: first..self.draws.len(), subset: None });
         }

@@ -66,6 +66,15 @@ impl Canvas {
         });
     }
 
+    /// A line around the points within `radius` of a segment, which for 0 is the segment itself.
+    pub(super) fn outline(&mut self, [from, to]: [Vec2; 2], radius: f32, width: f32, colour: Vec3) {
+        let half = (to - from) / 2.0;
+        self.paint(from + half, half.length() + radius + width, colour, |offset| {
+            let along = (offset.dot(half) / half.length_squared().max(1e-9)).clamp(-1.0, 1.0);
+            width / 2.0 + 0.5 - (offset.distance(half * along) - radius).abs()
+        });
+    }
+
     /// Writes from the top-left corner `x`, `y`. The font has only Latin-1.
     pub(super) fn text(&mut self, x: usize, y: usize, text: &str, colour: Vec3) {
         let raster = |letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size20);

@@ -1,6 +1,7 @@
 //! A GLB of models and their spheres, for any viewer.
 
 use anyhow::Result;
+use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
 use super::sphere_mesh;
@@ -45,6 +46,29 @@ impl Builder {
         self.add(accessor, bytemuck::cast_slice(indices), 34963)
     }
 
+    /// The chosen shape, if it is no sphere: a box as lines, or a capsule.
+    fn shape(&mut self, subject: &Subject) -> Result<Option<Value>> {
+        let (segments, radius) = subject.skeleton();
+        let (points, indices, mode) = match segments[..] {
+            [] => return Ok(None),
+            [[a, b]] => {
+                // The poles of the mesh are on z, and an odd number of stacks puts none on the equator.
+                let (unit, triangles) = sphere_mesh::build(SLICES, STACKS + 1);
+                let turn = Quat::from_rotation_arc(Vec3::Z, (b - a).normalize_or(Vec3::Z));
+                let place = |point: [f32; 3]| {
+                    turn * Vec3::from(point) * radius + if point[2] > 0.0 { b } else { a }
+                };
+                (unit.into_iter().map(place).collect(), triangles.concat(), 4)
+            }
+            _ => (segments.concat(), (0..2 * segments.len() as u32).collect(), 1),
+        };
+        let (positions, indices) =
+            (self.vectors(Positions::from(&points[..]))?, self.indices(&indices));
+        Ok(Some(
+            json!({"primitives": [{"attributes": {"POSITION": positions}, "indices": indices, "mode": mode, "material": 0}]}),
+        ))
+    }
+
     fn mesh(&mut self, Subject { vertices, faces, .. }: &Subject) -> Result<Value> {
         let positions = self.vectors(vertices.positions())?;
         let modes = [
@@ -82,6 +106,10 @@ pub(super) fn render(subjects: &[&Subject]) -> Result<Vec<u8>> {
             let (center, radius) = (sphere.center.as_dvec3(), f64::from(sphere.radius));
             json!({"name": name, "mesh": 0, "translation": center.to_array(), "scale": [radius, radius, radius]})
         }));
+        if let Some(mesh) = builder.shape(subject)? {
+            nodes.push(json!({"name": "shape", "mesh": meshes.len()}));
+            meshes.push(mesh);
+        }
         let sphere = subject.collider.sphere;
         let (x, room) = (f64::from(sphere.center.x), 1.1 * f64::from(sphere.radius));
         let shift = right_edge.map_or(0.0, |edge| edge + room - x);

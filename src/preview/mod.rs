@@ -3,6 +3,7 @@
 mod bubbles;
 mod canvas;
 mod glb;
+mod guides;
 mod page;
 mod picture;
 mod raster;

@@ -5,7 +5,7 @@ use base64::prelude::*;
 use crate::record::{Collider, Failure, Fit};
 use crate::shape::Cover;
 use crate::write::rows::rows;
-use crate::write::table::{center, excess, methods};
+use crate::write::table::{center, excess, methods, shape};
 use crate::write::{printable, rounded};
 
 /// The side of a thumbnail in pixels. It is shown smaller until it is pointed at.
@@ -63,14 +63,21 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
     head.extend(has_envelopes.then(|| heading("Envelope", "number")));
     let has_covers = models.iter().any(|(model, _)| model.cover.is_some());
     head.extend(has_covers.then(|| heading("Overshoot", "number")));
+    let has_shapes = models.iter().any(|(model, _)| model.shape.is_some());
+    head.extend(has_shapes.then(|| heading("Shape", "number")));
     head += &(heading("Centre", "number") + &heading("Notes", ""));
 
     let mut body = String::new();
     for Failure { path, message } in failures {
         let (name, blanks) = (
             name_cell(path, ""),
-            "<td></td>"
-                .repeat(methods.len() + usize::from(has_envelopes) + usize::from(has_covers) + 2),
+            "<td></td>".repeat(
+                methods.len()
+                    + usize::from(has_envelopes)
+                    + usize::from(has_covers)
+                    + usize::from(has_shapes)
+                    + 2,
+            ),
         );
         body += &format!(
             "<tr data-state=\"failed\"><td><div class=\"missing\">failed</div></td>{name}{blanks}\
@@ -115,6 +122,12 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
                 )
             };
             body += &model.cover.as_ref().map_or("<td></td>".to_owned(), cell);
+        }
+        if has_shapes {
+            let cell = |(name, share): (&str, f64)| {
+                number(share, &format!("{name}<small>{:.1}% of the sphere</small>", share * 100.0))
+            };
+            body += &shape(model).map_or("<td></td>".to_owned(), cell);
         }
         body += &number(model.sphere.center.as_dvec3().length(), &center(model.sphere).join(", "));
         body += &format!(r#"<td data-value="{}">"#, model.warnings.len());

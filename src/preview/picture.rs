@@ -5,6 +5,7 @@ use glam::{DMat3, DVec3, Vec2, Vec3, dvec3};
 
 use super::bubbles::{self, Bubble};
 use super::canvas::{BACKGROUND, Canvas, colour};
+use super::guides;
 use super::raster::Raster;
 use super::subject::Subject;
 use super::tags::{self, Outline};
@@ -18,6 +19,7 @@ pub(super) const FILL: f64 = 0.93;
 
 pub(super) const MARK: Vec3 = colour(0xff4d5e);
 pub(super) const COVER: Vec3 = colour(0x5fe0c0);
+pub(super) const SHAPE: Vec3 = colour(0xffd54a);
 const CLAY: Vec3 = colour(0xf2d9b8);
 const GLASS: Vec3 = colour(0xa9d3ff);
 const WHITE: Vec3 = colour(0xffffff);
@@ -76,8 +78,10 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
     labelled.truncate(MOST_SPHERES);
     let spheres: Vec<Sphere> = labelled.iter().map(|sphere| sphere.fit.into()).collect();
     let cover = subject.cover();
-    let in_view: Vec<Sphere> =
+    let (segments, thickness) = subject.skeleton();
+    let mut in_view: Vec<Sphere> =
         spheres.iter().copied().chain(cover.iter().map(|(_, sphere)| *sphere)).collect();
+    in_view.extend(segments.as_flattened().iter().map(|end| Sphere::new(*end, thickness)));
     let camera = Camera::new(&in_view, pixels, subject.is_left_handed);
     let points = subject.vertices.positions();
     let raster =
@@ -121,6 +125,17 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
         let (center, radius) = camera.circle(*sphere);
         canvas.ring(center, radius, weight, ink(number));
     }
+    for segment in segments {
+        let radius = camera.circle(Sphere::new(segment[0], thickness)).1;
+        canvas.outline(
+            segment.map(|end| camera.place(end).truncate()),
+            radius,
+            1.3 * weight,
+            SHAPE,
+        );
+    }
+    guides::origin(&mut canvas, camera.place(Vec3::ZERO).truncate(), weight);
+    guides::scale_bar(&mut canvas, camera.scale, weight);
     if tagged && spheres.len() > 1 {
         let outline = |(number, sphere): (usize, &Sphere)| {
             let (center, radius) = camera.circle(*sphere);

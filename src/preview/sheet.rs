@@ -4,10 +4,10 @@ use anyhow::Result;
 use glam::{Vec2, Vec3, vec2};
 
 use super::canvas::{Canvas, LETTER_WIDTH, colour};
-use super::picture::{self, COVER, FILL, MARK, MOST_SPHERES, ink};
+use super::picture::{self, COVER, FILL, MARK, MOST_SPHERES, SHAPE, ink};
 use super::subject::Subject;
 use crate::record::Failure;
-use crate::write::{printable, rounded};
+use crate::write::{printable, rounded, table};
 
 /// The most models in one picture.
 pub(super) const MOST: usize = 400;
@@ -56,6 +56,11 @@ pub(super) fn single(subject: &Subject) -> Result<Canvas> {
         lines.push((None, FAINT, format!("  overshoots by {}", rounded(cover.overshoot, 3))));
         lines.push((None, FAINT, String::new()));
     }
+    if let Some((name, share)) = table::shape(model) {
+        lines.push((Some(SHAPE), TEXT, format!("{name}, {:.1}% of the sphere", share * 100.0)));
+        lines.push((None, FAINT, String::new()));
+    }
+    lines.push((Some(TEXT), FAINT, "the origin, as a cross".to_owned()));
     lines.push((Some(MARK), FAINT, "vertices that decide the radius".to_owned()));
     lines.push((None, FAINT, "  (hollow if behind the model)".to_owned()));
 

@@ -1,11 +1,12 @@
 //! What there is to show of one model.
 
 use anyhow::Result;
+use glam::Vec3;
 
 use crate::inputs::settings::Settings;
 use crate::load::{self, Files, LoadOptions, limits};
 use crate::model::Vertices;
-use crate::record::{Collider, Fit};
+use crate::record::{Collider, Fit, Shape};
 use crate::shape::Sphere;
 use crate::surface::{Faces, Surface};
 use crate::write::rows::rows;
@@ -39,6 +40,30 @@ impl Subject {
         let vertices = vertices.into();
         let is_left_handed = model.is_left_handed != conversion.axes.is_mirror();
         Ok(Self { collider, vertices, faces, is_left_handed })
+    }
+
+    /// If the chosen shape is a box or a capsule: its edges or its axis, and the radius around them.
+    pub(super) fn skeleton(&self) -> (Vec<[Vec3; 2]>, f32) {
+        match self.collider.shape {
+            Some(Shape::Capsule { a, b, radius }) => (vec![[a, b]], radius),
+            Some(Shape::Box { center, size }) => {
+                let corner = |bits: u8| {
+                    center
+                        + size
+                            * Vec3::from(
+                                [1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }),
+                            )
+                };
+                let edges = (0..8).flat_map(|from| {
+                    [1, 2, 4]
+                        .into_iter()
+                        .filter(move |bit| from & bit == 0)
+                        .map(move |bit| [from, from | bit])
+                });
+                (edges.map(|edge| edge.map(corner)).collect(), 0.0)
+            }
+            _ => (Vec::new(), 0.0),
+        }
     }
 
     /// The spheres of the model's cover, or if its parts have covers, theirs. Each has the number of

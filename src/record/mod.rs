@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::fit::Method;
 use crate::shape::{Aabb, Cover, Sphere};
 pub use axes::{Axes, ParseAxesError};
+pub use shapes::Shape;
 use shapes::{AabbJson, as_array};
 
 const FORMAT: &str = "bsphere";
@@ -70,6 +71,9 @@ pub struct Collider {
     /// The joints, if they were asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joints: Option<Vec<Joint>>,
+    /// The collider that an engine should get, if one was chosen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shape: Option<Shape>,
     /// What was done to the vertices and radii.
     #[serde(default)]
     pub options: Conversion,

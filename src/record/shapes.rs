@@ -5,6 +5,51 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::shape::{Aabb, Cover, Sphere};
 
+/// The collider that was chosen for an engine, with padding.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Shape {
+    /// The model's sphere.
+    Sphere {
+        /// The centre.
+        #[serde(with = "as_array")]
+        center: Vec3,
+        /// The radius.
+        radius: f32,
+    },
+    /// The sphere over the rest pose and all clips.
+    Envelope {
+        /// The centre.
+        #[serde(with = "as_array")]
+        center: Vec3,
+        /// The radius.
+        radius: f32,
+    },
+    /// The spheres of [`Collider::cover`](super::Collider::cover).
+    Cover,
+    /// A box along the axes.
+    Box {
+        /// The centre.
+        #[serde(with = "as_array")]
+        center: Vec3,
+        /// The lengths of its sides.
+        #[serde(with = "as_array")]
+        size: Vec3,
+    },
+    /// As in [`Capsule`](crate::Capsule).
+    Capsule {
+        /// The centre of one end.
+        #[serde(with = "as_array")]
+        a: Vec3,
+        /// The centre of the other.
+        #[serde(with = "as_array")]
+        b: Vec3,
+        /// The radius.
+        radius: f32,
+    },
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Aabb")]
 pub(super) struct AabbJson {

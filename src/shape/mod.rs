@@ -3,6 +3,7 @@
 //! Tests take `f32`, compare squared distances in `f64`, and never allocate. With a NaN they miss.
 
 mod aabb;
+mod capsule;
 mod cover;
 mod flat;
 mod hit;
@@ -12,6 +13,7 @@ mod sphere_aabb;
 mod sphere_sphere;
 
 pub use aabb::Aabb;
+pub use capsule::Capsule;
 pub use cover::Cover;
 pub use flat::{Circle, Rect};
 pub use hit::{Contact, Impact};

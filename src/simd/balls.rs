@@ -4,7 +4,9 @@ use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use glam::{Vec3, Vec4};
 
 pub(crate) use super::group::LANES;
+use super::group::{at_least_a_group, covering};
 use super::level;
+use crate::positions::Positions;
 
 /// Points, axis by axis in blocks. Copies of a block's first point fill it up.
 #[derive(Clone, Default)]
@@ -137,4 +139,43 @@ pub(crate) fn any_exposed(directions: &Blocks, caps: &[Vec4]) -> bool {
         }
         false
     })
+}
+
+/// For each run of `run` blocks, the point that is farthest from the segment from `a` to `b`, and
+/// its squared distance.
+pub(crate) fn farthest_from_segment(
+    points: &Blocks,
+    run: usize,
+    a: Vec3,
+    b: Vec3,
+) -> Vec<(Vec3, f32)> {
+    let (along, mut found) = (b - a, Vec::new());
+    let per_length = along / along.length_squared().max(1e-20);
+    dispatch!(level(), simd => for blocks in points.blocks.chunks(run) {
+        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+        let (mut most, mut owner) = (zero, u32x16::splat(simd, 0));
+        for (index, block) in (0..).zip(blocks) {
+            let [x, y, z] = load(simd, block);
+            let (x, y, z) = (x - a.x, y - a.y, z - a.z);
+            let share = (x * per_length.x + y * per_length.y + z * per_length.z).max(zero).min(one);
+            let (x, y, z) = (x - share * along.x, y - share * along.y, z - share * along.z);
+            let squared = x * x + y * y + z * z;
+            (most, owner) = (most.max(squared), squared.simd_gt(most).select(u32x16::splat(simd, index), owner));
+        }
+        let lane = (1..LANES).fold(0, |best, lane| if most[lane] > most[best] { lane } else { best });
+        found.push((Vec3::from(blocks[owner[lane] as usize].map(|axis| axis[lane])), most[lane]));
+    });
+    found
+}
+
+/// `points` as they lie from `origin`, in units of `1 / scale`. Some may come twice.
+pub(crate) fn relative(points: Positions<'_>, origin: Vec3, scale: f32) -> Blocks {
+    let mut blocks: Vec<[[f32; LANES]; 3]> = Vec::with_capacity(points.len().div_ceil(LANES));
+    let mut room = None;
+    let groups = at_least_a_group(points, &mut room);
+    dispatch!(level(), simd => for (_, rows) in covering(groups) {
+        let [x, y, z] = super::group::load(simd, rows);
+        blocks.push([((x - origin.x) * scale).into(), ((y - origin.y) * scale).into(), ((z - origin.z) * scale).into()]);
+    });
+    Blocks { len: blocks.len() * LANES, blocks }
 }

@@ -37,10 +37,19 @@ pub(crate) fn render(rules: &[Rule]) -> Result<Vec<u8>> {
     Ok(text)
 }
 
-/// Whether `file`, which is not empty, starts as a depfile does.
-pub(crate) fn is_ours(file: &[u8]) -> bool {
-    let line = file.split(|byte| *byte == b'\n').next().unwrap_or_default().trim_ascii_end();
-    line.ends_with(b": \\") || line.ends_with(b":")
+/// Whether `head`, the start of a file, is laid out just as [`render`] does it.
+pub(crate) fn is_ours(head: &[u8]) -> bool {
+    let mut lines =
+        head.split_inclusive(|byte| *byte == b'\n').filter_map(|line| line.strip_suffix(b"\n"));
+    let lone_manifest =
+        [".json:\n", ".csv:\n", ".h:\n"].iter().any(|end| head.ends_with(end.as_bytes()))
+            && lines.clone().count() == 1;
+    let is_rule = |line: &[u8]| line.ends_with(b": \\");
+    lone_manifest
+        || lines.next().is_some_and(is_rule)
+            && lines.all(|line| {
+                is_rule(line) || line.starts_with(b"  ") || line.ends_with(b":") || line == b"\t"
+            })
 }
 
 /// For each folder, the names that Make's built-in rules could build from a file in it: `ship.obj`

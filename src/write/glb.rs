@@ -5,11 +5,20 @@ use serde_json::Value;
 
 use crate::load::Blob;
 
-/// The `asset.generator` of previews, which comes first in their JSON.
+/// The `asset.generator` of previews and of lone colliders, which comes first in their JSON.
 pub(crate) const PREVIEW_GENERATOR: &str = "bsphere preview";
+pub(crate) const COLLIDER_GENERATOR: &str = "bsphere collider";
 
 pub(crate) fn is_preview(file: &Blob) -> bool {
-    let start = format!(r#"{{"asset":{{"generator":"{PREVIEW_GENERATOR}""#);
+    is_from(file, PREVIEW_GENERATOR)
+}
+
+pub(crate) fn is_collider(file: &Blob) -> bool {
+    is_from(file, COLLIDER_GENERATOR)
+}
+
+fn is_from(file: &Blob, generator: &str) -> bool {
+    let start = format!(r#"{{"asset":{{"generator":"{generator}""#);
     file.peek(20, start.len()).is_ok_and(|json| *json == *start.as_bytes())
 }
 

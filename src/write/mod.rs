@@ -2,10 +2,13 @@
 
 pub(crate) mod csv;
 pub(crate) mod depfile;
+mod document;
 pub(crate) mod glb;
 pub(crate) mod gltf;
 pub(crate) mod header;
+mod insert;
 pub(crate) mod output;
+pub(crate) mod physics;
 pub(crate) mod rows;
 pub(crate) mod table;
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::gltf;
+use super::physics::Body;
+use super::{glb, gltf};
 use crate::load::Blob;
 use crate::record::{Collider, Record};
 
@@ -18,7 +19,12 @@ pub(crate) enum Output {
     Json,
     /// For a glTF file, a copy under --out-dir with the collider inside
     Gltf,
+    /// MODEL.collider.glb: the collider alone, for a model of any format
+    Collider,
 }
+
+/// The bytes, and a warning about what they could not hold.
+pub(crate) type Rendered = (Vec<u8>, Option<&'static str>);
 
 /// What an output is made from.
 pub(crate) struct Source<'a> {
@@ -27,10 +33,11 @@ pub(crate) struct Source<'a> {
     pub(crate) path: &'a Path,
     pub(crate) scene: Option<usize>,
     pub(crate) collider: &'a Collider,
+    pub(crate) body: Body,
 }
 
 impl Output {
-    pub(crate) const ALL: [Self; 2] = [Self::Json, Self::Gltf];
+    pub(crate) const ALL: [Self; 3] = [Self::Json, Self::Collider, Self::Gltf];
 
     /// Whether it is the model itself with something added. It then has the model's name, so it
     /// needs a folder of its own, and it stays in the model's axes and units.
@@ -43,6 +50,7 @@ impl Output {
         match self {
             Self::Json => SIDECAR,
             Self::Gltf => "",
+            Self::Collider => ".collider.glb",
         }
     }
 
@@ -61,22 +69,24 @@ impl Output {
                 record.models.pop().filter(|_| record.models.is_empty())
             }
             Self::Gltf => gltf::embedded(file),
+            Self::Collider => glb::is_collider(file).then(|| gltf::embedded(file))?,
         }
     }
 
-    pub(crate) fn render(self, source: &Source<'_>) -> Result<Vec<u8>> {
+    /// Whether it holds nothing but the record. It is then compared by that, so that a checkout with
+    /// other line ends is not stale.
+    pub(crate) fn is_only_a_record(self) -> bool {
+        self == Self::Json
+    }
+
+    pub(crate) fn render(self, source: &Source<'_>) -> Result<Rendered> {
         match self {
-            Self::Json => {
-                Ok(Record::new(vec![source.collider.clone()], Vec::new()).to_string().into())
-            }
+            Self::Json => Ok((
+                Record::new(vec![source.collider.clone()], Vec::new()).to_string().into(),
+                None,
+            )),
             Self::Gltf => gltf::embed(source).context("cannot embed the collider"),
+            Self::Collider => gltf::alone(source),
         }
-    }
-
-    /// A warning about what the output cannot hold.
-    pub(crate) fn note(self, collider: &Collider) -> Option<&'static str> {
-        (self == Self::Gltf && collider.sphere.radius == 0.0).then_some(
-            "its radius is zero, which KHR_implicit_shapes forbids, so the copy has no physics shape",
-        )
     }
 }

@@ -4,8 +4,9 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use super::rows::{Row, rows};
 use super::{printable, rounded};
+use crate::collider::shape::volume;
 use crate::fit::Method;
-use crate::record::{Collider, Fit};
+use crate::record::{Collider, Fit, Shape};
 use crate::shape::Cover;
 
 const DIGITS: usize = 6;
@@ -26,6 +27,9 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
     }
     let has_covers = models.iter().any(|model| model.cover.is_some());
     header.extend(["spheres", "overshoot"].into_iter().filter(|_| has_covers));
+    let has_shapes = models.iter().any(|model| model.shape.is_some());
+    header.extend(["shape", "of sphere"].into_iter().filter(|_| has_shapes));
+    let columns = header.len();
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header);
     for model in models {
@@ -43,6 +47,10 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
             let cover =
                 |cover: &Cover| [cover.spheres.len().to_string(), rounded(cover.overshoot, 3)];
             cells.extend(row.cover.into_iter().flat_map(cover));
+            if let Some((name, share)) = shape(model).filter(|_| number == 0) {
+                cells.resize(columns - 2, String::new());
+                cells.extend([name.to_owned(), format!("{:.1}%", share * 100.0)]);
+            }
             table.add_row(cells);
         }
     }
@@ -52,6 +60,20 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
         column.set_padding((gap, 0)).set_cell_alignment(side);
     }
     table.trim_fmt() + "\n"
+}
+
+/// The shape that was chosen, and its volume over the sphere's.
+pub(crate) fn shape(model: &Collider) -> Option<(&'static str, f64)> {
+    let (shape, Fit { center, radius, .. }) = (model.shape?, model.sphere);
+    let name = match shape {
+        Shape::Sphere { .. } => "sphere",
+        Shape::Envelope { .. } => "envelope",
+        Shape::Cover => "cover",
+        Shape::Box { .. } => "box",
+        Shape::Capsule { .. } => "capsule",
+    };
+    let whole = volume(Shape::Sphere { center, radius }, model);
+    Some((name, if whole > 0.0 { volume(shape, model) / whole } else { 1.0 }))
 }
 
 /// Every method that `models` have a sphere of, in order of first use.

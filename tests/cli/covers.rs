@@ -96,7 +96,7 @@ fn tables_lists_and_previews_show_covers_and_joints() {
         reader.next_frame(&mut pixels).unwrap();
         pixels.chunks(3).filter(|rgb| rgb[1] > rgb[2] && rgb[1].saturating_sub(rgb[0]) > 20).count()
     };
-    assert!(green("") == 0 && green(" --spheres 2") > 4000);
+    assert!(green(" --spheres 2") > green("") + 2000);
 }
 
 #[test]

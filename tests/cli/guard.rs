@@ -18,16 +18,21 @@ fn no_output_replaces_a_model_a_reference_or_settings() {
     (scratch.write("m/truck.gltf", gltf.with_uri("truck.bin")).write("m/truck.bin", &gltf.bin))
         .write("m/a.obj", rod(1.0))
         .write("m/b.obj", format!("mtllib b.mtl\n{}", rod(1.0)))
-        .write("m/b.mtl", "newmtl x\nmap_Kd -s 1 1 1 tex\\wood grain.png\n")
+        .write("m/b.mtl", "newmtl x\nmap_Kd -s 1 1 1 tex\\wood grain.png\nbump \"a bump.png\"\n")
         .write("m/tiger.x", x)
-        .write("m/notes.txt", "mine")
+        .write("m/notes.txt", "TODO:\n  mine\n")
         .write("m/old.blend", "BLENDER")
         .write("m/bsphere.toml", "")
         .write("model.h", rod(1.0))
         .write("own.toml", "");
-    for file in
-        ["m/my truck.png", "m/tex/wood grain.png", "m/tiger.png", "m/schema.json", "real.png"]
-    {
+    for file in [
+        "m/my truck.png",
+        "m/tex/wood grain.png",
+        "m/tiger.png",
+        "m/a bump.png",
+        "m/schema.json",
+        "real.png",
+    ] {
         scratch.write(file, "precious");
     }
     scratch
@@ -50,6 +55,7 @@ fn no_output_replaces_a_model_a_reference_or_settings() {
         ("preview m/truck.gltf -o m/my~truck.png", "which m/truck.gltf refers to"),
         ("preview m/truck.gltf -o real.png", "which m/truck.gltf refers to"),
         ("preview m -o m/tex/wood~grain.png", "which m/b.obj refers to"),
+        ("preview m -o m/a~bump.png", "which m/b.obj refers to"),
         ("preview m -o m/tiger.png", "which m/tiger.x refers to"),
     ] {
         scratch.run(line, 2).says(cause);
@@ -75,6 +81,12 @@ fn a_source_is_safe_behind_a_link_and_a_damaged_copy_is_redone() {
         scratch.write("out/a.glb", damaged).run("bake m -o out --emit gltf", 0);
         assert!(scratch.read("out/a.glb") == copy);
     }
+    // A copy that was moved over its source is the only one left.
+    scratch
+        .write("other/a.glb", &glb)
+        .write("m/a.glb", &copy)
+        .run("bake other -o m --emit gltf", 2)
+        .says("left alone");
     let edited = r#"{"asset": {"version": "2.0"},}"#;
     scratch.write("out/a.glb", edited).run("bake m -o out --emit gltf", 2).says("left alone");
 }
@@ -97,6 +109,10 @@ fn prune_spares_copies_links_and_what_is_not_mounted() {
     fs::create_dir(scratch.path("disk")).unwrap();
     assert!(!bake().says("is it mounted?").err.contains("pruned"));
     assert_eq!((scratch.files("elsewhere"), scratch.read("all.h")), (before, header));
+    scratch.write("loose/d.obj", rod(1.0)).run("bake loose -o deep/down", 0);
+    fs::rename(scratch.path("deep/down"), scratch.path("moved")).unwrap();
+    scratch.run("bake m/sub -o moved --prune", 0);
+    assert!(scratch.path("moved/d.obj.collider.json").exists());
     scratch.write("disk/other.obj", rod(1.0));
     bake().says("pruned: out/lib/b.obj.collider.json").says("1 pruned");
 }

@@ -24,6 +24,7 @@ mod mszip;
 mod preview;
 #[path = "../common/saved.rs"]
 mod saved;
+mod shapes;
 #[path = "../common/subdivide.rs"]
 mod subdivide;
 mod terminal;

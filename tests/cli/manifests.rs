@@ -98,7 +98,7 @@ fn real_output_follows_the_schema() {
     let scratch = Scratch::with_models();
     scratch.write("models/bad.obj", "v").write("models/far.obj", "v 9 9 9\n");
     scratch.run(
-        "bake models --manifest all.json --parts --clips --spheres 3 --joints --method exact,ritter,centroid,d3dx",
+        "bake models --manifest all.json --parts --clips --spheres 3 --joints --shape auto --method exact,ritter,centroid,d3dx",
         2,
     );
     scratch.write("inspected.json", scratch.run("inspect models --format json", 2).out);

@@ -151,7 +151,10 @@ fn the_validator_accepts_the_glb() {
     scratch
         .write("models/dot.obj", "v 1 1 1\n")
         .write("models/line.obj", "v 0 0 0\nv 1 2 3\nl 1 2\n");
-    scratch.run("preview models --parts --method exact,d3dx --min-radius 0 --output all.glb", 0);
+    scratch.run(
+        "preview models --parts --method exact,d3dx --min-radius 0 --shape auto --output all.glb",
+        0,
+    );
     scratch
         .tool("node", &[project("tests/consumers/check.mjs").to_str().unwrap(), "all.glb"])
         .says("valid");

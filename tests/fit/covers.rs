@@ -164,6 +164,12 @@ fn covers_are_near_the_known_best_and_the_overshoot_is_true() {
         [0.0; 3]
     );
 
+    // Two cubes far apart are each covered as if alone.
+    let cubes = [0.0, 3000.0]
+        .map(|x| cuboid(Vec3::ONE).iter().map(|corner| corner + Vec3::X * x).collect::<Vec<_>>());
+    let [both, one] = [(cubes.concat(), 32), (cubes[0].clone(), 16)]
+        .map(|(corners, count)| Cover::fit(&soup(&corners), count).unwrap().overshoot);
+    assert!(both < one * 1.1, "{both} {one}");
     // A bowl is lined and not plugged.
     let bowl = Cover::fit(&soup(&patch(24, |u, v| round(u, v * 0.7))), 64).unwrap();
     assert!(

@@ -1,5 +1,8 @@
 //! The fits, against brute force, peers and recorded values.
 
+#[path = "../common/brute_capsule.rs"]
+mod brute_capsule;
+mod capsules;
 mod clouds;
 mod covers;
 mod d3dx;

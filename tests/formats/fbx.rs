@@ -214,6 +214,7 @@ fn the_rest_pose_is_in_metres_with_y_up_however_the_text_is_saved() {
             "{aabb:?}"
         );
     }
+    assert_refused(load("a.fbx", text.replace("-95", "-95,5")), "are its decimal points commas?");
     assert_eq!(parts("a.fbx", &text), ["posts 16", "leaf 48"]);
     assert_eq!(warnings(&load("a.fbx", &text).unwrap()), ["rest-pose"]);
 }

@@ -10,6 +10,7 @@ mod fbx;
 #[path = "../common/fbx.rs"]
 mod fbx_builder;
 mod gltf;
+mod ignore;
 mod joints;
 mod library;
 #[path = "../common/mszip.rs"]

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
+use crate::load::number;
 use crate::text::line_of;
 
 /// Walks the outermost records, each of which starts with where it ends. An empty one is the last.
@@ -45,6 +46,17 @@ pub(super) fn check_text(file: &[u8]) -> Result<()> {
                 has_connections |=
                     depth == 0 && line.trim_ascii_start().starts_with(b"Connections");
                 depth += 1;
+                // An array says how many numbers it has. With decimal commas there would be more.
+                let declared =
+                    line.rsplit(|byte| *byte == b'*').next().filter(|_| line.contains(&b'*'));
+                if let Some((count, _)) = declared.and_then(number::unsigned) {
+                    let commas = memchr::memchr_iter(b',', &file[at..skip_to(b'}')]).count();
+                    ensure!(
+                        commas <= count as usize,
+                        "line {}: an array of {count} numbers has more; are its decimal points commas?",
+                        line_of(file, at)
+                    );
+                }
             }
             _ => depth -= 1,
         }

@@ -129,6 +129,7 @@ impl Merger {
         Ok(Model {
             parts,
             warnings,
+            group_names: whole.headings.into_iter().map(|heading| heading.name.into()).collect(),
             ..Model::of_mesh(Mesh { faces, ..Mesh::rigid(whole.vertices) })
         })
     }

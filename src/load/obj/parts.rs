@@ -11,7 +11,7 @@ use crate::model::{Counts, Name, Part, Subset};
 pub(super) fn split(file: &Scanned, face_ends: &[Counts]) -> Vec<Part> {
     let mut parts: Vec<(&str, Subset)> = Vec::new();
     let mut numbers: HashMap<(&str, &str), usize> = HashMap::new();
-    let (mut object, mut group) = ("", "");
+    let (mut object, mut group, mut object_name) = ("", "", None);
     let (mut vertices, mut corners, mut faces) = (0, 0, Counts::default());
     for (heading, &faces_end) in file.headings.iter().map(Some).chain([None]).zip(face_ends) {
         let vertices_end = heading.map_or(file.vertices.len(), |heading| heading.vertices);
@@ -24,14 +24,17 @@ pub(super) fn split(file: &Scanned, face_ends: &[Counts]) -> Vec<Part> {
         if !indices.is_empty() {
             let number = *numbers.entry((object, group)).or_insert(parts.len());
             if number == parts.len() {
-                parts.push((if group.is_empty() { object } else { group }, Subset::default()));
+                let subset = Subset { object: object_name.clone(), ..Subset::default() };
+                parts.push((if group.is_empty() { object } else { group }, subset));
             }
             parts[number].1.vertices.extend(indices);
             parts[number].1.faces.push(faces..faces_end);
         }
         (vertices, corners, faces) = (vertices_end, corners_end, faces_end);
         match heading {
-            Some(heading) if heading.is_object => (object, group) = (&heading.name, ""),
+            Some(heading) if heading.is_object => {
+                (object, group, object_name) = (&heading.name, "", Some(Name::from(&*heading.name)))
+            }
             Some(heading) => group = &heading.name,
             None => {}
         }

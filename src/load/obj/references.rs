@@ -37,11 +37,15 @@ fn named(bytes: &[u8], wanted: impl Fn(&[u8]) -> bool) -> Vec<Vec<u8>> {
         }
         for _ in 0..MOST_WORDS {
             let (word, after) = first_word(rest);
-            names.extend([rest, word].into_iter().filter(|name| !name.is_empty()).map(Vec::from));
+            names.extend([rest, word].into_iter().filter(|name| !name.is_empty()).map(unquoted));
             rest = after;
         }
     }
     names
+}
+
+fn unquoted(name: &[u8]) -> Vec<u8> {
+    name.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(name).to_vec()
 }
 
 fn first_word(text: &[u8]) -> (&[u8], &[u8]) {

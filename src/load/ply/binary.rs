@@ -47,7 +47,7 @@ pub(super) fn read<const BIG: bool>(
         }
     }
     // Some writers add a line end.
-    warnings.extend((file.len() > at + 2).then(trailing));
+    warnings.extend((!matches!(&file.peek(at, 3)?[..], b"" | b"\n" | b"\r\n")).then(trailing));
     Ok(vertices)
 }
 

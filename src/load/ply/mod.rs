@@ -65,5 +65,8 @@ fn truncated(element: &header::Element) -> anyhow::Error {
 }
 
 fn trailing() -> Warning {
-    Warning::new("trailing", "what follows the rows that the header declares is skipped")
+    Warning::new(
+        "trailing",
+        "what follows the rows that the header declares is skipped; if a binary file had its line ends converted, it is misread",
+    )
 }

@@ -31,10 +31,10 @@ pub(super) fn read(file: &Blob, solids: &mut Solids) -> Result<()> {
     );
     // A writer that streams cannot go back to fill in the count.
     let count = if declared == 0 && body.is_multiple_of(TRIANGLE) { room } else { declared };
-    if count < room {
-        let spare = body - count * TRIANGLE;
-        let message =
-            format!("{spare} bytes after the last of the {count} declared triangles are skipped");
+    if let spare @ 3.. = body - count * TRIANGLE {
+        let message = format!(
+            "{spare} bytes after the last of the {count} declared triangles are skipped; if the file had its line ends converted, it is misread"
+        );
         solids.warnings.push(Warning::new("trailing", message));
     }
     let mut buffer = vec![0; BATCH.min(count) * TRIANGLE];

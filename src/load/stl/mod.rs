@@ -61,7 +61,7 @@ impl Solids {
     fn begin(&mut self, name: Option<Name>) {
         if self.wants_parts {
             let faces = vec![self.faces.counts()..self.faces.counts()];
-            self.parts.push((name, Subset { vertices: Vec::new(), faces }));
+            self.parts.push((name, Subset { faces, ..Subset::default() }));
         }
     }
 

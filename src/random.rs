@@ -6,7 +6,7 @@ use crate::simd::balls::Blocks;
 
 /// SplitMix64 (Steele, Lea and Flood, 2014).
 #[derive(Clone)]
-pub(super) struct Random(pub(super) u64);
+pub(crate) struct Random(pub(crate) u64);
 
 impl Random {
     fn bits(&mut self) -> u64 {
@@ -16,16 +16,16 @@ impl Random {
         bits ^ bits >> 31
     }
 
-    pub(super) fn below(&mut self, count: usize) -> usize {
+    pub(crate) fn below(&mut self, count: usize) -> usize {
         (((self.bits() >> 32) * count as u64) >> 32) as usize
     }
 
     /// From 0 up to 1.
-    pub(super) fn share(&mut self) -> f32 {
+    pub(crate) fn share(&mut self) -> f32 {
         (self.bits() >> 40) as f32 / (1 << 24) as f32
     }
 
-    pub(super) fn direction(&mut self) -> Vec3 {
+    pub(crate) fn direction(&mut self) -> Vec3 {
         loop {
             let point = Vec3::new(self.share(), self.share(), self.share()) * 2.0 - 1.0;
             if (0.01..1.0).contains(&point.length_squared()) {
@@ -35,14 +35,14 @@ impl Random {
     }
 
     /// About `count` of `items`, evenly spread and in their order.
-    pub(super) fn some<T: Copy>(&mut self, items: &[T], count: usize) -> Vec<T> {
+    pub(crate) fn some<T: Copy>(&mut self, items: &[T], count: usize) -> Vec<T> {
         let count = count.min(items.len());
         let end = |nth: usize| (nth as u64 * items.len() as u64 / count as u64) as usize;
         (0..count).map(|nth| items[end(nth) + self.below(end(nth + 1) - end(nth))]).collect()
     }
 
     /// A Fibonacci spiral of `count` unit vectors, turned at random.
-    pub(super) fn directions(&mut self, count: usize) -> Blocks {
+    pub(crate) fn directions(&mut self, count: usize) -> Blocks {
         /// The cosine and sine of the golden angle.
         const TURN: DVec2 = DVec2::new(-0.737_368_878_078_319_7, 0.675_490_294_261_523_8);
         let (up, mut around) = (self.direction(), DVec2::X);

@@ -1,0 +1,75 @@
+//! Splits a model whose pieces are so small and far apart that one grid cannot show their shape.
+
+use std::collections::HashMap;
+
+use glam::{IVec3, Vec3};
+
+use super::field::Field;
+use super::tree::Tree;
+use crate::fit::Method;
+use crate::positions::Positions;
+use crate::surface::Surface;
+
+/// Each island with its share of `count` spheres; `None` if the model is better fitted as one.
+pub(super) fn split(tree: &Tree<'_>, field: &Field, count: usize) -> Option<Vec<(Surface, usize)>> {
+    if count < 2 || field.shell > 6.0 * field.step {
+        return None;
+    }
+    // Coarse cells that touch are one island.
+    let cell = |point: Vec3| (point / (2.0 * field.step)).floor().as_ivec3();
+    let around =
+        |cell: IVec3| (0..27).map(move |nth| cell + IVec3::new(nth % 3, nth / 3 % 3, nth / 9) - 1);
+    let corner = |face: &[u32; 3]| tree.point(face[0]).as_vec3();
+    let cells = field.skin.iter().copied().chain(tree.faces.iter().map(corner)).map(cell);
+    let mut labels: HashMap<IVec3, Option<usize>> =
+        cells.clone().map(|cell| (cell, None)).collect();
+    let mut found = 0;
+    for first in cells {
+        let (mut pending, is_new) = (vec![first], labels[&first].is_none());
+        while let Some(next) = pending.pop() {
+            if let Some(label @ None) = labels.get_mut(&next) {
+                *label = Some(found);
+                pending.extend(around(next));
+            }
+        }
+        found += usize::from(is_new);
+    }
+    if !(2..=count).contains(&found) {
+        return None;
+    }
+    let (mut islands, mut numbers) = (vec![Surface::default(); found], HashMap::new());
+    for face in &tree.faces {
+        let label = labels[&cell(corner(face))]?;
+        let island = &mut islands[label];
+        let number = |vertex: u32| {
+            *numbers.entry((label, vertex)).or_insert_with(|| {
+                island.vertices.push(tree.vertices[vertex as usize]);
+                island.vertices.len() as u32 - 1
+            })
+        };
+        let face = face.map(number);
+        island.faces.triangles.push(face);
+    }
+    let spheres = islands
+        .iter()
+        .map(|island| Method::Exact.fit(Positions::from_slice(&island.vertices)).ok());
+    let spheres = spheres.collect::<Option<Vec<_>>>()?;
+    // No island's spheres may reach another, or some could be idle.
+    let is_alone = |(nth, one): (usize, &crate::shape::Sphere)| {
+        one.radius < tree.frame.radius / 4.0
+            && spheres[..nth]
+                .iter()
+                .all(|other| other.center.distance(one.center) > 2.0 * (one.radius + other.radius))
+    };
+    if !spheres.iter().enumerate().all(is_alone) {
+        return None;
+    }
+    // Overshoot goes as the radius over the root of the count.
+    let mut shares = vec![1; found];
+    for _ in found..count {
+        let overshoot = |nth: &usize| spheres[*nth].radius / (shares[*nth] as f32).sqrt();
+        let worst = (0..found).max_by(|a, b| overshoot(a).total_cmp(&overshoot(b)))?;
+        shares[worst] += 1;
+    }
+    Some(islands.into_iter().zip(shares).collect())
+}

@@ -1,0 +1,51 @@
+//! Edits to the JSON of a glTF file.
+
+use anyhow::{Context, Result};
+use serde_json::{Map, Value, json};
+
+pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// Takes the node at `index` out of the list `key` of each of the document's `holders`.
+pub(super) fn detach(root: &mut Value, holders: &str, key: &str, index: usize) {
+    let holders = root.get_mut(holders).and_then(Value::as_array_mut).into_iter().flatten();
+    for holder in holders.filter_map(Value::as_object_mut) {
+        if let Some(Value::Array(list)) = holder.get_mut(key)
+            && let Some(place) = list.iter().position(|node| *node == index)
+        {
+            list.remove(place);
+            // glTF allows no empty lists.
+            if list.is_empty() {
+                holder.shift_remove(key);
+            }
+        }
+    }
+}
+
+pub(super) fn object(value: &mut Value) -> Result<&mut Map<String, Value>> {
+    value.as_object_mut().context("the JSON has something else where an object belongs")
+}
+
+/// The member `key` of `parent`, which becomes `empty` if it is missing or null.
+pub(super) fn member<'a>(parent: &'a mut Value, key: &str, empty: Value) -> Result<&'a mut Value> {
+    let member = object(parent)?.entry(key).or_insert(Value::Null);
+    if member.is_null() {
+        *member = empty;
+    }
+    Ok(member)
+}
+
+pub(super) fn array<'a>(parent: &'a mut Value, key: &str) -> Result<&'a mut Vec<Value>> {
+    member(parent, key, json!([]))?
+        .as_array_mut()
+        .with_context(|| format!("\"{key}\" is not an array"))
+}
+
+/// Puts `item` in the last of the `free` places of `items`, or else at their end.
+pub(super) fn allocate(items: &mut Vec<Value>, free: &mut Vec<usize>, item: Value) -> usize {
+    let index = free.pop().unwrap_or(items.len());
+    items.resize(items.len().max(index + 1), Value::Null);
+    items[index] = item;
+    index
+}

@@ -1,0 +1,253 @@
+//! Puts a collider into a glTF document, in place of an earlier one of ours.
+
+use anyhow::{Context, Result};
+use glam::DQuat;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::document::{allocate, array, detach, items, member, object};
+use super::physics::{Body, FAMILIES, Solid, shapes_of, solids};
+use crate::record::{self, Collider};
+
+/// The key in a node's extras that holds the record, and marks the node as ours.
+pub(super) const MARK: &str = "bsphere";
+
+/// What the names of the shapes under such a node start with.
+const SHAPE_NAME: &str = "bsphere_shape_";
+
+/// With this, Godot builds only the first node and what is below it.
+const SINGLE_ROOT: &str = "GODOT_single_root";
+
+/// The node that holds a whole record. Anything else under the same key is the user's.
+pub(super) fn our_node(root: &Value) -> Option<(usize, Collider)> {
+    let nodes = items(&root["nodes"]).enumerate();
+    nodes.filter(|(_, node)| node["mesh"].is_null()).find_map(|(index, node)| {
+        Some((index, Collider::deserialize(node["extras"].get(MARK)?).ok()?))
+    })
+}
+
+fn indices(list: &Value) -> impl Iterator<Item = usize> {
+    items(list).filter_map(Value::as_f64).map(|index| index as usize)
+}
+
+fn is_animated(root: &Value, index: usize) -> bool {
+    let mut channels = items(&root["animations"]).flat_map(|clip| items(&clip["channels"]));
+    channels.any(|channel| channel["target"]["node"] == index)
+}
+
+/// Whether moving the node at `index` would move something of the user's, or be undone by a clip.
+fn is_in_use(root: &Value, index: usize) -> bool {
+    let node = &root["nodes"][index];
+    let mut extensions = node["extensions"].as_object().into_iter().flat_map(Map::keys);
+    items(&node["children"]).next().is_some()
+        || !node["camera"].is_null()
+        || !node["mesh"].is_null()
+        || extensions.any(|name| FAMILIES.iter().all(|family| family.1 != name))
+        || is_animated(root, index)
+        || items(&root["skins"]).any(|skin| indices(&skin["joints"]).any(|joint| joint == index))
+}
+
+/// The places that an earlier collider leaves. They are used again, since removing them would shift indices.
+#[derive(Default)]
+struct Free {
+    nodes: Vec<usize>,
+    shapes: [Vec<usize>; 2],
+}
+
+/// Takes the physics and the record off an earlier collider's nodes, and frees those that hold nothing else.
+fn retire(root: &mut Value) -> Result<Free> {
+    let mut free = Free::default();
+    let Some((own, _)) = our_node(root) else { return Ok(free) };
+    let is_shape = |child: &usize| {
+        root["nodes"][child]["name"].as_str().is_some_and(|name| name.starts_with(SHAPE_NAME))
+    };
+    let shapes: Vec<usize> = indices(&root["nodes"][own]["children"]).filter(is_shape).collect();
+    object(&mut root["nodes"][own]["extras"])?.shift_remove(MARK);
+    for index in shapes.into_iter().rev().chain([own]) {
+        for ((list, body), free) in FAMILIES.into_iter().zip(&mut free.shapes) {
+            let count = items(&root["extensions"][list]["shapes"]).count();
+            free.extend(shapes_of(&root["nodes"][index], body).filter(|shape| *shape < count));
+            let all = root["nodes"][index].get_mut("extensions").and_then(Value::as_object_mut);
+            all.map(|all| all.shift_remove(body));
+        }
+        if !is_in_use(root, index) {
+            detach(root, "nodes", "children", index);
+            detach(root, "scenes", "nodes", index);
+            object(&mut root["nodes"][index])?.retain(|key, _| key == "name" || key == "extras");
+            free.nodes.push(index);
+        }
+    }
+    // The user's nodes may have come to share a shape.
+    for ((_, body), free) in FAMILIES.into_iter().zip(&mut free.shapes) {
+        let shared: Vec<usize> =
+            items(&root["nodes"]).flat_map(|node| shapes_of(node, body)).collect();
+        free.retain(|shape| !shared.contains(shape));
+    }
+    Ok(free)
+}
+
+/// Why a `body` of ours would do harm in this file, whose `scene` has these `roots`.
+fn conflict(root: &Value, scene: usize, roots: &[usize], body: Body) -> Option<&'static str> {
+    let extensions =
+        items(&root["nodes"]).flat_map(|node| node["extensions"].as_object()).flatten();
+    let is_physics = |name: &str| {
+        name.contains("physics_body") || name.contains("rigid_bodies") || name == "OMI_collider"
+    };
+    let theirs: Vec<(&String, &Value)> = extensions.filter(|(name, _)| is_physics(name)).collect();
+    let moves = |(_, body): &(&String, &Value)| {
+        let kind = body["motion"].get("type").or(body.get("type"));
+        kind.map_or(body["motion"].is_object(), |kind| kind != "static" && kind != "trigger")
+    };
+    let others = items(&root["scenes"]).enumerate().filter(|(number, _)| *number != scene);
+    if root["extensions"]["OMI_collider"].is_object()
+        || theirs.iter().any(|(name, _)| *name == "OMI_collider")
+    {
+        Some(
+            "it has OMI_collider shapes, which ours would displace in Godot, so the copy gets the record but no physics",
+        )
+    } else if theirs.iter().any(moves) || body == Body::Dynamic && !theirs.is_empty() {
+        Some(
+            "it has a body of its own, which ours would obstruct, so the copy gets the record but no physics",
+        )
+    } else if body == Body::Dynamic
+        && others.flat_map(|(_, other)| indices(&other["nodes"])).any(|node| roots.contains(&node))
+    {
+        Some(
+            "its scenes share nodes, which cannot move under a dynamic body, so the copy gets the record but no physics",
+        )
+    } else {
+        None
+    }
+}
+
+/// Adds `collider` to `scene`, or else the default one. Gives a warning if it gets no physics.
+pub(super) fn insert(
+    root: &mut Value,
+    collider: &Collider,
+    body: Body,
+    scene: Option<usize>,
+) -> Result<Option<&'static str>> {
+    array(root, "nodes")?;
+    let mut free = retire(root)?;
+    let scene = scene.or(root["scene"].as_f64().map(|scene| scene as usize)).unwrap_or(0);
+    let roots = roots(root, scene, &free);
+    let mut note = conflict(root, scene, &roots, body);
+    let mut solids = if note.is_some() { Vec::new() } else { solids(collider) };
+    if solids.is_empty() {
+        note.get_or_insert(
+            "its radius is zero, which KHR_implicit_shapes forbids, so it gets no physics shape",
+        );
+    }
+    let carries = body == Body::Dynamic && !solids.is_empty();
+
+    let own = match free.nodes.pop() {
+        Some(own) => own,
+        None => {
+            allocate(array(root, "nodes")?, &mut Vec::new(), json!({"name": "bsphere_collider"}))
+        }
+    };
+    let mut node = root["nodes"][own].take();
+    let is_group = carries || solids.len() > 1;
+    if !is_group {
+        node["translation"] = json!(
+            solids
+                .first()
+                .map_or(collider.sphere.center.as_dvec3(), |solid| solid.center)
+                .to_array()
+        );
+    }
+    node["extras"][MARK] = serde_json::from_str(&record::json::render(collider))?;
+    if is_group {
+        let center = match &solids[..] {
+            [only] => only.center,
+            _ => collider.aabb.min.as_dvec3().midpoint(collider.aabb.max.as_dvec3()),
+        };
+        let mut children = Vec::new();
+        for (number, solid) in solids.into_iter().enumerate() {
+            let mut child = json!({"name": format!("{SHAPE_NAME}{number}")});
+            add_shape(root, &mut child, solid, body, &mut free)?;
+            children.push(allocate(array(root, "nodes")?, &mut free.nodes, child));
+        }
+        node["extensions"] = body.on_group(&children, center);
+        node["children"] =
+            children.iter().chain(roots.iter().filter(|_| carries)).copied().collect();
+    } else if let Some(solid) = solids.pop() {
+        add_shape(root, &mut node, solid, body, &mut free)?;
+    }
+    root["nodes"][own] = node;
+    attach(root, own, scene, carries)?;
+    Ok(note)
+}
+
+/// The top nodes of `scene`, or of a file without scenes.
+fn roots(root: &Value, scene: usize, free: &Free) -> Vec<usize> {
+    if root["scenes"][scene].is_object() {
+        return indices(&root["scenes"][scene]["nodes"]).collect();
+    }
+    let children = items(&root["nodes"]).flat_map(|node| indices(&node["children"]));
+    let taken: std::collections::HashSet<usize> =
+        children.chain(free.nodes.iter().copied()).collect();
+    (0..items(&root["nodes"]).count()).filter(|node| !taken.contains(node)).collect()
+}
+
+/// Puts the node `own` at the top of `scene`, alone if it `carries` the others.
+fn attach(root: &mut Value, own: usize, scene: usize, carries: bool) -> Result<()> {
+    if items(&root["extensionsUsed"]).any(|name| name == SINGLE_ROOT) {
+        let first = &root["nodes"][0];
+        let stays = ["matrix", "translation", "rotation", "scale", "skin"]
+            .iter()
+            .all(|key| first[key].is_null());
+        let is_shown = indices(&root["scenes"][scene]["nodes"]).any(|node| node == 0);
+        if !carries && stays && is_shown && own != 0 && !is_animated(root, 0) {
+            array(&mut root["nodes"][0], "children")?.push(json!(own));
+            return Ok(());
+        }
+        // The file then has more at its top than the first node.
+        for list in ["extensionsUsed", "extensionsRequired"] {
+            array(root, list)?.retain(|name| name != SINGLE_ROOT);
+            if array(root, list)?.is_empty() {
+                object(root)?.shift_remove(list);
+            }
+        }
+    }
+    if let Some(scene) = root.get_mut("scenes").and_then(|scenes| scenes.get_mut(scene)) {
+        let roots = array(scene, "nodes")?;
+        roots.retain(|_| !carries);
+        roots.push(json!(own));
+    }
+    Ok(())
+}
+
+/// Lists the shapes of `solid`, and puts them on `node`.
+fn add_shape(
+    root: &mut Value,
+    node: &mut Value,
+    Solid { center, rotation, shapes }: Solid,
+    body: Body,
+    free: &mut Free,
+) -> Result<()> {
+    let mut numbers = [0; 2];
+    for (family, ((list, on_nodes), shape)) in FAMILIES.into_iter().zip(shapes).enumerate() {
+        let extensions = member(root, "extensions", json!({}))?;
+        let all = member(extensions, list, json!({}))
+            .and_then(|list| array(list, "shapes"))
+            .context(list)?;
+        numbers[family] = allocate(all, &mut free.shapes[family], shape);
+        if on_nodes.starts_with("KHR") {
+            // Blender's add-on fails without this empty object.
+            member(extensions, on_nodes, json!({}))?;
+        }
+        let used = array(root, "extensionsUsed")?;
+        for name in [list, on_nodes] {
+            if !used.contains(&json!(name)) {
+                used.push(json!(name));
+            }
+        }
+    }
+    node["translation"] = json!(center.to_array());
+    if rotation != DQuat::IDENTITY {
+        node["rotation"] = json!(rotation.to_array());
+    }
+    node["extensions"] = body.on_shape(numbers);
+    Ok(())
+}
