@@ -60,7 +60,8 @@ pub(super) fn finish(
 
 /// Grows each of `balls` to hold what `find` says that it misses.
 fn grow(balls: &mut [DVec4], find: impl FnOnce(&[DVec4], &mut dyn FnMut(usize, DVec3))) {
-    find(&balls.to_vec(), &mut |ball, point| {
+    let before = balls.to_vec();
+    find(&before, &mut |ball, point| {
         balls[ball].w = balls[ball].w.max(point.distance(balls[ball].truncate()));
     });
 }

@@ -15,7 +15,13 @@ fn in_glb(scratch: &Scratch, name: &str) -> Value {
 #[test]
 fn auto_takes_the_least_volume_and_every_view_shows_it() {
     let scratch = Scratch::new();
-    let ball = "v 1 0 0\nv -1 0 0\nv 0 1 0\nv 0 -1 0\nv 0 0 1\nv 0 0 -1\n";
+    let around = |nth: i32| {
+        bsphere::glam::IVec3::new(nth % 5 - 2, nth / 5 % 5 - 2, nth / 25 - 2)
+            .as_vec3()
+            .normalize_or_zero()
+    };
+    let ball: String =
+        (0..125).map(around).map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)).collect();
     scratch
         .write("slab.obj", SLAB)
         .write("pole.obj", POLE)

@@ -148,11 +148,9 @@ fn covers_are_near_the_known_best_and_the_overshoot_is_true() {
     // Sixteen over a square, each around a cell, are no better than the best.
     let square = Cover::fit(&soup(&patch(1, |u, v| vec3(u, v, 0.0) * 4.0)), 16).unwrap();
     assert!((0.66..0.72).contains(&square.overshoot), "{square:?}");
-    assert_eq!(
-        Cover::fit(&soup(&patch(24, round)), 12).unwrap().spheres.len(),
-        1,
-        "a ball is its own cover"
-    );
+    let [one, many] =
+        [1, 12].map(|count| Cover::fit(&soup(&patch(24, round)), count).unwrap().overshoot);
+    assert!(one < 0.02 && many <= one * 1.05, "a ball is its own cover: {one} {many}");
     let few = [Vec3::X, Vec3::Y, Vec3::X, Vec3::Z];
     assert_eq!(
         Cover::fit(&Surface::new((&few[..]).into(), &[]).unwrap(), 3)

@@ -1,5 +1,6 @@
 //! The nodes of a scene, and what they draw.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
@@ -38,12 +39,12 @@ pub(super) fn build<'a>(
     let mut meshes: HashMap<u32, (Draw, Vec<Channel<'a>>)> = HashMap::new();
     for (place, mesh) in drawn {
         let name = model.nodes[place].name.clone();
-        if !meshes.contains_key(&mesh.element.typed_id) {
+        if let Entry::Vacant(new) = meshes.entry(mesh.element.typed_id) {
             let read = mesh::add(&mut model, mesh, &rig.places, &driven, options.faces, budget);
             let read = read.with_context(|| {
                 format!("mesh {}", quote(name.as_deref().unwrap_or_default().as_bytes()))
             })?;
-            meshes.insert(mesh.element.typed_id, read);
+            new.insert(read);
         }
         let (draw, channels) = &meshes[&mesh.element.typed_id];
         budget.spend(channels.len() * size_of::<Channel<'_>>())?;

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::scan::{Heading, Remark, Scanned};
 use super::{faces, parts};
 use crate::load::LoadOptions;
-use crate::model::{Mesh, Model};
+use crate::model::{Mesh, Model, Name};
 use crate::record::Warning;
 
 /// The bytes in the shortest `v` statement.
@@ -23,6 +23,7 @@ pub(super) struct Merger {
     whole: Scanned,
     has_elements: bool,
     used: Vec<bool>,
+    names: Vec<Name>,
 }
 
 impl Merger {
@@ -79,6 +80,7 @@ impl Merger {
                 *used = true;
             }
         }
+        self.names.extend(chunk.headings.iter().map(|heading| Name::from(&*heading.name)));
         if self.wants_parts || self.wants_faces {
             let runs = whole.runs.len();
             whole.runs.extend(chunk.runs);
@@ -93,7 +95,7 @@ impl Merger {
     }
 
     pub(super) fn finish(self) -> Result<Model> {
-        let Self { mut whole, has_elements, used, .. } = self;
+        let Self { mut whole, has_elements, used, names, .. } = self;
         let count = whole.vertices.len();
         if let Some((line, message)) = &whole.error {
             bail!("line {}: {message}", line + 1);
@@ -129,7 +131,7 @@ impl Merger {
         Ok(Model {
             parts,
             warnings,
-            group_names: whole.headings.into_iter().map(|heading| heading.name.into()).collect(),
+            group_names: names,
             ..Model::of_mesh(Mesh { faces, ..Mesh::rigid(whole.vertices) })
         })
     }
