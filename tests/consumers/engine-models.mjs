@@ -1,0 +1,142 @@
+// Writes DIR/models, with a bsphere.toml, and DIR/drops.json, which says where a ball must come to
+// rest on each. The models are made from known solids, so no expected value comes from bsphere.
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Box3, BoxGeometry, CapsuleGeometry, CylinderGeometry, Line3, Quaternion, SphereGeometry, Vector3 } from "three";
+
+/** @typedef {{ mesh: import("three").BufferGeometry, distance: (point: Vector3) => number }} Solid */
+
+const BALL = 0.25;
+const folder = process.argv[2];
+const models = join(folder, "models");
+mkdirSync(models, { recursive: true });
+
+/** @type {(center: number[], radius: number) => Solid} */
+const sphere = ([x, y, z], radius) => ({
+  mesh: new SphereGeometry(radius, 16, 8).translate(x, y, z),
+  distance: (point) => point.distanceTo(new Vector3(x, y, z)) - radius,
+});
+
+/** @type {(center: number[], size: number[]) => Solid} */
+const box = ([x, y, z], size) => ({
+  mesh: new BoxGeometry(...size).translate(x, y, z),
+  distance: (point) => new Box3().setFromCenterAndSize(new Vector3(x, y, z), new Vector3(...size)).distanceToPoint(point),
+});
+
+/** @type {(a: number[], b: number[], radius: number) => Solid} */
+const capsule = (a, b, radius) => {
+  const line = new Line3(new Vector3(...a), new Vector3(...b));
+  const turn = new Quaternion().setFromUnitVectors(new Vector3(0, 1, 0), line.delta(new Vector3()).normalize());
+  const { x, y, z } = line.getCenter(new Vector3());
+  return {
+    mesh: new CapsuleGeometry(radius, line.distance(), 6, 16).applyQuaternion(turn).translate(x, y, z),
+    distance: (point) => point.distanceTo(line.closestPointToPoint(point, true, new Vector3())) - radius,
+  };
+};
+
+/**
+ * A glTF file of these triangles. With `rise`, a clip lifts them by that much.
+ * @param {number[]} positions
+ * @param {number} rise
+ */
+function gltf(positions, rise) {
+  const { min, max } = new Box3().setFromArray(positions);
+  const bytes = Buffer.from(new Float32Array([...positions, 0, 1, 0, 0, 0, 0, rise, 0]).buffer);
+  const end = positions.length * 4;
+  const clip = { name: "rise", samplers: [{ input: 1, output: 2 }], channels: [{ sampler: 0, target: { node: 0, path: "translation" } }] };
+  return JSON.stringify({
+    asset: { version: "2.0" },
+    scene: 0,
+    scenes: [{ nodes: [0] }],
+    nodes: [{ name: "model", mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
+    animations: rise ? [clip] : undefined,
+    accessors: [
+      { type: "VEC3", count: positions.length / 3, min: min.toArray(), max: max.toArray() },
+      { type: "SCALAR", count: 2, min: [0], max: [1] },
+      { type: "VEC3", count: 2 },
+    ].map((accessor, bufferView) => ({ ...accessor, bufferView, componentType: 5126 })),
+    bufferViews: [[0, end], [end, 8], [end + 8, 24]].map(([byteOffset, byteLength]) => ({ buffer: 0, byteOffset, byteLength })),
+    buffers: [{ byteLength: bytes.length, uri: `data:application/octet-stream;base64,${bytes.toString("base64")}` }],
+  });
+}
+
+/** @param {number[]} positions */
+function obj(positions) {
+  let text = "";
+  for (let at = 0; at < positions.length; at += 3) {
+    text += `v ${positions.slice(at, at + 3).join(" ")}\n${at % 9 === 6 ? "f -3 -2 -1\n" : ""}`;
+  }
+  return text;
+}
+
+let config = "";
+
+/**
+ * Writes a model in each format that can hold it, and gives the outputs that baking it makes.
+ * @param {string} name
+ * @param {{ mesh: import("three").BufferGeometry }[]} solids
+ * @param {Record<string, string | number>} settings
+ */
+function model(name, solids, settings, rise = 0) {
+  const positions = solids.flatMap(({ mesh }) => [...mesh.toNonIndexed().attributes.position.array]);
+  const keys = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+  config += `[[rule]]\nglob = "${name}.*"\n${keys.join("")}\n`;
+  writeFileSync(join(models, `${name}.gltf`), gltf(positions, rise));
+  if (rise) return [`${name}.gltf`, `${name}.gltf.collider.glb`];
+  writeFileSync(join(models, `${name}.obj`), obj(positions));
+  return [`${name}.gltf`, `${name}.obj.collider.glb`];
+}
+
+/**
+ * The height at which a ball that slides down the upright line through `x` and `z` meets a solid.
+ * @type {(solids: Solid[], x: number, z: number, radius: number) => number}
+ */
+function rest(solids, x, z, radius) {
+  const point = new Vector3(x, 10, z);
+  for (let step = 0; step < 1000; step++) point.y -= Math.min(...solids.map((solid) => solid.distance(point))) - radius;
+  return point.y;
+}
+
+/** @type {{ file: string, x: number, z: number, radius: number, due: number }[]} */
+const drops = [];
+
+/** @type {(files: string[], solids: Solid[], places: number[][]) => void} */
+function drop(files, solids, places) {
+  for (const file of files) {
+    for (const [x, z] of places) drops.push({ file, x, z, radius: BALL, due: rest(solids, x, z, BALL) });
+  }
+}
+
+// Nothing is centred on the origin or symmetric about it, so a lost offset or a mirrored axis shows.
+const orb = [sphere([0.5, 2, -0.75], 1)];
+const platform = [box([1, 1, -0.5], [6, 0.2, 4])];
+const lying = [capsule([-1, 1, 0.5], [2, 1, 0.5], 0.4)];
+const tilted = [capsule([-1, 1, -0.5], [2, 2, 0.5], 0.4)];
+const beads = [sphere([-3, 1, 0], 0.5), sphere([0, 1.5, 1], 0.75), sphere([3, 2, -1], 0.6)];
+
+drop(model("sphere", orb, { shape: "sphere" }), orb, [[0.5, -0.75], [0.8, -0.75]]);
+drop(model("envelope", orb, { shape: "envelope" }, 2), [sphere([0.5, 3, -0.75], 2)], [[0.5, -0.75]]);
+drop(model("box", platform, { shape: "box" }), platform, [[1, -0.5], [3.9, -2.4]]);
+drop(model("auto", platform, { shape: "auto" }), platform, [[-1.9, 1.4]]);
+// The second place on each capsule is beyond the end of its axis, which tells its length.
+drop(model("lying", lying, { shape: "capsule" }), lying, [[0, 0.5], [2.2, 0.5]]);
+drop(model("tilted", tilted, { shape: "capsule" }), tilted, [[-0.25, -0.25], [2.15, 0.55]]);
+drop(model("cover", beads, { shape: "cover", spheres: 3 }), beads, [[-3, 0], [0, 1], [3, -1]]);
+
+const legs = [-1, 1].flatMap((x) => [-1, 1].map((z) => box([x, 0.75, z], [0.2, 1.5, 0.2])));
+model("table", [box([0, 1.6, 0], [2.2, 0.2, 2.2]), ...legs], { spheres: 64 });
+
+const coin = [{ mesh: new CylinderGeometry(0.5, 0.5, 0.1, 16).translate(1, 3, -2) }];
+for (const shape of ["sphere", "box", "capsule", "cover"]) {
+  /** @type {Record<string, string | number>} */
+  const settings = shape === "cover" ? { shape, spheres: 3 } : { shape };
+  model(`trigger-${shape}`, shape === "cover" ? beads : [capsule([-0.5, 1.5, 1], [0.5, 1.5, 1], 0.4)], { ...settings, body: "trigger" });
+  const row = [-2, 0, 2].map((x) => sphere([x + 1, 3, -2], 0.5));
+  const solids = { capsule: [capsule([0, 3, -2], [2, 3, -2], 0.4)], cover: row }[shape] ?? coin;
+  model(`dynamic-${shape}`, solids, { ...settings, body: "dynamic" });
+}
+
+cpSync(new URL("own-physics", import.meta.url), models, { recursive: true });
+writeFileSync(join(models, "bsphere.toml"), config);
+writeFileSync(join(folder, "drops.json"), JSON.stringify(drops));
