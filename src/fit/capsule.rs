@@ -17,7 +17,7 @@ const DIRECTIONS: usize = 96;
 const FIRST_STEP: f32 = 0.18;
 
 /// How far outside the points may be, as a share of the radius, for the search to end.
-const TOLERANCE: f32 = 2e-3;
+const TOLERANCE: f32 = 1e-3;
 
 const MOST_TURNS: usize = 2000;
 
@@ -70,7 +70,8 @@ fn search(points: &Blocks) -> Capsule {
         (0..8).map(corner).map(|corner| farthest(1, corner, corner)[0].0).collect();
     let far = farthest(1, Vec3::ZERO, Vec3::ZERO)[0].0;
     core.extend([far, farthest(1, far, far)[0].0]);
-    let spiral = Random(0).directions(DIRECTIONS);
+    let mut random = Random(0);
+    let spiral = random.directions(DIRECTIONS);
     let directions =
         spiral.iter().take(DIRECTIONS / 2).chain(Vec3::AXES).chain((core[9] - far).try_normalize());
     let mut candidates: Vec<Candidate> =
@@ -86,14 +87,17 @@ fn search(points: &Blocks) -> Capsule {
         let Capsule { a, b, radius } = next.capsule;
         if next.known < core.len() {
             *next = along(next.direction, &core, next.step);
-        } else if next.step > (0.01 * radius).max(1e-6) {
+        } else if next.step > (0.004 * radius).max(1e-6) {
             let (u, v) = next.direction.any_orthonormal_pair();
+            // The three ways are turned each time, so that none stays blocked by a ridge.
+            let u = (u * (random.share() - 0.5) + v * (random.share() - 0.5)).normalize_or(u);
+            let v = next.direction.cross(u);
             let turned = [u, -0.5 * u + 0.866 * v, -0.5 * u - 0.866 * v].into_iter().map(|side| {
                 along((next.direction + side * next.step).normalize(), &core, next.step)
             });
             match turned.into_iter().find(|turned| turned.volume < next.volume * 0.999) {
                 Some(better) => *next = better,
-                None => (next.step, next.direction) = (next.step * 0.6, -next.direction),
+                None => next.step *= 0.6,
             }
         } else {
             let found = farthest(6, a, b);

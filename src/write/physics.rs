@@ -80,8 +80,12 @@ pub(super) fn solids(collider: &Collider) -> Vec<Solid> {
                     capsule(
                         json!({"height": a.distance(b), "radiusBottom": radius, "radiusTop": radius}),
                     ),
-                    // As Godot reads it: with one radius, and from tip to tip.
-                    capsule(json!({"height": a.distance(b) + 2.0 * radius, "radius": radius})),
+                    // Godot reads one radius, and a height from tip to tip. A reader of the newer
+                    // draft, which is as KHR's, gets one that is too long but holds the model.
+                    capsule(json!({
+                        "height": a.distance(b) + 2.0 * radius,
+                        "radius": radius, "radiusBottom": radius, "radiusTop": radius,
+                    })),
                 ],
             })
         }

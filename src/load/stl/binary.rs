@@ -43,7 +43,9 @@ pub(super) fn read(file: &Blob, solids: &mut Solids) -> Result<()> {
         file.read_at(HEADER + first * TRIANGLE, batch)?;
         for (number, triangle) in (first..).zip(batch.as_chunks::<TRIANGLE>().0) {
             for corner in bytemuck::pod_read_unaligned::<[[f32; 3]; 3]>(&triangle[12..48]) {
-                solids.add_corner(corner).with_context(|| format!("triangle {number}"))?;
+                let vertex =
+                    solids.welder.add(corner).with_context(|| format!("triangle {number}"))?;
+                solids.add_corner(vertex);
             }
             solids.end_facet();
         }

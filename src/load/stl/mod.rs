@@ -66,12 +66,10 @@ impl Solids {
     }
 
     #[inline(always)]
-    fn add_corner(&mut self, point: [f32; 3]) -> Result<()> {
-        let vertex = self.welder.add(point)?;
+    fn add_corner(&mut self, vertex: u32) {
         if self.wants_faces || self.wants_parts {
             self.facet.push(vertex);
         }
-        Ok(())
     }
 
     #[inline(always)]

@@ -24,7 +24,8 @@ enum Keyword {
 #[derive(Default)]
 struct Scanned {
     keywords: Vec<Keyword>,
-    /// One for each [`Keyword::Vertex`].
+    /// For each [`Keyword::Vertex`], its place in `points`.
+    corners: Vec<u32>,
     points: Vec<[f32; 3]>,
     /// One for each [`Keyword::Solid`].
     names: Vec<Option<Name>>,
@@ -41,6 +42,17 @@ struct Gap<'a> {
     text: &'a [u8],
     keywords: Vec<Keyword>,
     lines: usize,
+}
+
+/// The text of some corners, each with its place among the points. Neighbouring facets repeat them.
+type Recent<'a> = [(&'a [u8], u32); RECENT];
+const RECENT: usize = 64;
+
+#[inline(always)]
+fn slot(text: &[u8]) -> usize {
+    let [a, b, c]: [u64; 3] =
+        text.first_chunk::<24>().map_or([0; 3], |start| bytemuck::cast(*start));
+    ((a ^ b.rotate_left(21) ^ c.rotate_left(42)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize
 }
 
 pub(super) fn read(file: &Blob, names: NameEncoding, solids: &mut Solids) -> Result<()> {
@@ -75,6 +87,7 @@ impl Scanned {
         let mut is_in_normal = false;
         // Where the last corner or normal ended, and how much had been read by then.
         let mut mark = (words.rest, 0, 0);
+        let recent: &mut Recent<'_> = &mut [(&[], 0); RECENT];
         let mut gaps: [Gap<'_>; 4] = Default::default();
         loop {
             // What lies between the numbers is the same in each facet, so it is read only once.
@@ -84,7 +97,7 @@ impl Scanned {
             {
                 gap.keywords.iter().for_each(|keyword| self.keywords.push(*keyword));
                 self.lines += gap.lines;
-                is_in_normal = self.numbers(words)?;
+                is_in_normal = self.numbers(words, recent)?;
                 mark = (words.rest, self.keywords.len(), self.lines);
             }
             let word = words.word();
@@ -110,7 +123,7 @@ impl Scanned {
                     gaps.rotate_right(1);
                     gaps[0] = Gap { text, keywords: keywords.to_vec(), lines: self.lines - mark.2 };
                 }
-                is_in_normal = self.numbers(words)?;
+                is_in_normal = self.numbers(words, recent)?;
                 mark = (words.rest, self.keywords.len(), self.lines);
                 continue;
             } else if is("outer") || is("loop") {
@@ -148,10 +161,21 @@ impl Scanned {
 
     /// Reads what follows the last keyword: a corner, or a normal. True if some of a normal is left.
     #[inline(always)]
-    fn numbers(&mut self, words: &mut Words<'_>) -> Result<bool> {
+    fn numbers<'a>(&mut self, words: &mut Words<'a>, recent: &mut Recent<'a>) -> Result<bool> {
         if self.keywords.last() == Some(&Keyword::Vertex) {
+            let text = words.rest;
+            let (known, corner) = &mut recent[slot(text)];
+            if !known.is_empty() && text.starts_with(known) {
+                words.rest = &text[known.len() - 1..];
+                self.corners.push(*corner);
+                return Ok(false);
+            }
             let point = [words.scientific()?, words.scientific()?, words.scientific()?];
             ensure!(point.iter().all(|number| number.is_finite()), "the vertex is NaN or infinite");
+            // With the byte that ends the last number.
+            *known = text.get(..=text.len() - words.rest.len()).unwrap_or_default();
+            *corner = u32::try_from(self.points.len())?;
+            self.corners.push(*corner);
             self.points.push(point);
             return Ok(false);
         }
@@ -165,10 +189,15 @@ impl Scanned {
 
     fn add_to(self, solids: &mut Solids) -> Result<()> {
         self.fault.map_or(Ok(()), Err)?;
-        let (mut points, mut names) = (self.points.into_iter(), self.names.into_iter());
+        let vertices = self
+            .points
+            .into_iter()
+            .map(|point| solids.welder.add(point))
+            .collect::<Result<Vec<_>>>()?;
+        let (mut corners, mut names) = (self.corners.into_iter(), self.names.into_iter());
         for keyword in self.keywords {
             if keyword == Keyword::Vertex {
-                solids.add_corner(points.next().expect("each has its point"))?;
+                solids.add_corner(vertices[corners.next().expect("each has its corner") as usize]);
                 continue;
             }
             solids.end_facet();
