@@ -36,6 +36,27 @@ pub(super) fn source_hash(
     files: &Files<'_>,
     settings: &Settings,
 ) -> Result<String> {
+    hash_at(version(files), collider, files, settings)
+}
+
+/// Whether an earlier version of the algorithms gave `stored` for these `files` and `settings`.
+pub(super) fn was_current(stored: &Collider, files: &Files<'_>, settings: &Settings) -> bool {
+    (1..version(files))
+        .any(|earlier| hash_at(earlier, stored, files, settings).ok() == stored.source_hash)
+}
+
+fn version(files: &Files<'_>) -> u64 {
+    let format = Format::by_extension(files.path())
+        .or_else(|| Format::by_content(files.model(), files.path()));
+    ALGORITHMS + format.map_or(0, |format| format.revision)
+}
+
+fn hash_at(
+    version: u64,
+    collider: &Collider,
+    files: &Files<'_>,
+    settings: &Settings,
+) -> Result<String> {
     let mut contents = vec![content_hash(files.model())?];
     for name in &collider.buffers {
         contents.push(content_hash(&files.open_beside(name)?)?);
@@ -54,9 +75,6 @@ pub(super) fn source_hash(
     let methods: Vec<&str> = methods.iter().map(|method| method.name()).collect();
     let raw = raw.map(|raw| (raw.offset, raw.stride, raw.count));
     let options = (methods, conversion, scene, parts, clips, raw);
-    let format = Format::by_extension(files.path())
-        .or_else(|| Format::by_content(files.model(), files.path()));
-    let version = ALGORITHMS + format.map_or(0, |format| format.revision);
     let results = Collider { path: String::new(), source_hash: None, ..collider.clone() };
     let mut text = Vec::with_capacity(1024);
     serde_json::to_writer(&mut text, &(version, contents, options, results))?;

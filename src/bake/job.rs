@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::freshness::{is_current, source_hash};
+use super::freshness::{is_current, source_hash, was_current};
 use super::guard::Kind;
 use super::plan::Task;
 use super::store::{Change, Mode, Store, existing};
@@ -121,6 +121,14 @@ impl Job<'_> {
             }
         };
         let mut collider = Collider { path, buffers: buffers.clone(), ..settings.measure(model)? };
+        // An upgrade that changes nothing but the hash must not fail a user's check.
+        if let Some(stored) = stored.filter(|_| self.mode == Mode::Check) {
+            let unchanged =
+                Collider { source_hash: stored.source_hash.clone(), ..collider.clone() };
+            if unchanged == *stored && was_current(stored, &self.files, settings) {
+                return Ok(unchanged);
+            }
+        }
         collider.source_hash = Some(source_hash(&collider, &self.files, settings)?);
         Ok(collider)
     }

@@ -250,3 +250,15 @@ fn no_list_replaces_a_file_that_was_read() {
         .says("would overwrite the source");
     assert_eq!((scratch.read("a.bin"), scratch.read("list.csv")), (gltf.bin, b"a.gltf".into()));
 }
+
+#[test]
+fn an_upgrade_that_changes_no_number_passes_the_check() {
+    let scratch = Scratch::new();
+    for name in ["a.x", "a.x.collider.json"] {
+        scratch.write(name, fs::read(project("tests/data/first-release").join(name)).unwrap());
+    }
+    scratch.run("bake a.x --check", 0);
+    scratch.run("bake a.x --check --scene 0", 1);
+    scratch.run("bake a.x", 0).says("1 baked");
+    scratch.run("bake a.x", 0).says("1 unchanged");
+}
