@@ -43,7 +43,8 @@ impl Capsule {
     pub fn fit(points: Positions<'_>) -> Result<Self, FitError> {
         let Sphere { center, radius } = Method::Exact.fit(points)?;
         let ball = Self { a: center, b: center, radius };
-        if !(1e-30..1e37).contains(&radius) {
+        // Beyond these, the squares in a plain test of a segment underflow or overflow.
+        if !(1e-12..1e18).contains(&radius) {
             return Ok(ball);
         }
         let scale = radius.recip();
