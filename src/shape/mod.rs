@@ -25,5 +25,5 @@ pub(crate) use sphere::greatest_stretch;
 /// The least `f32` that is not below `value`.
 pub(crate) fn round_up(value: f64) -> f32 {
     let nearest = value as f32;
-    if f64::from(nearest) < value { nearest.next_up() } else { nearest }
+    std::hint::select_unpredictable(f64::from(nearest) < value, nearest.next_up(), nearest)
 }

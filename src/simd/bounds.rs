@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use glam::Vec3;
 
-use super::group::{at_least_a_group, covering, load, splat};
+use super::group::{at_least_a_group, covering, load, sorted, splat};
 use super::{fold_spans, level};
 use crate::positions::Positions;
 use crate::shape::Aabb;
@@ -28,13 +28,26 @@ fn bounds_kernel<S: Simd>(simd: S, points: Positions<'_>) -> Option<Aabb> {
     let (mut min, mut max) = (splat(simd, Vec3::INFINITY), splat(simd, Vec3::NEG_INFINITY));
     // `min` and `max` may drop a NaN. A sum keeps it.
     let mut total = f32x16::splat(simd, 0.0);
-    for (_, rows) in covering(points) {
-        let group = load(simd, rows);
-        for axis in 0..3 {
-            min[axis] = min[axis].min(group[axis]);
-            max[axis] = max[axis].max(group[axis]);
+    macro_rules! take {
+        ($group:expr) => {
+            let group = $group;
+            for third in 0..3 {
+                min[third] = min[third].min(group[third]);
+                max[third] = max[third].max(group[third]);
+            }
+            total += group[0] + group[1] + group[2];
+        };
+    }
+    if let Some(points) = points.packed() {
+        // A lane meets the same axis in every group, so sorting can wait until the end.
+        for (_, rows) in covering(points) {
+            take!(rows.unsorted(simd));
         }
-        total += group[0] + group[1] + group[2];
+        (min, max) = (sorted(simd, min), sorted(simd, max));
+    } else {
+        for (_, rows) in covering(points) {
+            take!(load(simd, rows));
+        }
     }
     // The sum of finite points can overflow too.
     if total.is_finite().any_false() && !points.iter().all(Vec3::is_finite) {

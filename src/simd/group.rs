@@ -19,8 +19,9 @@ pub(super) fn at_least_a_group<'a>(points: Positions<'a>, room: &'a mut Padding)
     if points.len() >= LANES { points } else { Positions::from_slice(room.insert(padded(points))) }
 }
 
+/// `points`, and then the last of them again and again.
 #[inline(never)]
-fn padded(points: Positions<'_>) -> [[f32; 3]; LANES] {
+pub(super) fn padded<const N: usize>(points: Positions<'_>) -> [[f32; 3]; N] {
     std::array::from_fn(|index| points.at(index.min(points.len() - 1)).to_array())
 }
 
@@ -46,6 +47,31 @@ pub(super) fn whole(points: Positions<'_>) -> impl Iterator<Item = (usize, Rows<
     covering(points.slice(0..points.len() / LANES * LANES))
 }
 
+/// `N` groups in a row, from point `first` on.
+#[inline(always)]
+pub(super) fn run<const N: usize>(points: Positions<'_>, first: usize) -> [Rows<'_>; N] {
+    let (bytes, stride) = points.raw();
+    let size = (LANES - 1) * stride + POSITION_SIZE;
+    let bytes = &bytes[first * stride..][..(N - 1) * LANES * stride + size];
+    std::array::from_fn(|group| {
+        let start = group * LANES * stride;
+        // SAFETY: the last group was just shown to lie in `bytes`.
+        Rows { bytes: unsafe { bytes.get_unchecked(start..start + size) }, stride }
+    })
+}
+
+/// Evaluates `$body` with `$points`, in a copy of its own if they are packed. The compiler then knows
+/// the stride, and leaves the choice of loads out of the loops.
+macro_rules! by_stride {
+    ($points:ident => $body:expr) => {
+        match $points.packed() {
+            Some($points) => $body,
+            None => $body,
+        }
+    };
+}
+pub(super) use by_stride;
+
 #[inline(always)]
 pub(super) fn splat<S: Simd>(simd: S, point: Vec3) -> Group<S> {
     [f32x16::splat(simd, point.x), f32x16::splat(simd, point.y), f32x16::splat(simd, point.z)]
@@ -62,7 +88,11 @@ pub(super) fn load<S: Simd>(simd: S, rows: Rows<'_>) -> Group<S> {
             return [x.simd_into(simd), y.simd_into(simd), z.simd_into(simd)];
         }
         if let Some(avx2) = simd.level().as_avx2() {
-            let (low, high) = (x86::eight(avx2, rows, 0), x86::eight(avx2, rows, 8));
+            let (low, high) = if rows.stride == POSITION_SIZE {
+                (x86::eight_packed(avx2, rows, 0), x86::eight_packed(avx2, rows, 8))
+            } else {
+                (x86::eight(avx2, rows, 0), x86::eight(avx2, rows, 8))
+            };
             let (x, y, z) = (0, 1, 2);
             return [
                 simd.combine_f32x8(low[x].simd_into(simd), high[x].simd_into(simd)),
@@ -88,6 +118,23 @@ pub(super) struct Rows<'a> {
 }
 
 impl Rows<'_> {
+    /// The 48 floats of packed positions, in the order of memory.
+    #[inline(always)]
+    pub(super) fn unsorted<S: Simd>(self, simd: S) -> [f32x16<S>; 3] {
+        let [a, b, c]: [[f32; LANES]; 3] = bytemuck::pod_read_unaligned(&self.bytes[..192]);
+        [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd)]
+    }
+
+    /// Of packed positions, the four floats from `first` on, and their like four positions later.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn quads<S: Simd>(self, simd: S, first: usize) -> fearless_simd::f32x8<S> {
+        let bytes = &self.bytes[..192][4 * first..];
+        let low: [f32; 4] = bytemuck::pod_read_unaligned(&bytes[..16]);
+        let high: [f32; 4] = bytemuck::pod_read_unaligned(&bytes[48..64]);
+        f32x4::simd_from(simd, low).combine(high)
+    }
+
     /// One position in the first three lanes, with anything in the fourth.
     #[inline(always)]
     fn row<S: Simd>(self, simd: S, index: usize) -> f32x4<S> {
@@ -102,6 +149,13 @@ impl Rows<'_> {
         let row = f32x4::simd_from(simd, floats);
         if last { row.slide::<1>(row) } else { row }
     }
+}
+
+/// Sorts by axis what [`Rows::unsorted`] gave.
+#[inline(always)]
+pub(super) fn sorted<S: Simd>(simd: S, [a, b, c]: [f32x16<S>; 3]) -> Group<S> {
+    let floats: [[f32; LANES]; 3] = [a.into(), b.into(), c.into()];
+    load(simd, Rows { bytes: bytemuck::bytes_of(&floats), stride: POSITION_SIZE })
 }
 
 /// Transposes four rows.
@@ -135,6 +189,23 @@ mod x86 {
                 f32x8::simd_from(avx2, _mm256_shuffle_ps::<0x44>(xy01, xy23)).into(),
                 f32x8::simd_from(avx2, _mm256_shuffle_ps::<0xee>(xy01, xy23)).into(),
                 f32x8::simd_from(avx2, _mm256_shuffle_ps::<0x44>(z01, z23)).into(),
+            ]
+        }
+    );
+
+    kernel!(
+        /// The same for packed rows, where three loads hold four of them.
+        #[inline(always)]
+        pub(super) fn eight_packed(avx2: Avx2, rows: Rows<'_>, first: usize) -> [[f32; 8]; 3] {
+            let xyzx: __m256 = rows.quads(avx2, 3 * first).into();
+            let yzxy: __m256 = rows.quads(avx2, 3 * first + 4).into();
+            let zxyz: __m256 = rows.quads(avx2, 3 * first + 8).into();
+            let xy23 = _mm256_shuffle_ps::<0x9e>(yzxy, zxyz);
+            let yz01 = _mm256_shuffle_ps::<0x49>(xyzx, yzxy);
+            [
+                f32x8::simd_from(avx2, _mm256_shuffle_ps::<0x8c>(xyzx, xy23)).into(),
+                f32x8::simd_from(avx2, _mm256_shuffle_ps::<0xd8>(yz01, xy23)).into(),
+                f32x8::simd_from(avx2, _mm256_shuffle_ps::<0xcd>(yz01, zxyz)).into(),
             ]
         }
     );

@@ -8,12 +8,16 @@ mod bounds;
 mod group;
 #[cfg(feature = "load")]
 mod hash;
+mod pivots;
 mod reach;
 mod sum;
+mod survey;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "load")]
 mod text;
+
+use std::sync::LazyLock;
 
 use fearless_simd::Level;
 use rayon::prelude::*;
@@ -23,10 +27,12 @@ use crate::positions::Positions;
 pub(crate) use bounds::{bounds, extremes};
 #[cfg(feature = "load")]
 pub(crate) use hash::hash_each;
-pub(crate) use reach::{
-    BLOCK, farthest, grow_over, max_f32_distance_squared, measure_blocks, reach_squared,
-};
+pub(crate) use pivots::pivot;
+#[cfg(any(test, feature = "load"))]
+pub(crate) use reach::farthest;
+pub(crate) use reach::{grow_over, max_f32_distance_squared, reach_squared};
 pub(crate) use sum::{sum, sum_in_order};
+pub(crate) use survey::{BLOCK, Marks, mark_within, measure_blocks};
 #[cfg(feature = "load")]
 pub(crate) use text::index_and_space_bits;
 
@@ -42,7 +48,25 @@ fn level() -> Level {
     if let Some(level) = tests::FORCED_LEVEL.get() {
         return level;
     }
-    Level::new()
+    static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+        let name = std::env::var("BSPHERE_SIMD").unwrap_or_default();
+        let named = lesser_levels().find(|(known, _)| known.eq_ignore_ascii_case(&name));
+        named.map_or_else(Level::new, |(_, level)| level)
+    });
+    *LEVEL
+}
+
+/// The instruction sets to which `BSPHERE_SIMD` can hold this CPU, so that each can be measured.
+fn lesser_levels() -> impl Iterator<Item = (&'static str, Level)> {
+    #[cfg(target_arch = "x86_64")]
+    let levels = [
+        ("sse2", Level::new().as_sse2().map(Level::Sse2)),
+        ("sse4.2", Level::new().as_sse4_2().map(Level::Sse4_2)),
+        ("avx2", Level::new().as_avx2().map(Level::Avx2)),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let levels: [(&str, Option<Level>); 0] = [];
+    levels.into_iter().filter_map(|(name, level)| Some((name, level?)))
 }
 
 /// Whether a pass over `points` is worth spreading over the current pool.

@@ -7,30 +7,27 @@
 use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use glam::Vec3;
 
-use super::group::{Group, LANES, at_least_a_group, covering, load, splat, whole};
+use super::group::{Group, LANES, at_least_a_group, by_stride, covering, load, splat, whole};
 use super::{fold_spans, level};
 use crate::positions::Positions;
 use crate::shape::Sphere;
 
-/// The points that share one entry in [`measure_blocks`].
-pub(crate) const BLOCK: usize = 128;
-
 /// An `f32` squared distance is within five roundoffs (2⁻²⁴ each) of the truth, and within six of
 /// one that adds the same squares in another order or fuses a multiply. The rest covers `f64`.
-const MARGIN: f64 = 1.0 + 6.25 / (1 << 24) as f64;
+pub(super) const MARGIN: f64 = 1.0 + 6.25 / (1 << 24) as f64;
 
 /// Squared distances that neither underflow nor overflow has touched.
-const TRUSTED: std::ops::Range<f32> = 1e-30..1e38;
+pub(super) const TRUSTED: std::ops::Range<f32> = 1e-30..1e38;
 
 #[inline(always)]
-fn distance_squared<S: Simd>([x, y, z]: Group<S>, center: Group<S>) -> f32x16<S> {
+pub(super) fn distance_squared<S: Simd>([x, y, z]: Group<S>, center: Group<S>) -> f32x16<S> {
     let (dx, dy, dz) = (x - center[0], y - center[1], z - center[2]);
     dx * dx + dy * dy + dz * dz
 }
 
 /// The greatest `f32` squared distance, or NaN if any is.
 #[inline(always)]
-fn max_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>) -> f32 {
+pub(super) fn max_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>) -> f32 {
     let mut room = None;
     let points = at_least_a_group(points, &mut room);
     // Squares order as their bits do, and as bits a NaN beats them all on every CPU.
@@ -62,7 +59,7 @@ fn farthest_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Vec3) -> (us
 
 /// [`farthest`] for distances that `f32` cannot square.
 #[cold]
-fn farthest_in_f64(points: Positions<'_>, center: Vec3) -> (usize, f64) {
+pub(super) fn farthest_in_f64(points: Positions<'_>, center: Vec3) -> (usize, f64) {
     let mut best = (0, 0.0);
     for (index, point) in points.iter().enumerate() {
         let squared = point.as_dvec3().distance_squared(center.as_dvec3());
@@ -73,15 +70,6 @@ fn farthest_in_f64(points: Positions<'_>, center: Vec3) -> (usize, f64) {
         }
     }
     (best.0, best.1 * MARGIN)
-}
-
-#[inline(always)]
-fn to_reach(points: Positions<'_>, center: Vec3, most: f32) -> f64 {
-    if TRUSTED.contains(&most) {
-        f64::from(most) * MARGIN
-    } else {
-        farthest_in_f64(points, center).1
-    }
 }
 
 /// The index of the farthest of a few points, the first on ties, and their squared reach.
@@ -98,33 +86,18 @@ pub(crate) fn farthest(points: Positions<'_>, center: Vec3) -> (usize, f64) {
 /// The greatest `(dx*dx + dy*dy) + dz*dz` in plain `f32`, or NaN if any is.
 pub(crate) fn max_f32_distance_squared(points: Positions<'_>, center: Vec3) -> f32 {
     let level = level();
-    let span = |span| dispatch!(level, simd => max_kernel(simd, span, splat(simd, center)));
+    let span = |span: Positions<'_>| dispatch!(level, simd => by_stride!(span => max_kernel(simd, span, splat(simd, center))));
     f32::from_bits(fold_spans(points, |points| span(points).to_bits(), u32::max))
 }
 
 /// The squared reach of `points` from `center`.
 pub(crate) fn reach_squared(points: Positions<'_>, center: Vec3) -> f64 {
-    to_reach(points, center, max_f32_distance_squared(points, center))
-}
-
-/// Calls `measured` with the mark, the points and the squared reach of each block whose mark is
-/// above `threshold`. `marks` has one entry for each [`BLOCK`] points.
-pub(crate) fn measure_blocks<'a>(
-    points: Positions<'a>,
-    center: Vec3,
-    marks: &mut [f64],
-    threshold: f64,
-    mut measured: impl FnMut(&mut f64, Positions<'a>, f64),
-) {
-    dispatch!(level(), simd => {
-        let lanes = splat(simd, center);
-        for (index, mark) in marks.iter_mut().enumerate() {
-            if *mark > threshold {
-                let block = points.slice(index * BLOCK..(index + 1) * BLOCK);
-                measured(mark, block, to_reach(block, center, max_kernel(simd, block, lanes)));
-            }
-        }
-    });
+    let most = max_f32_distance_squared(points, center);
+    if TRUSTED.contains(&most) {
+        f64::from(most) * MARGIN
+    } else {
+        farthest_in_f64(points, center).1
+    }
 }
 
 /// Offers `grow` the points in order, leaving out those that the sphere so far plainly holds.
@@ -135,7 +108,7 @@ pub(crate) fn grow_over(
     grow: impl Fn(&mut Sphere, Vec3),
 ) -> Sphere {
     if points.len() >= LANES {
-        dispatch!(level(), simd => {
+        dispatch!(level(), simd => by_stride!(points => {
             let mut center = splat(simd, sphere.center);
             for (first, rows) in whole(points) {
                 let squared = distance_squared(load(simd, rows), center);
@@ -147,7 +120,7 @@ pub(crate) fn grow_over(
                     center = splat(simd, sphere.center);
                 }
             }
-        });
+        }));
     }
     for index in points.len() / LANES * LANES..points.len() {
         grow(&mut sphere, points.at(index));

@@ -13,16 +13,7 @@ thread_local! {
 }
 
 fn on_every_level(mut check: impl FnMut()) {
-    let best = Level::new();
-    #[cfg(target_arch = "x86_64")]
-    let lesser = [
-        best.as_sse2().map(Level::Sse2),
-        best.as_sse4_2().map(Level::Sse4_2),
-        best.as_avx2().map(Level::Avx2),
-    ];
-    #[cfg(not(target_arch = "x86_64"))]
-    let lesser = [None];
-    for level in lesser.into_iter().flatten().chain([Level::fallback(), best]) {
+    for level in lesser_levels().map(|(_, level)| level).chain([Level::fallback(), Level::new()]) {
         FORCED_LEVEL.set(Some(level));
         check();
     }
@@ -59,6 +50,39 @@ fn distances_match_the_scalar_twin() {
         on_every_level(|| {
             assert_eq!(max_f32_distance_squared(points, center), most, "{points:?}");
             assert_eq!(farthest(points, center), (first, reach_squared(points, center)));
+        });
+    });
+}
+
+#[test]
+fn pivots_and_marks_match_the_scalar_twin() {
+    let center = Vec3::new(0.37, 0.0, -1.11);
+    on_every_layout(coarse, |points| {
+        let squares: Vec<u32> =
+            points.iter().map(|p| p.distance_squared(center).to_bits()).collect();
+        let want: Vec<u32> =
+            squares.chunks(BLOCK / 4).map(|all| *all.iter().max().unwrap()).collect();
+        let (index, reach) = farthest(points, center);
+        on_every_level(|| {
+            let mut found = None;
+            pivot(points, center, |point, reach| {
+                found = Some((point, reach));
+                None
+            });
+            assert_eq!(found, Some((points.at(index), reach)), "{points:?}");
+            let mut marks = vec![[0; 4]; points.len().div_ceil(BLOCK)];
+            for skip in [None, Some(squares[index] - 1)] {
+                let mut outliers = Vec::new();
+                let most = measure_blocks(
+                    points,
+                    center,
+                    (&mut marks, skip),
+                    reach * 0.999,
+                    &mut outliers,
+                );
+                assert_eq!((most, &marks.as_flattened()[..want.len()]), (reach, &want[..]));
+                assert!(outliers.contains(&points.at(index).to_array()), "{points:?}");
+            }
         });
     });
 }

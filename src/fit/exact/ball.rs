@@ -13,13 +13,14 @@ const HELD: f64 = 1.0 + 1e-14;
 pub(super) struct Ball {
     center: DVec3,
     radius: f64,
-    support: [Vec3; 4],
+    /// With one place to spare.
+    support: [Vec3; 5],
     count: usize,
 }
 
 impl Ball {
     pub(super) fn at(point: Vec3) -> Self {
-        Self { center: point.as_dvec3(), radius: 0.0, support: [point; 4], count: 1 }
+        Self { center: point.as_dvec3(), radius: 0.0, support: [point; 5], count: 1 }
     }
 
     pub(super) fn radius(&self) -> f64 {
@@ -45,24 +46,37 @@ impl Ball {
 
     /// Becomes the smallest ball around its support and `point`, which lies outside. False, with
     /// nothing changed, if `f64` cannot tell that ball from this one.
+    #[inline(always)]
     pub(super) fn take_in(&mut self, point: Vec3) -> bool {
+        // With a known count, the search unrolls and stays in registers.
+        match self.count {
+            1 => self.take_in_beside::<1>(point),
+            2 => self.take_in_beside::<2>(point),
+            3 => self.take_in_beside::<3>(point),
+            _ => self.take_in_beside::<4>(point),
+        }
+    }
+
+    #[inline(always)]
+    fn take_in_beside<const N: usize>(&mut self, point: Vec3) -> bool {
         // The new point is on the new surface, so it serves as the origin.
-        let origin = point.as_dvec3();
-        let offsets = self.support.map(|held| held.as_dvec3() - origin);
-        let best = smallest_through_origin(&offsets[..self.count]);
+        let (origin, old) = (point.as_dvec3(), self.support);
+        let mut offsets = [DVec3::ZERO; N];
+        for (offset, held) in offsets.iter_mut().zip(old) {
+            *offset = held.as_dvec3() - origin;
+        }
+        let best = smallest_through_origin(&offsets);
         let radius = best.variance.sqrt();
         if radius <= self.radius {
             return false;
         }
-        let mut support = [point; 4];
-        let mut count = 1;
-        for (index, held) in self.support().iter().enumerate() {
-            if best.members & (1 << index) != 0 {
-                support[count] = *held;
-                count += 1;
-            }
+        (self.center, self.radius) = (origin + best.center, radius);
+        (self.support[0], self.count) = (point, 1);
+        for (index, held) in old.into_iter().take(N).enumerate() {
+            // Written in any case, since a branch here could not be foreseen.
+            self.support[self.count] = held;
+            self.count += (best.members >> index & 1) as usize;
         }
-        *self = Self { center: origin + best.center, radius, support, count };
         true
     }
 }
@@ -81,18 +95,18 @@ impl Candidate {
     /// unless all weights are positive, which the NaN or infinity of a flat simplex is not.
     #[inline(always)]
     fn weighing<const N: usize>(
-        offsets: &[DVec3],
-        chosen: [usize; N],
+        chosen: [DVec3; N],
+        members: u32,
         weights: [f64; N],
     ) -> Option<Self> {
-        if !(weights.iter().all(|weight| *weight > 0.0) && weights.iter().sum::<f64>() <= 1.0) {
+        let is_inside = weights.iter().sum::<f64>() <= 1.0;
+        if !weights.iter().fold(is_inside, |all, weight| all & (*weight > 0.0)) {
             return None;
         }
-        let mut ball = Self::default();
-        for (index, weight) in chosen.into_iter().zip(weights) {
-            ball.center += offsets[index] * weight;
-            ball.variance += offsets[index].length_squared() * weight;
-            ball.members |= 1 << index;
+        let mut ball = Self { members, ..Self::default() };
+        for (offset, weight) in chosen.into_iter().zip(weights) {
+            ball.center += offset * weight;
+            ball.variance += offset.length_squared() * weight;
         }
         ball.variance -= ball.center.length_squared();
         Some(ball)
@@ -105,32 +119,42 @@ impl Candidate {
             return false;
         };
         *self = other;
-        offsets.iter().all(|offset| offset.distance_squared(other.center) <= other.variance * HELD)
+        let holds = |offset: &DVec3| offset.distance_squared(other.center) <= other.variance * HELD;
+        offsets.iter().fold(true, |all, offset| all & holds(offset))
     }
 }
 
 /// The smallest ball around `offsets` that passes through the origin: the largest candidate.
-fn smallest_through_origin(offsets: &[DVec3]) -> Candidate {
+#[inline(always)]
+fn smallest_through_origin<const N: usize>(offsets: &[DVec3; N]) -> Candidate {
     let mut best = Candidate::default();
-    let longer = |a: usize, b: usize| {
-        if offsets[b].length_squared() > offsets[a].length_squared() { b } else { a }
-    };
-    let longest = (1..offsets.len()).fold(0, longer);
-    if best.settled_by(Candidate::weighing(offsets, [longest], [0.5]), offsets) {
+    let mut longest = (offsets[0], 1);
+    for (index, offset) in offsets.iter().enumerate().skip(1) {
+        if offset.length_squared() > longest.0.length_squared() {
+            longest = (*offset, 1 << index);
+        }
+    }
+    let edge = Candidate::weighing([longest.0], longest.1, [0.5]);
+    if best.settled_by(edge, offsets) || N == 1 {
         return best;
     }
-    for j in 1..offsets.len() {
+    for j in 1..N {
         for i in 0..j {
-            let weights = triangle_weights(offsets[i], offsets[j]);
-            if best.settled_by(Candidate::weighing(offsets, [i, j], weights), offsets) {
+            let [a, b] = [offsets[i], offsets[j]];
+            let triangle = Candidate::weighing([a, b], 1 << i | 1 << j, triangle_weights(a, b));
+            if best.settled_by(triangle, offsets) {
                 return best;
             }
         }
     }
-    for chosen @ [i, j, k] in [[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]] {
-        if k < offsets.len() {
-            let weights = tetrahedron_weights(offsets[i], offsets[j], offsets[k]);
-            if best.settled_by(Candidate::weighing(offsets, chosen, weights), offsets) {
+    for [i, j, k] in [[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]] {
+        if k < N {
+            let ([a, b, c], members) =
+                ([offsets[i], offsets[j], offsets[k]], 1 << i | 1 << j | 1 << k);
+            if best.settled_by(
+                Candidate::weighing([a, b, c], members, tetrahedron_weights(a, b, c)),
+                offsets,
+            ) {
                 return best;
             }
         }

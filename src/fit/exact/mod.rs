@@ -45,7 +45,7 @@ pub(super) fn fit(points: Positions<'_>) -> Option<Sphere> {
     let mut core = sample(points);
     enclose(&mut ball, Positions::from_slice(&core))?;
     core.clear();
-    let mut survey = Survey::new(points, ball.rounded_center());
+    let mut survey = Survey::new(points);
     loop {
         let center = ball.rounded_center();
         let limit = ball.limit_squared(FINAL_TOLERANCE);
@@ -81,13 +81,17 @@ fn sample(points: Positions<'_>) -> Vec<[f32; 3]> {
 
 /// Pivots on the farthest point until `ball` holds `points`, and gives their squared reach from it.
 fn enclose(ball: &mut Ball, points: Positions<'_>) -> Option<f64> {
-    loop {
-        let (index, reach_squared) = simd::farthest(points, ball.rounded_center());
-        if !reach_squared.is_finite() {
-            return None;
-        }
-        if reach_squared <= ball.limit_squared(PIVOT_TOLERANCE) || !ball.take_in(points.at(index)) {
-            return Some(reach_squared);
-        }
-    }
+    let mut last = 0.0;
+    simd::pivot(
+        points,
+        ball.rounded_center(),
+        #[inline(always)]
+        |farthest, reach_squared| {
+            last = reach_squared;
+            let is_outside =
+                reach_squared.is_finite() && reach_squared > ball.limit_squared(PIVOT_TOLERANCE);
+            (is_outside && ball.take_in(farthest)).then(|| ball.rounded_center())
+        },
+    );
+    last.is_finite().then_some(last)
 }

@@ -5,22 +5,19 @@ use rayon::prelude::*;
 
 use super::ROUNDOFF;
 use crate::positions::Positions;
-use crate::simd::{self, BLOCK, SPAN};
+use crate::simd::{self, BLOCK, Marks, SPAN};
 
 pub(super) struct Survey<'a> {
     points: Positions<'a>,
-    /// For each block, its reach when last measured, less what `travelled` was then. By the triangle
-    /// inequality, adding today's `travelled` bounds its reach from today's centre.
-    marks: Vec<f64>,
-    /// The length of the path that the centre has taken.
-    travelled: f64,
-    center: Vec3,
+    marks: Vec<Marks>,
+    /// Where the marks were measured from. By the triangle inequality, they bound the reach from
+    /// any other centre too.
+    anchor: Option<Vec3>,
 }
 
 impl<'a> Survey<'a> {
-    pub(super) fn new(points: Positions<'a>, center: Vec3) -> Self {
-        let marks = vec![f64::INFINITY; points.len().div_ceil(BLOCK)];
-        Self { points, marks, travelled: 0.0, center }
+    pub(super) fn new(points: Positions<'a>) -> Self {
+        Self { points, marks: vec![[0; 4]; points.len().div_ceil(BLOCK)], anchor: None }
     }
 
     /// The squared reach of all points from `center`, given that they reach at least `radius`.
@@ -32,33 +29,14 @@ impl<'a> Survey<'a> {
         limit: f64,
         outliers: &mut Vec<[f32; 3]>,
     ) -> f64 {
-        self.travelled += center.as_dvec3().distance(self.center.as_dvec3());
-        self.center = center;
-        let (points, travelled) = (self.points, self.travelled);
-        // A block is skipped only if it would pass an `f32` test from the new centre too.
-        let safe = radius * (1.0 - 4.0 * ROUNDOFF) - travelled;
-        let measure = |index: usize, marks: &mut [f64], outliers: &mut Vec<[f32; 3]>| {
+        let skip = self.mark_to_skip(center, radius);
+        if skip.is_none() {
+            self.anchor = Some(center);
+        }
+        let points = self.points;
+        let measure = |index: usize, marks: &mut [Marks], outliers: &mut Vec<[f32; 3]>| {
             let span = points.slice(index * SPAN..(index + 1) * SPAN);
-            let (mut most, mut threshold) = (0.0, limit);
-            simd::measure_blocks(
-                span,
-                center,
-                marks,
-                safe,
-                #[inline(always)]
-                |mark, block, reach_squared| {
-                    *mark = reach_squared.sqrt() - travelled;
-                    if reach_squared > most {
-                        most = reach_squared;
-                    }
-                    if reach_squared > threshold {
-                        add_farthest(outliers, block, center);
-                        // Blocks that poke out far less than another are mostly cured along with it.
-                        threshold = limit.midpoint(most);
-                    }
-                },
-            );
-            most
+            simd::measure_blocks(span, center, (marks, skip), limit, outliers)
         };
         let spans = self.marks.chunks_mut(SPAN / BLOCK).enumerate();
         if !simd::is_parallel(points) {
@@ -73,10 +51,15 @@ impl<'a> Survey<'a> {
             reach_squared.max(most)
         })
     }
-}
 
-/// Kept out of the pass's loop, whose registers it would spill.
-#[cold]
-fn add_farthest(outliers: &mut Vec<[f32; 3]>, block: Positions<'_>, center: Vec3) {
-    outliers.push(block.at(simd::farthest(block, center).0).to_array());
+    /// The greatest mark that needs no second look, unless it is better to mark everything anew.
+    fn mark_to_skip(&self, center: Vec3, radius: f64) -> Option<u32> {
+        let moved = center.as_dvec3().distance(self.anchor?.as_dvec3());
+        // Points are skipped only if they would pass an `f32` test from the new centre too.
+        let skip = simd::mark_within(radius * (1.0 - 4.0 * ROUNDOFF) - moved)?;
+        // Some 64 blocks tell well enough.
+        let tried = self.marks.iter().step_by(self.marks.len() / 64 + 1);
+        let above = |marks: &Marks| marks.iter().filter(|mark| **mark > skip).count();
+        (tried.clone().map(above).sum::<usize>() < 2 * tried.len()).then_some(skip)
+    }
 }
