@@ -44,6 +44,24 @@ enum {
  * after the last position. On an error, `sphere` is left as it was. */
 int bsphere_fit(int method, const void *first_position, size_t count, size_t stride, bsphere_sphere *sphere);
 
+/* Some consecutive entries of an index buffer, such as the vertices of a meshlet. */
+typedef struct bsphere_list {
+    uint32_t first;
+    uint32_t count;
+} bsphere_list;
+
+/* Fits a sphere to the vertices of each list, as bsphere_fit would. An index has `index_size` 2 or 4
+ * bytes, and `spheres` has room for `list_count`. An empty list is BSPHERE_NO_POINTS, and a list or an
+ * index out of range is BSPHERE_BAD_ARGUMENT. On an error nothing is written. More than 256 lists use
+ * the pool of threads. */
+int bsphere_fit_each(int method, const void *first_position, size_t count, size_t stride, const void *indices,
+                     size_t index_count, size_t index_size, const bsphere_list *lists, size_t list_count,
+                     bsphere_sphere *spheres);
+
+/* The smallest sphere around `count` spheres, certain to hold them. A negative radius is
+ * BSPHERE_BAD_ARGUMENT. On an error, `sphere` is left as it was. */
+int bsphere_enclose_spheres(const bsphere_sphere *spheres, size_t count, bsphere_sphere *sphere);
+
 /* Fits a cover: spheres that follow the shape, and hold every point of every triangle and the inside
  * of a closed mesh. `indices` has three for each triangle, of `index_size` 2 or 4 bytes; with none,
  * the vertices are a point cloud. `*sphere_count` is the room in `spheres`, 1 to 1024, and becomes

@@ -53,7 +53,7 @@ mod write;
 
 pub use glam;
 
-pub use fit::{FitError, Method, ParseMethodError};
+pub use fit::{FitError, ListError, Method, ParseMethodError};
 pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
 pub use shape::{Aabb, Capsule, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
 pub use surface::{IndexError, Surface};

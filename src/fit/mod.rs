@@ -3,6 +3,7 @@
 mod capsule;
 mod centroid;
 mod d3dx;
+mod each;
 mod enclosing;
 mod exact;
 pub(crate) mod outward;
@@ -15,6 +16,8 @@ use std::str::FromStr;
 use crate::positions::Positions;
 use crate::shape::{Aabb, Sphere};
 use crate::simd;
+
+pub use each::ListError;
 
 /// A way to fit a sphere.
 ///
@@ -116,6 +119,11 @@ pub enum FitError {
     Overflow,
     /// A cover was asked for with no spheres, or more than [`Cover::MOST`](crate::Cover::MOST).
     SphereCount,
+    /// A list names a vertex beyond the buffer.
+    NoSuchVertex {
+        /// The first such index.
+        index: u32,
+    },
 }
 
 impl fmt::Display for FitError {
@@ -124,6 +132,7 @@ impl fmt::Display for FitError {
             Self::Empty => f.write_str("there are no vertices"),
             Self::NotFinite { index } => write!(f, "vertex {index} is NaN or infinite"),
             Self::Overflow => f.write_str("the sphere overflows f32"),
+            Self::NoSuchVertex { index } => write!(f, "there is no vertex {index}"),
             Self::SphereCount => write!(f, "a cover has 1 to {} spheres", crate::Cover::MOST),
         }
     }

@@ -126,6 +126,37 @@ impl<'a> Positions<'a> {
         Vec3::from_array(bytemuck::pod_read_unaligned(&self.bytes[start..start + POSITION_SIZE]))
     }
 
+    /// Copies the positions at `indices` into `room`. Fails with the first that does not exist.
+    #[inline(always)]
+    pub(crate) fn gather<'b>(
+        self,
+        indices: impl ExactSizeIterator<Item = u32>,
+        room: &'b mut Vec<[f32; 3]>,
+    ) -> Result<Positions<'b>, u32> {
+        let count = indices.len();
+        if room.len() <= count {
+            room.resize(count + 1, [0.0; 3]);
+        }
+        let (places, last) = (room.as_mut_ptr(), self.count.saturating_sub(1));
+        for (nth, index) in (0..count).zip(indices) {
+            let at = index as usize;
+            if at < last {
+                // SAFETY: sixteen bytes move at once. Another position follows this one, and `room`
+                // has a place to spare, so both ends have them. Any bits are a valid `f32`.
+                unsafe {
+                    let from = self.bytes.as_ptr().add(at * self.stride);
+                    std::ptr::copy_nonoverlapping(from, places.add(nth).cast(), 16);
+                }
+            } else if at < self.count {
+                // SAFETY: `nth` is under `count`.
+                unsafe { places.add(nth).write(self.at(at).to_array()) };
+            } else {
+                return Err(index);
+            }
+        }
+        Ok(Positions::from_slice(&room[..count]))
+    }
+
     /// The positions in `range`, which must start at one and is cut to those that exist.
     #[inline(always)]
     pub(crate) fn slice(self, range: Range<usize>) -> Self {
@@ -134,6 +165,12 @@ impl<'a> Positions<'a> {
             stride: self.stride,
             count: range.end.min(self.count) - range.start,
         }
+    }
+
+    /// The same view, if nothing lies between the positions.
+    #[inline(always)]
+    pub(crate) fn packed(self) -> Option<Self> {
+        (self.stride == POSITION_SIZE).then_some(Self { stride: POSITION_SIZE, ..self })
     }
 
     /// The bytes from the first position on, and the stride.

@@ -27,6 +27,7 @@ int main(void) {
     const uint16_t narrow[6] = {0, 1, 1, 2, 3, 3};
     const uint32_t wide[3] = {0, 1, 4};
     bsphere_sphere cover[4];
+    const bsphere_list lists[3] = {{0, 2}, {2, 4}, {5, 2}};
     size_t count = 2;
 
     CHECK(D3DXGetFVFVertexSize(0x112) == sizeof(Vertex));
@@ -55,6 +56,15 @@ int main(void) {
     count = 4;
     CHECK(bsphere_fit_cover(rods, 4, 12, NULL, 0, 0, cover, &count, NULL) == BSPHERE_OK);
     CHECK(count == 4 && cover[0].radius == 0);
+
+    CHECK(bsphere_fit_each(BSPHERE_EXACT, rods, 4, 12, narrow, 6, 2, lists, 2, cover) == BSPHERE_OK);
+    CHECK(cover[0].center[0] == -10 && cover[1].center[0] == 1 && cover[1].radius >= 10);
+    CHECK(bsphere_fit_each(BSPHERE_EXACT, rods, 4, 12, narrow, 6, 2, lists, 3, cover) == BSPHERE_BAD_ARGUMENT);
+    CHECK(bsphere_fit_each(BSPHERE_EXACT, rods, 3, 12, narrow, 6, 2, lists, 2, cover) == BSPHERE_BAD_ARGUMENT);
+    CHECK(bsphere_enclose_spheres(cover, 2, &sphere) == BSPHERE_OK);
+    CHECK(sphere.radius >= 11 && sphere.radius < 11.0001f);
+    cover[0].radius = -1;
+    CHECK(bsphere_enclose_spheres(cover, 2, &sphere) == BSPHERE_BAD_ARGUMENT);
     puts("the C interface works");
     return 0;
 }

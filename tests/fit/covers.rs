@@ -245,30 +245,3 @@ fn hit_tests_take_the_deepest_and_the_earliest_sphere() {
     assert!(!above.hits_cover(&pair) && above.contact_cover(&pair).is_none());
     assert_eq!(above.sweep_cover(Vec3::NEG_Y * 8.0, &pair).unwrap().time, 0.5);
 }
-
-#[test]
-fn a_sphere_around_spheres_holds_them_and_cannot_be_moved_to_advantage() {
-    let rng = &mut Rng::with_seed(8);
-    for _ in 0..300 {
-        let spheres: Vec<Sphere> = (0..rng.usize(1..9))
-            .map(|_| Sphere::new(random(rng), rng.f32().powi(3) * 2.0))
-            .collect();
-        let all = Sphere::enclosing(&spheres).unwrap();
-        let reach = |from: DVec3| {
-            spheres
-                .iter()
-                .map(|sphere| sphere.center.as_dvec3().distance(from) + f64::from(sphere.radius))
-                .fold(0.0, f64::max)
-        };
-        assert!(reach(all.center.as_dvec3()) <= all.radius.into());
-        // The reach is convex, so a walk downhill finds its least.
-        let mut best = all.center.as_dvec3();
-        for step in 0..600 {
-            let other = best + random(rng).as_dvec3() * 0.98f64.powi(step);
-            best = if reach(other) < reach(best) { other } else { best };
-        }
-        assert!(f64::from(all.radius) <= reach(best) * (1.0 + 1e-5) + 1e-7, "{spheres:?}");
-    }
-    assert_eq!(Sphere::enclosing(&[]), None);
-    assert_eq!(Sphere::enclosing(&[Sphere::new(Vec3::X, 1.0), Sphere::new(Vec3::NAN, 1.0)]), None);
-}

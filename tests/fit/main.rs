@@ -6,7 +6,9 @@ mod capsules;
 mod clouds;
 mod covers;
 mod d3dx;
+mod enclosing;
 mod exact;
+mod lists;
 mod promises;
 #[path = "../common/subdivide.rs"]
 mod subdivide;
