@@ -1,7 +1,7 @@
 //! Covers, beside k-means with a smallest sphere for each cluster.
 
 use bsphere::glam::Vec3;
-use bsphere::{Cover, LoadOptions, Method, Positions, Scope, Sphere, Surface};
+use bsphere::{Cover, Method, Positions, Sphere, Surface};
 use fastrand::Rng;
 
 use crate::timing::{geometric_mean, pool, race};
@@ -75,22 +75,8 @@ fn volume(spheres: &[Sphere], whole: Sphere) -> f64 {
 }
 
 pub fn run(options: &Options) {
-    let mut load = LoadOptions::default();
-    load.faces = true;
-    let read = |path| {
-        bsphere::load_with(path, &load)
-            .and_then(|model| model.surface(Scope::Whole))
-            .expect("a model")
-    };
-    let made = |seed| {
-        let mesh = meshes::Surface::new(10_000, seed);
-        Surface::new(Positions::from_slice(&mesh.points), &mesh.triangles().collect::<Vec<_>>())
-            .expect("valid")
-    };
-    let surfaces: Vec<Surface> = match options.model_files() {
-        Some(files) => files.into_iter().map(read).collect(),
-        None => (0..3).map(made).collect(),
-    };
+    let surfaces: Vec<Surface> =
+        meshes::models(options).into_iter().map(|(_, surface)| surface).collect();
     println!("\nCovers of {} models: geometric means", surfaces.len());
     let (one, two) = (pool(1), pool(2));
     for count in [8, 32, 128] {

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use bsphere::{Method, Sphere};
 
 use crate::meshes::Surface;
-use crate::peers::{Points, assert_holds, assert_smallest, scalar_loop};
+use crate::peers::{Points, assert_holds, assert_smallest, meshopt, scalar_loop};
 use crate::timing::{geometric_mean, pool, race};
 use crate::{Options, chart};
 
@@ -16,7 +16,7 @@ const FITS: [(&str, Fit); 8] = [
     ("exact", |points| ours(Method::Exact, points)),
     ("parry3d", Points::parry),
     ("centroid", |points| ours(Method::Centroid, points)),
-    ("meshopt", Points::meshopt),
+    ("meshopt", |points| meshopt(&points.plain)),
     ("ritter", |points| ours(Method::Ritter, points)),
     ("directx_math", Points::directx_math),
     ("d3dx", |points| ours(Method::D3dx, points)),

@@ -19,12 +19,13 @@ mod fits;
 mod growth;
 mod large;
 mod meshes;
+mod meshlets;
 mod peers;
 mod skinning;
 mod timing;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use clap::{Parser, ValueEnum};
 
@@ -41,6 +42,9 @@ struct Options {
     /// Draw time against tightness into this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,
+    /// Run this group alone, with the instruction set that the environment names.
+    #[arg(long, hide = true)]
+    forced: Option<Group>,
     /// Passed by cargo.
     #[arg(long, hide = true)]
     bench: bool,
@@ -50,6 +54,8 @@ struct Options {
 enum Group {
     /// The four methods on models, on one thread
     Fits,
+    /// Runs of 64 vertices and meshlets, beside meshopt
+    Meshlets,
     /// Ten million points
     Large,
     /// Whole commands on large files
@@ -77,8 +83,10 @@ fn main() -> ExitCode {
     let by_default = |group: Group| options.groups.is_empty() && group != Group::Growth;
     for &group in Group::value_variants() {
         match group {
+            _ if options.forced.is_some_and(|forced| forced != group) => {}
             _ if !options.groups.contains(&group) && !by_default(group) => {}
-            Group::Fits => fits::run(&options),
+            Group::Fits => for_each_instruction_set(group, || fits::run(&options)),
+            Group::Meshlets => for_each_instruction_set(group, || meshlets::run(&options)),
             Group::Large => large::run(),
             Group::Files => files::run(),
             Group::Clips => clips::run(&options),
@@ -92,6 +100,31 @@ fn main() -> ExitCode {
         }
     }
     ExitCode::SUCCESS
+}
+
+/// Runs `group` again for each instruction set of this machine, best last, unless one is already
+/// forced. The library reads its setting once, so each needs a process.
+fn for_each_instruction_set(group: Group, run: impl Fn()) {
+    let best = fearless_simd::Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let sets = [
+        Some("sse2"),
+        best.as_sse4_2().map(|_| "sse4.2"),
+        best.as_avx2().map(|_| "avx2"),
+        best.as_avx512().map(|_| "avx512"),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let sets = [Some(format!("{best:?}"))];
+    if let Ok(set) = std::env::var("BSPHERE_SIMD") {
+        print!("\n[{set}]");
+        return run();
+    }
+    let group = group.to_possible_value().expect("every group has a name");
+    for set in sets.into_iter().flatten() {
+        let mut again = Command::new(std::env::current_exe().expect("this program has a path"));
+        again.args(std::env::args_os().skip(1)).args(["--forced", group.get_name()]);
+        assert!(again.env("BSPHERE_SIMD", set).status().expect("this program starts").success());
+    }
 }
 
 impl Options {

@@ -206,3 +206,24 @@ pub fn scatter(count: usize, shell: bool) -> Vec<[f32; 3]> {
     };
     (0..count).map(point).collect()
 }
+
+/// The chosen models with their triangles and names, or else three generated ones.
+pub fn models(options: &crate::Options) -> Vec<(String, bsphere::Surface)> {
+    let mut load = bsphere::LoadOptions::default();
+    load.faces = true;
+    let read = |path: std::path::PathBuf| {
+        let surface =
+            bsphere::load_with(&path, &load).and_then(|it| it.surface(bsphere::Scope::Whole));
+        (path.file_stem().unwrap_or_default().display().to_string(), surface.expect("a model"))
+    };
+    let made = |seed| {
+        let mesh = Surface::new(10_000, seed);
+        let points = bsphere::Positions::from_slice(&mesh.points);
+        let surface = bsphere::Surface::new(points, &mesh.triangles().collect::<Vec<_>>());
+        (format!("surface {seed}"), surface.expect("valid"))
+    };
+    match options.model_files() {
+        Some(files) => files.into_iter().map(read).collect(),
+        None => (0..3).map(made).collect(),
+    }
+}

@@ -32,18 +32,17 @@ impl Points {
         BoundingSphere::CreateFromPoints(&mut sphere, self.directx.iter());
         Sphere::new(Vec3::new(sphere.Center.x, sphere.Center.y, sphere.Center.z), sphere.Radius)
     }
+}
 
-    pub fn meshopt(&self) -> Sphere {
-        let data = bytemuck::cast_slice(&self.plain);
-        let positions = meshopt::PositionDataAdapter {
-            data,
-            position_count: self.plain.len(),
-            position_stride: 12,
-            position_offset: 0,
-        };
-        let sphere = meshopt::compute_sphere_bounds(positions, None);
-        Sphere::new(sphere.center.into(), sphere.radius)
-    }
+pub fn meshopt(points: &[[f32; 3]]) -> Sphere {
+    let positions = meshopt::PositionDataAdapter {
+        data: bytemuck::cast_slice(points),
+        position_count: points.len(),
+        position_stride: 12,
+        position_offset: 0,
+    };
+    let sphere = meshopt::compute_sphere_bounds(positions, None);
+    Sphere::new(sphere.center.into(), sphere.radius)
 }
 
 /// D3DX's definition as a plain scalar loop.
