@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, vec2};
 
 use super::canvas::Canvas;
-use super::raster::Raster;
+use super::samples::Samples;
 
 /// A sphere in pixels, with greater depths nearer the eye.
 pub(super) struct Bubble {
@@ -16,7 +16,7 @@ pub(super) struct Bubble {
 const SAMPLES: usize = 2;
 
 /// Lays the front of the union over the picture, with a line where one sphere meets or hides another.
-pub(super) fn draw(canvas: &mut Canvas, bubbles: &[Bubble], model: &Raster) {
+pub(super) fn draw(canvas: &mut Canvas, bubbles: &[Bubble], model: &Samples) {
     let side = canvas.width * SAMPLES;
     let place = |x: usize, y: usize| (vec2(x as f32, y as f32) + 0.5) / SAMPLES as f32;
     let mut front = vec![(f32::NEG_INFINITY, usize::MAX); side * side];

@@ -18,6 +18,12 @@ pub(super) const BACKGROUND: Vec3 = colour(0x1b2029);
 /// The room around the text of a tag.
 const MARGIN: Vec2 = vec2(10.0, 4.0);
 
+/// The nearest byte. Adding 2²³ leaves it in the low bits, which is quicker than a cast.
+#[inline(always)]
+fn byte(channel: f32) -> u8 {
+    (channel.clamp(0.0, 255.0) + (1 << 23) as f32).to_bits() as u8
+}
+
 pub(super) struct Canvas {
     pub(super) width: usize,
     pub(super) height: usize,
@@ -34,7 +40,14 @@ impl Canvas {
         if x < self.width && y < self.height && alpha > 0.0 {
             let pixel = &mut self.pixels[y * self.width + x];
             let blended = Vec3::from(pixel.map(f32::from)).lerp(colour, alpha.min(1.0));
-            *pixel = blended.to_array().map(|channel| (channel + 0.5) as u8);
+            *pixel = blended.to_array().map(byte);
+        }
+    }
+
+    pub(super) fn set_row(&mut self, y: usize, [red, green, blue]: &[Vec<f32>; 3]) {
+        let row = &mut self.pixels[y * self.width..][..self.width];
+        for (pixel, ((red, green), blue)) in row.iter_mut().zip(red.iter().zip(green).zip(blue)) {
+            *pixel = [*red, *green, *blue].map(byte);
         }
     }
 
@@ -46,12 +59,25 @@ impl Canvas {
         colour: Vec3,
         alpha: impl Fn(Vec2) -> f32,
     ) {
-        let span = |middle: f32, size: usize| {
-            (middle - reach - 1.0) as usize..size.min((middle + reach + 2.0) as usize)
-        };
-        for y in span(center.y, self.height) {
-            for x in span(center.x, self.width) {
-                self.blend(x, y, colour, alpha(vec2(x as f32, y as f32) + 0.5 - center));
+        self.paint_between(center, [0.0, reach * std::f32::consts::SQRT_2], colour, alpha);
+    }
+
+    /// The same for the pixels between two distances from `center`.
+    fn paint_between(
+        &mut self,
+        center: Vec2,
+        [inner, outer]: [f32; 2],
+        colour: Vec3,
+        alpha: impl Fn(Vec2) -> f32,
+    ) {
+        let (inner, outer) = ((inner - 2.0).max(0.0), outer + 2.0);
+        for y in (center.y - outer) as usize..self.height.min((center.y + outer) as usize) {
+            let down = y as f32 + 0.5 - center.y;
+            let [near, far] = [inner, outer].map(|it| (it * it - down * down).max(0.0).sqrt());
+            let [a, b, c, d] =
+                [-far, -near, near, far].map(|it| self.width.min((center.x + it) as usize));
+            for x in (a..b).chain(c..d) {
+                self.blend(x, y, colour, alpha(vec2(x as f32 + 0.5 - center.x, down)));
             }
         }
     }
@@ -61,7 +87,7 @@ impl Canvas {
     }
 
     pub(super) fn ring(&mut self, center: Vec2, radius: f32, width: f32, colour: Vec3) {
-        self.paint(center, radius + width, colour, |offset| {
+        self.paint_between(center, [radius - width, radius + width], colour, |offset| {
             width / 2.0 + 0.5 - (offset.length() - radius).abs()
         });
     }
@@ -108,6 +134,17 @@ impl Canvas {
         for (y, row) in (y..).zip(other.pixels.chunks(other.width)) {
             self.pixels[y * self.width + x..][..other.width].copy_from_slice(row);
         }
+    }
+
+    /// A quarter of the size of a PNG, and quicker to make.
+    pub(super) fn jpeg(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, 88);
+        // Thin coloured outlines need their colour at every pixel.
+        encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::R_4_4_4);
+        let (width, height) = (self.width.try_into()?, self.height.try_into()?);
+        encoder.encode(self.pixels.as_flattened(), width, height, jpeg_encoder::ColorType::Rgb)?;
+        Ok(bytes)
     }
 
     pub(super) fn png(&self) -> Result<Vec<u8>> {

@@ -2,11 +2,13 @@
 
 mod bubbles;
 mod canvas;
+mod glass;
 mod glb;
 mod guides;
 mod page;
 mod picture;
 mod raster;
+mod samples;
 mod scanline;
 mod sheet;
 mod sphere_mesh;
@@ -39,7 +41,7 @@ pub(crate) struct Piece {
 enum Content {
     Picture(Canvas),
     Geometry(Box<Subject>),
-    /// As a PNG.
+    /// As a JPEG.
     Thumbnail(Vec<u8>),
 }
 
@@ -76,7 +78,7 @@ impl Kind {
             Self::Png => Content::Picture(sheet::tile(&subject)?),
             Self::Glb => Content::Geometry(Box::new(subject)),
             Self::Html => {
-                Content::Thumbnail(picture::draw(&subject, page::THUMBNAIL, false)?.png()?)
+                Content::Thumbnail(picture::draw(&subject, page::THUMBNAIL, false)?.jpeg()?)
             }
         };
         Ok(Some(Piece { collider, content }))
@@ -89,7 +91,7 @@ impl Kind {
             match content {
                 Content::Picture(picture) => pictures.push(picture),
                 Content::Geometry(subject) => subjects.push(&**subject),
-                Content::Thumbnail(png) => thumbnails.push((collider, &png[..])),
+                Content::Thumbnail(jpeg) => thumbnails.push((collider, &jpeg[..])),
             }
         }
         match self {

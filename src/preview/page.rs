@@ -85,11 +85,11 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
             escape(message)
         );
     }
-    for (model, png) in models {
+    for (model, jpeg) in models {
         let state = if model.warnings.is_empty() { "fine" } else { "warned" };
-        let picture = BASE64_STANDARD.encode(png);
+        let picture = BASE64_STANDARD.encode(jpeg);
         body += &format!(
-            r#"<tr data-state="{state}"><td><img alt="" tabindex="0" src="data:image/png;base64,{picture}"></td>"#
+            r#"<tr data-state="{state}"><td><img alt="" tabindex="0" src="data:image/jpeg;base64,{picture}"></td>"#
         );
         body += &(name_cell(&model.path, &details(model))
             + &number(model.vertices, &model.vertices.to_string()));

@@ -5,10 +5,10 @@ use glam::{DMat3, DVec3, Vec2, Vec3, dvec3};
 
 use super::bubbles::{self, Bubble};
 use super::canvas::{BACKGROUND, Canvas, colour};
-use super::guides;
-use super::raster::Raster;
+use super::glass::{GLASS, Glass};
 use super::subject::Subject;
 use super::tags::{self, Outline};
+use super::{guides, raster};
 use crate::shape::Sphere;
 
 /// Spheres beyond this many are left out, since nobody could tell them apart.
@@ -21,8 +21,6 @@ pub(super) const MARK: Vec3 = colour(0xff4d5e);
 pub(super) const COVER: Vec3 = colour(0x5fe0c0);
 pub(super) const SHAPE: Vec3 = colour(0xffd54a);
 const CLAY: Vec3 = colour(0xf2d9b8);
-const GLASS: Vec3 = colour(0xa9d3ff);
-const WHITE: Vec3 = colour(0xffffff);
 
 /// The colour of a model's sphere `number`.
 pub(super) fn ink(number: usize) -> Vec3 {
@@ -84,33 +82,18 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
     in_view.extend(segments.as_flattened().iter().map(|end| Sphere::new(*end, thickness)));
     let camera = Camera::new(&in_view, pixels, subject.is_left_handed);
     let points = subject.vertices.positions();
-    let raster =
-        Raster::draw(pixels, &subject.faces, |vertex| camera.place(points.at(vertex as usize)))?;
+    let placed = points.iter().map(|point| camera.place(point));
+    let raster = raster::draw(pixels, &subject.faces, placed)?;
     let (center, radius) = camera.circle(spheres[0]);
     let weight = (pixels as f32 / 420.0).max(1.0);
 
     let mut canvas = Canvas::new(pixels, pixels);
-    // What the glass shows where the sphere's normal is `normal`.
-    let glaze = |canvas: &mut Canvas, colour: Vec3, alpha: &dyn Fn(Vec3) -> f32| {
-        // With a cover, the one sphere is only an outline to compare it with.
-        if !cover.is_empty() {
-            return;
-        }
-        canvas.paint(center, radius, colour, |offset| {
-            let flat = offset / radius;
-            let normal = flat.extend((1.0 - flat.length_squared()).max(0.0).sqrt());
-            alpha(normal) * (radius + 0.5 - offset.length()).clamp(0.0, 1.0)
-        });
-    };
-    glaze(&mut canvas, GLASS, &|normal| 0.09 + 0.05 * normal.y);
-    for (x, y) in (0..pixels).flat_map(|y| (0..pixels).map(move |x| (x, y))) {
-        if let Some((coverage, brightness)) = raster.pixel(x, y) {
-            canvas.blend(x, y, CLAY * brightness, coverage);
-        }
-    }
-    glaze(&mut canvas, GLASS, &|normal| 0.03 + 0.38 * (1.0 - normal.z).powi(3));
-    glaze(&mut canvas, WHITE, &|normal| {
-        0.22 * normal.dot(Vec3::new(-0.5, -0.62, 0.6)).max(0.0).powi(60)
+    // With a cover, the one sphere is only an outline to compare it with.
+    let glass = cover.is_empty().then_some(Glass { center, radius });
+    glass.inspect(|glass| glass.draw_empty(&mut canvas));
+    raster.resolve(|x, y, coverage, brightness| {
+        let clay = CLAY * brightness;
+        canvas.blend(x, y, glass.map_or(clay, |glass| glass.over(clay, x, y)), coverage);
     });
 
     if !cover.is_empty() {

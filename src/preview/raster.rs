@@ -1,16 +1,12 @@
-//! Draws triangles, lines and points into a depth buffer with several samples to a pixel.
-
-use std::ops::Range;
+//! Draws triangles, lines and points into a depth buffer.
 
 use anyhow::Result;
-use glam::{Vec2, Vec3, vec2, vec3};
+use glam::{Vec2, Vec3, vec3};
 
-use super::scanline::{Occluders, Plane, TILE, Triangle};
+use super::samples::{SAMPLES, Samples, Shade};
+use super::scanline::{Occluders, TILE, Triangle};
 use crate::load::limits::check_drawing;
 use crate::surface::Faces;
-
-/// Samples along each side of a pixel.
-const SAMPLES: usize = 3;
 
 /// The brightness of lines and points, which have no normal.
 const UNLIT: f32 = 0.95;
@@ -29,12 +25,9 @@ const SMALL: f32 = 36.0;
 const LONE_COST: usize = 4;
 const ROW_COST: usize = 32;
 
-pub(super) struct Raster {
-    /// In samples.
+struct Raster {
     side: usize,
-    /// For each sample. Greater is nearer the eye.
-    depths: Vec<f32>,
-    brightnesses: Vec<f32>,
+    samples: Samples,
 }
 
 /// The size of the box around a triangle.
@@ -51,90 +44,72 @@ fn sliver_edge([a, b, c]: [Vec3; 3]) -> Option<[Vec3; 2]> {
     (length > SLIVER.max((q - p).perp_dot(r - p).abs())).then_some(edge)
 }
 
-fn shade([a, b, c]: [Vec3; 3]) -> f32 {
+fn shade([a, b, c]: [Vec3; 3]) -> Shade {
     let normal = (b - a).cross(c - a);
     // Both sides are drawn, since files disagree on winding.
     let facing = (normal * normal.z.signum()).normalize_or(Vec3::Z);
     let key = facing.dot(vec3(-0.48, -0.62, 0.62)).max(0.0);
     let fill = facing.dot(vec3(0.8, 0.1, 0.59)).max(0.0);
-    0.30 - 0.08 * facing.y + 0.60 * key + 0.16 * fill
+    (0.30 - 0.08 * facing.y + 0.60 * key + 0.16 * fill).into()
+}
+
+/// A square of `pixels`, on which each vertex is `placed` at an x, y and depth, all in pixels.
+/// Fails if that is over the limit on drawing.
+pub(super) fn draw(
+    pixels: usize,
+    faces: &Faces,
+    placed: impl Iterator<Item = Vec3>,
+) -> Result<Samples> {
+    let side = pixels * SAMPLES;
+    let mut raster = Raster { side, samples: Samples::new(pixels) };
+    let placed: Vec<Vec3> = placed.map(|vertex| vertex * SAMPLES as f32).collect();
+    let place = |vertex: u32| placed[vertex as usize];
+    // Strips are joined by triangles that name a vertex twice, and those are not meant to show.
+    let triangles = (faces.triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a))
+        .map(|triangle| triangle.map(place))
+        .enumerate();
+    let lines = faces.lines.iter().map(|line| line.map(place));
+    // The fewer the points, the larger they must be to be seen.
+    let radius = (side as f32 / 30.0 / (faces.points.len() as f32).sqrt().sqrt())
+        .clamp(1.5, 2.5 * SAMPLES as f32);
+
+    // All but the filling of spans is known beforehand, so most of what is refused is refused at once.
+    let dot_cost = |radius: f32| LONE_COST * (2.0 * radius).powi(2) as usize;
+    let mut work = faces.points.len() * dot_cost(radius)
+        + lines.clone().map(|line| raster.steps(line)).sum::<usize>() * dot_cost(LINE);
+    let mut may_occlude = false;
+    for (_, corners) in triangles.clone() {
+        let size = extent(corners);
+        if size.length_squared() > SLIVER * SLIVER {
+            let steps = sliver_edge(corners).map_or(0, |edge| raster.steps(edge));
+            work += side.min(size.y as usize) * ROW_COST + steps * 2 * dot_cost(1.0);
+            may_occlude |= size.min_element() >= TILE as f32;
+        }
+    }
+    check_drawing(work, faces.len())?;
+
+    let mut occluders = Occluders::new(side);
+    for (number, corners) in triangles.clone().take_while(|_| may_occlude) {
+        if extent(corners).min_element() >= TILE as f32
+            && let Some(triangle) = Triangle::new(corners, side)
+        {
+            occluders.add(number, &triangle);
+        }
+    }
+    for (number, corners) in triangles {
+        work += raster.triangle(number, corners, &occluders);
+        check_drawing(work, faces.len())?;
+    }
+    for line in lines {
+        raster.along(line, |raster, at| raster.dot(at, LINE));
+    }
+    for point in &faces.points {
+        raster.dot(place(*point), radius);
+    }
+    Ok(raster.samples)
 }
 
 impl Raster {
-    /// A square of `pixels`, on which `place` gives a vertex's x, y and depth, all in pixels.
-    /// Fails if that is over the limit on drawing.
-    pub(super) fn draw(pixels: usize, faces: &Faces, place: impl Fn(u32) -> Vec3) -> Result<Self> {
-        let side = pixels * SAMPLES;
-        let (depths, brightnesses) = (vec![f32::NEG_INFINITY; side * side], vec![0.0; side * side]);
-        let mut raster = Self { side, depths, brightnesses };
-        let place = |vertex: u32| place(vertex) * SAMPLES as f32;
-        // Strips are joined by triangles that name a vertex twice, and those are not meant to show.
-        let triangles = (faces.triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a))
-            .map(|triangle| triangle.map(place))
-            .enumerate();
-        let lines = faces.lines.iter().map(|line| line.map(place));
-        // The fewer the points, the larger they must be to be seen.
-        let radius = (side as f32 / 30.0 / (faces.points.len() as f32).sqrt().sqrt())
-            .clamp(1.5, 2.5 * SAMPLES as f32);
-
-        // All but the filling of spans is known beforehand, so most of what is refused is refused at once.
-        let dot_cost = |radius: f32| LONE_COST * (2.0 * radius).powi(2) as usize;
-        let mut work = faces.points.len() * dot_cost(radius)
-            + lines.clone().map(|line| raster.steps(line)).sum::<usize>() * dot_cost(LINE);
-        let mut may_occlude = false;
-        for (_, corners) in triangles.clone() {
-            let size = extent(corners);
-            if size.length() > SLIVER {
-                let steps = sliver_edge(corners).map_or(0, |edge| raster.steps(edge));
-                work += side.min(size.y as usize) * ROW_COST + steps * 2 * dot_cost(1.0);
-                may_occlude |= size.min_element() >= TILE as f32;
-            }
-        }
-        check_drawing(work, faces.len())?;
-
-        let mut occluders = Occluders::new(side);
-        for (number, corners) in triangles.clone().take_while(|_| may_occlude) {
-            if extent(corners).min_element() >= TILE as f32
-                && let Some(triangle) = Triangle::new(corners, side)
-            {
-                occluders.add(number, &triangle);
-            }
-        }
-        for (number, corners) in triangles {
-            work += raster.triangle(number, corners, &occluders);
-            check_drawing(work, faces.len())?;
-        }
-        for line in lines {
-            raster.along(line, |raster, at| raster.dot(at, LINE));
-        }
-        for point in &faces.points {
-            raster.dot(place(*point), radius);
-        }
-        Ok(raster)
-    }
-
-    /// Draws the samples from `low` to `high` to which `depth` gives one.
-    fn fill(
-        &mut self,
-        low: Vec2,
-        high: Vec2,
-        brightness: f32,
-        depth: impl Fn(Vec2) -> Option<f32>,
-    ) {
-        let span = |low: f32, high: f32| (low + 0.5) as usize..self.side.min((high + 0.5) as usize);
-        let columns = span(low.x, high.x);
-        for y in span(low.y, high.y) {
-            for x in columns.clone() {
-                let index = y * self.side + x;
-                if let Some(depth) = depth(vec2(x as f32, y as f32) + 0.5)
-                    .filter(|depth| *depth > self.depths[index])
-                {
-                    (self.depths[index], self.brightnesses[index]) = (depth, brightness);
-                }
-            }
-        }
-    }
-
     fn steps(&self, [from, to]: [Vec3; 2]) -> usize {
         (from.truncate().distance(to.truncate()) as usize).clamp(1, 2 * self.side)
     }
@@ -148,24 +123,30 @@ impl Raster {
     fn dot(&mut self, center: Vec3, radius: f32) {
         let middle = center.truncate();
         let brightness = UNLIT + 0.6 * center.z / self.side as f32;
-        self.fill(middle - radius, middle + radius, brightness, |at| {
-            (at.distance_squared(middle) <= radius * radius).then_some(center.z + radius)
-        });
+        self.samples.fill(
+            [middle - radius, middle + radius],
+            || brightness.into(),
+            |at| (at.distance_squared(middle) <= radius * radius).then_some(center.z + radius),
+        );
     }
 
     /// Gives the number of samples that were filled by spans.
     fn triangle(&mut self, number: usize, corners: [Vec3; 3], occluders: &Occluders) -> usize {
-        let brightness = shade(corners);
-        if let Some(edge) = sliver_edge(corners) {
+        let size = extent(corners);
+        if size.length_squared() > SLIVER * SLIVER
+            && let Some(edge) = sliver_edge(corners)
+        {
+            let shade = shade(corners);
             self.along(edge, |raster, at| {
                 let middle = at.truncate();
-                raster.fill(middle - 1.0, middle + 1.0, brightness, |_| Some(at.z - 1.0));
+                raster.samples.fill([middle - 1.0, middle + 1.0], || shade, |_| Some(at.z - 1.0));
             });
         }
-        if extent(corners).element_product() <= SMALL {
-            self.small_triangle(corners, brightness);
+        if size.element_product() <= SMALL {
+            self.small_triangle(corners);
             return 0;
         }
+        let shade = shade(corners);
         let Some(triangle) = Triangle::new(corners, self.side) else { return 0 };
         let (mut filled, mut spans) = (0, [const { 0..0 }; TILE]);
         for (band, rows) in triangle.bands() {
@@ -184,7 +165,9 @@ impl Raster {
                     let shown = span.start.max(first * TILE)..span.end.min(end * TILE);
                     if !shown.is_empty() {
                         filled += shown.len();
-                        self.span(row, shown, &triangle.plane, brightness);
+                        let plane = &triangle.plane;
+                        let depth = [plane.depth(shown.start, row), plane.slope.x];
+                        self.samples.span(row, shown, depth.map(|it| it as f32), shade);
                     }
                 }
             }
@@ -192,69 +175,17 @@ impl Raster {
         filled
     }
 
-    fn span(&mut self, row: usize, columns: Range<usize>, plane: &Plane, brightness: f32) {
-        let (first, step) = (plane.depth(columns.start, row) as f32, plane.slope.x as f32);
-        let range = row * self.side + columns.start..row * self.side + columns.end;
-        let (depths, brightnesses) =
-            (&mut self.depths[range.clone()], &mut self.brightnesses[range]);
-        for (offset, (old, lit)) in depths.iter_mut().zip(brightnesses).enumerate() {
-            let depth = first + step * offset as i32 as f32;
-            // Masks, since the compiler does not vectorise a store that depends on a test.
-            let mask = u32::from(depth > *old).wrapping_neg();
-            *lit = f32::from_bits(brightness.to_bits() & mask | lit.to_bits() & !mask);
-            *old = if depth > *old { depth } else { *old };
+    fn small_triangle(&mut self, corners @ [a, b, c]: [Vec3; 3]) {
+        let [p, q, r] = corners.map(Vec3::truncate);
+        let scale = 1.0 / (q - p).perp_dot(r - p);
+        let depth = |at: Vec2| {
+            let (p, q, r) = (p - at, q - at, r - at);
+            let weights = vec3(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q)) * scale;
+            (weights.min_element() >= 0.0)
+                .then_some(a.z + weights.y * (b.z - a.z) + weights.z * (c.z - a.z))
+        };
+        if scale.is_finite() {
+            self.samples.fill([p.min(q).min(r), p.max(q).max(r)], || shade(corners), depth);
         }
-    }
-
-    fn small_triangle(&mut self, [a, b, c]: [Vec3; 3], brightness: f32) {
-        let [p, q, r] = [a, b, c].map(Vec3::truncate);
-        self.fill(p.min(q).min(r), p.max(q).max(r), brightness, |at| {
-            let weights = vec3(
-                (q - at).perp_dot(r - at),
-                (r - at).perp_dot(p - at),
-                (p - at).perp_dot(q - at),
-            );
-            let weights = weights / weights.element_sum();
-            weights.cmpge(Vec3::ZERO).all().then(|| weights.dot(vec3(a.z, b.z, c.z)))
-        });
-    }
-
-    /// The depth at a point, in pixels.
-    pub(super) fn depth(&self, at: Vec2) -> f32 {
-        let [x, y] = (at * SAMPLES as f32).to_array().map(|at| (at as usize).min(self.side - 1));
-        self.depths[y * self.side + x] / SAMPLES as f32
-    }
-
-    /// The share of a pixel that is covered, and the brightness of what covers it.
-    pub(super) fn pixel(&self, x: usize, y: usize) -> Option<(f32, f32)> {
-        let (mut count, mut sum) = (0.0, 0.0);
-        for start in (0..SAMPLES).map(|row| (y * SAMPLES + row) * self.side + x * SAMPLES) {
-            for index in (start..start + SAMPLES).filter(|index| self.depths[*index].is_finite()) {
-                (count, sum) = (count + 1.0, sum + self.brightnesses[index]);
-            }
-        }
-        (count > 0.0).then(|| {
-            (
-                count / (SAMPLES * SAMPLES) as f32,
-                sum / count * self.openness(vec2(x as f32, y as f32) + 0.5),
-            )
-        })
-    }
-
-    /// Under 1 in creases and behind nearer parts, which flat shading alone does not set apart.
-    fn openness(&self, at: Vec2) -> f32 {
-        let here = self.depth(at);
-        let unit = (self.side / SAMPLES) as f32 / 400.0;
-        let mut shadow = 0.0;
-        for distance in [1.0, 2.0, 3.5, 5.5].map(|distance| distance * unit) {
-            for direction in [Vec2::X, Vec2::Y, vec2(0.7, 0.7), vec2(0.7, -0.7)] {
-                // Opposite neighbours cancel on a plane, however steep.
-                let around =
-                    self.depth(at + direction * distance) + self.depth(at - direction * distance);
-                let hollow = (around / 2.0 - here) / distance;
-                shadow += if hollow.is_finite() { (hollow - 0.4).clamp(0.0, 1.0) } else { 0.0 };
-            }
-        }
-        1.0 - 0.4 * shadow / 16.0
     }
 }

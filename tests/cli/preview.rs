@@ -134,7 +134,7 @@ fn the_page_lists_failures_and_loads_nothing() {
             page.contains("the vertex has no y")
                 && page.contains("would fit if these are centimetres")
         );
-        assert_eq!(page.matches("src=").count(), page.matches("src=\"data:image/png").count());
+        assert_eq!(page.matches("src=").count(), page.matches("src=\"data:image/jpeg").count());
         assert!(page.matches("<img").count() >= 5 && !page.contains("href="));
         let rows = page.split("<tr").skip(1);
         let cells: Vec<_> =

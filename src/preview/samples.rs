@@ -1,0 +1,161 @@
+//! A depth buffer with several samples to a pixel, and the pixels that they come to.
+
+use std::ops::Range;
+
+use glam::{Vec2, vec2};
+
+/// Samples along each side of a pixel.
+pub(super) const SAMPLES: usize = 3;
+
+/// A brightness of 1, in the low byte of a sample.
+const FULL: f32 = 200.0;
+
+/// From here to twice as much, the 23 low bits of an `f32` count in ones.
+const WHOLE: f32 = (1 << 23) as f32;
+
+/// The steps of depth on either side of the middle of the scene.
+const HALF: i32 = 1 << 22;
+
+/// A brightness, as a sample holds it.
+#[derive(Clone, Copy)]
+pub(super) struct Shade(i32);
+
+impl From<f32> for Shade {
+    fn from(brightness: f32) -> Self {
+        Self(((brightness * FULL + 0.5) as u8).into())
+    }
+}
+
+pub(super) struct Samples {
+    pub(super) side: usize,
+    /// The depth above the brightness, so that the greater of two is the nearer. 0 where nothing is.
+    samples: Vec<i32>,
+    /// The steps of depth in the width of a sample.
+    steps: f32,
+    /// For each row of pixels, the columns of samples that may have been drawn.
+    drawn: Vec<Range<usize>>,
+}
+
+#[inline(always)]
+fn pack(steps: f32, shade: Shade) -> i32 {
+    let whole = (steps + 1.5 * WHOLE).clamp(WHOLE + 1.0, 2.0 * WHOLE - 1.0);
+    (whole.to_bits() << 8) as i32 | shade.0
+}
+
+impl Samples {
+    pub(super) fn new(pixels: usize) -> Self {
+        let side = pixels * SAMPLES;
+        let drawn = vec![Range { start: side, end: 0 }; pixels];
+        Self { side, samples: vec![0; side * side], steps: HALF as f32 / (2 * side) as f32, drawn }
+    }
+
+    #[inline(always)]
+    fn row(&mut self, y: usize, columns: Range<usize>) -> &mut [i32] {
+        let drawn = &mut self.drawn[y / SAMPLES];
+        *drawn = drawn.start.min(columns.start)..drawn.end.max(columns.end);
+        &mut self.samples[y * self.side..][columns]
+    }
+
+    /// Draws the samples from `low` to `high` to which `depth` gives one.
+    #[inline(always)]
+    pub(super) fn fill(
+        &mut self,
+        [low, high]: [Vec2; 2],
+        shade: impl FnOnce() -> Shade,
+        depth: impl Fn(Vec2) -> Option<f32>,
+    ) {
+        let index = |at: f32| ((at + 0.5) as i32).clamp(0, self.side as i32) as usize;
+        let (columns, rows) = (index(low.x)..index(high.x), index(low.y)..index(high.y));
+        if columns.is_empty() || rows.is_empty() {
+            return;
+        }
+        let (shade, steps) = (shade(), self.steps);
+        for y in rows {
+            for (sample, x) in self.row(y, columns.clone()).iter_mut().zip(columns.start as i32..) {
+                let depth = depth(vec2(x as f32, y as i32 as f32) + 0.5);
+                *sample = depth.map_or(0, |depth| pack(depth * steps, shade)).max(*sample);
+            }
+        }
+    }
+
+    /// Draws some of a row, from a `depth` that changes by `slope` for each sample.
+    pub(super) fn span(
+        &mut self,
+        y: usize,
+        columns: Range<usize>,
+        [depth, slope]: [f32; 2],
+        shade: Shade,
+    ) {
+        let (first, step) = (depth * self.steps, slope * self.steps);
+        for (offset, sample) in self.row(y, columns).iter_mut().enumerate() {
+            *sample = pack(first + step * offset as i32 as f32, shade).max(*sample);
+        }
+    }
+
+    /// The depth at a point, in pixels.
+    pub(super) fn depth(&self, at: Vec2) -> f32 {
+        let [x, y] = (at * SAMPLES as f32).to_array().map(|at| (at as usize).min(self.side - 1));
+        match self.samples[y * self.side + x] {
+            0 => f32::NEG_INFINITY,
+            sample => ((sample >> 8) - HALF) as f32 / self.steps / SAMPLES as f32,
+        }
+    }
+
+    /// Calls `pixel` for each that is covered, with its x, y, share covered and brightness.
+    pub(super) fn resolve(&self, mut pixel: impl FnMut(usize, usize, f32, f32)) {
+        let probes = self.probes();
+        let reach = probes.iter().map(|probe| probe.offset.abs()).max().unwrap_or(0);
+        for (y, drawn) in self.drawn.iter().enumerate() {
+            let rows: [&[[i32; SAMPLES]]; SAMPLES] = std::array::from_fn(|row| {
+                self.samples[(y * SAMPLES + row) * self.side..][..self.side].as_chunks().0
+            });
+            for x in drawn.start / SAMPLES..drawn.end.div_ceil(SAMPLES) {
+                let all = rows.map(|row| row[x]);
+                let count = all.as_flattened().iter().filter(|sample| **sample != 0).count() as f32;
+                if count > 0.0 {
+                    let sum: i32 = all.as_flattened().iter().map(|sample| sample & 0xff).sum();
+                    let middle = (y * self.side + x) * SAMPLES + (self.side + 1) * (SAMPLES / 2);
+                    let openness = self.openness(middle, &probes, reach as usize);
+                    let coverage = count / (SAMPLES * SAMPLES) as f32;
+                    pixel(x, y, coverage, sum as f32 / (count * FULL) * openness);
+                }
+            }
+        }
+    }
+
+    fn probes(&self) -> [Probe; 16] {
+        std::array::from_fn(|nth| {
+            let distance = [1.0, 2.0, 3.5, 5.5][nth / 4] * self.side as f32 / 400.0;
+            let direction = [Vec2::X, Vec2::Y, vec2(0.7, 0.7), vec2(0.7, -0.7)][nth % 4];
+            let to = (direction * distance).round().as_ivec2();
+            let offset = to.y as isize * self.side as isize + to.x as isize;
+            Probe { offset, scale: 0.5 / (distance * self.steps) }
+        })
+    }
+
+    /// Under 1 in creases and behind nearer parts, which flat shading alone does not set apart.
+    fn openness(&self, middle: usize, probes: &[Probe; 16], reach: usize) -> f32 {
+        // A model keeps clear of the edges, so an offset that wraps to another row finds nothing.
+        let Some(near) = self.samples.get(middle.wrapping_sub(reach)..=middle + reach) else {
+            return 1.0;
+        };
+        let at = |offset: isize| near[reach.wrapping_add_signed(offset)] >> 8;
+        let (here, mut shadow) = (at(0), 0.0);
+        if here == 0 {
+            return 1.0;
+        }
+        for Probe { offset, scale } in probes {
+            // Opposite neighbours cancel on a plane, however steep. An empty one is far behind.
+            let hollow = (at(*offset) + at(-offset) - 2 * here) as f32 * scale;
+            shadow += (hollow - 0.4).clamp(0.0, 1.0);
+        }
+        1.0 - 0.4 * shadow / 16.0
+    }
+}
+
+/// A pair of opposite neighbours.
+struct Probe {
+    offset: isize,
+    /// From the sum of their steps above the middle to a slope.
+    scale: f32,
+}
