@@ -85,6 +85,12 @@ int32_t bsphere_d3dx_compute_bounding_sphere(const void *first_position, uint32_
 int32_t bsphere_d3dx_compute_bounding_box(const void *first_position, uint32_t count, uint32_t stride,
                                           void *min_corner, void *max_corner);
 
+/* The same two as DirectX 8 has them, with an FVF in place of the stride. One with no position fails. */
+int32_t bsphere_d3dx8_compute_bounding_sphere(const void *first_position, uint32_t count, uint32_t fvf,
+                                              void *center, float *radius);
+int32_t bsphere_d3dx8_compute_bounding_box(const void *first_position, uint32_t count, uint32_t fvf,
+                                           void *min_corner, void *max_corner);
+
 /* Validates nothing. */
 uint32_t bsphere_d3dx_get_fvf_vertex_size(uint32_t fvf);
 
@@ -100,11 +106,77 @@ int bsphere_d3dx_box_bound_probe(const void *min_corner, const void *max_corner,
 
 #endif
 
-/* Define this to call the twins by D3DX's names. Include D3DX's own headers first, or not at all. */
+/* Define this to call the twins by D3DX's names. Include DirectX's own headers first, or not at all.
+ * They say whether the third argument is a stride or DirectX 8's FVF. Without them it is a stride,
+ * unless you define BSPHERE_D3DX8. */
 #if defined(BSPHERE_D3DX_NAMES) && !defined(D3DXComputeBoundingSphere)
-#define D3DXComputeBoundingSphere bsphere_d3dx_compute_bounding_sphere
-#define D3DXComputeBoundingBox bsphere_d3dx_compute_bounding_box
+
+#if defined(BSPHERE_D3DX8) || (defined(DIRECT3D_VERSION) && DIRECT3D_VERSION >= 0x0800 && DIRECT3D_VERSION < 0x0900)
+#define BSPHERE_TWIN_SPHERE bsphere_d3dx8_compute_bounding_sphere
+#define BSPHERE_TWIN_BOX bsphere_d3dx8_compute_bounding_box
+#else
+#define BSPHERE_TWIN_SPHERE bsphere_d3dx_compute_bounding_sphere
+#define BSPHERE_TWIN_BOX bsphere_d3dx_compute_bounding_box
+#ifndef DIRECT3D_VERSION
+extern int D3DLIGHT8; /* If this clashes, include DirectX 8's headers before bsphere.h. */
+#endif
+#endif
+
+#ifndef _WIN32
+#define D3DXComputeBoundingSphere BSPHERE_TWIN_SPHERE
+#define D3DXComputeBoundingBox BSPHERE_TWIN_BOX
 #define D3DXGetFVFVertexSize bsphere_d3dx_get_fvf_vertex_size
 #define D3DXSphereBoundProbe bsphere_d3dx_sphere_bound_probe
 #define D3DXBoxBoundProbe bsphere_d3dx_box_bound_probe
+#else
+
+/* A name that is not called is a WINAPI function with D3DX's types, so that it fits a pointer. */
+#if defined(__D3DX9MATH_H__) || defined(__D3DX8MATH_H__)
+#define BSPHERE_VECTOR D3DXVECTOR3
+#define BSPHERE_WINAPI(result) static __inline result __stdcall
+#elif defined(__cplusplus)
+#define BSPHERE_WINAPI(result) template <class BSPHERE_VECTOR> result __stdcall
+#else
+#define BSPHERE_VECTOR void
+#define BSPHERE_WINAPI(result) static __inline result __stdcall
+#endif
+
+#ifdef __cplusplus
+extern "C++" {
+#endif
+BSPHERE_WINAPI(long) bsphere_winapi_sphere(const BSPHERE_VECTOR *first, unsigned long count, unsigned long layout,
+                                           BSPHERE_VECTOR *center, float *radius) {
+    return BSPHERE_TWIN_SPHERE(first, count, layout, center, radius);
+}
+BSPHERE_WINAPI(long) bsphere_winapi_box(const BSPHERE_VECTOR *first, unsigned long count, unsigned long layout,
+                                        BSPHERE_VECTOR *low, BSPHERE_VECTOR *high) {
+    return BSPHERE_TWIN_BOX(first, count, layout, low, high);
+}
+static __inline unsigned int __stdcall bsphere_winapi_size(unsigned long fvf) {
+    return bsphere_d3dx_get_fvf_vertex_size(fvf);
+}
+BSPHERE_WINAPI(int) bsphere_winapi_sphere_probe(const BSPHERE_VECTOR *center, float radius,
+                                                const BSPHERE_VECTOR *from, const BSPHERE_VECTOR *along) {
+    return bsphere_d3dx_sphere_bound_probe(center, radius, from, along);
+}
+BSPHERE_WINAPI(int) bsphere_winapi_box_probe(const BSPHERE_VECTOR *low, const BSPHERE_VECTOR *high,
+                                             const BSPHERE_VECTOR *from, const BSPHERE_VECTOR *along) {
+    return bsphere_d3dx_box_bound_probe(low, high, from, along);
+}
+#ifdef __cplusplus
+}
+#endif
+
+/* A call goes straight to the twin, which takes any vector type. */
+#define bsphere_winapi_sphere(...) BSPHERE_TWIN_SPHERE(__VA_ARGS__)
+#define bsphere_winapi_box(...) BSPHERE_TWIN_BOX(__VA_ARGS__)
+#define bsphere_winapi_sphere_probe(...) bsphere_d3dx_sphere_bound_probe(__VA_ARGS__)
+#define bsphere_winapi_box_probe(...) bsphere_d3dx_box_bound_probe(__VA_ARGS__)
+
+#define D3DXComputeBoundingSphere bsphere_winapi_sphere
+#define D3DXComputeBoundingBox bsphere_winapi_box
+#define D3DXGetFVFVertexSize bsphere_winapi_size
+#define D3DXSphereBoundProbe bsphere_winapi_sphere_probe
+#define D3DXBoxBoundProbe bsphere_winapi_box_probe
+#endif
 #endif

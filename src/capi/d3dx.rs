@@ -71,6 +71,37 @@ unsafe extern "C" fn bsphere_d3dx_compute_bounding_box(
     D3D_OK
 }
 
+/// DirectX 8 gives an FVF in place of the stride.
+fn stride_of(fvf: u32) -> Option<u32> {
+    (Fvf(fvf).position_size() > 0).then(|| bsphere_d3dx_get_fvf_vertex_size(fvf))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn bsphere_d3dx8_compute_bounding_sphere(
+    first: *const c_void,
+    count: u32,
+    fvf: u32,
+    center: *mut c_void,
+    radius: *mut c_void,
+) -> i32 {
+    let Some(stride) = stride_of(fvf) else { return D3DERR_INVALIDCALL };
+    // SAFETY: the header asks the same of both.
+    unsafe { bsphere_d3dx_compute_bounding_sphere(first, count, stride, center, radius) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn bsphere_d3dx8_compute_bounding_box(
+    first: *const c_void,
+    count: u32,
+    fvf: u32,
+    min: *mut c_void,
+    max: *mut c_void,
+) -> i32 {
+    let Some(stride) = stride_of(fvf) else { return D3DERR_INVALIDCALL };
+    // SAFETY: the header asks the same of both.
+    unsafe { bsphere_d3dx_compute_bounding_box(first, count, stride, min, max) }
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn bsphere_d3dx_get_fvf_vertex_size(fvf: u32) -> u32 {
     Fvf(fvf).vertex_size() as u32

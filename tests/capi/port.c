@@ -40,6 +40,9 @@ int main(void) {
     CHECK(D3DXBoxBoundProbe(&low, &high, &eye, &ahead) && !D3DXBoxBoundProbe(&low, &high, &eye, &up));
     CHECK(!D3DXBoxBoundProbe(NULL, &high, &eye, &ahead));
 
+    CHECK(!FAILED(bsphere_d3dx8_compute_bounding_sphere(first, 4, 0x112, &center, &radius)) && radius == 3);
+    CHECK(FAILED(bsphere_d3dx8_compute_bounding_box(first, 4, sizeof(Vertex), &low, &high)));
+
     for (method = BSPHERE_EXACT; method <= BSPHERE_D3DX; method++) {
         CHECK(bsphere_fit(method, vertices, 4, sizeof(Vertex), &sphere) == BSPHERE_OK);
         CHECK(sphere.radius >= radii[method] && sphere.radius < radii[method] + 1e-5f);
