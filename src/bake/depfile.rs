@@ -54,7 +54,7 @@ pub(super) fn write(
     let bytes = aliased.and_then(|()| depfile::render(&rules));
     let bytes = bytes.with_context(|| format!("cannot write {}", path.display()))?;
     let store = Store { mode: Mode::Update, ..store };
-    store.put(path, Kind::Depfile, existing(path).as_ref(), &bytes).map(drop)
+    store.put(path, Kind::Depfile, existing(path), &bytes).map(drop)
 }
 
 /// `path` from the root. The working folder has no links in it, so a leading `..` can be worked out.

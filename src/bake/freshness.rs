@@ -75,7 +75,8 @@ fn hash_at(
     let methods: Vec<&str> = methods.iter().map(|method| method.name()).collect();
     let raw = raw.map(|raw| (raw.offset, raw.stride, raw.count));
     let options = (methods, conversion, scene, parts, clips, raw);
-    let results = Collider { path: String::new(), source_hash: None, ..collider.clone() };
+    let results =
+        Collider { path: String::new(), from_base: false, source_hash: None, ..collider.clone() };
     let mut text = Vec::with_capacity(1024);
     serde_json::to_writer(&mut text, &(version, contents, options, results))?;
     // These count only when set, so that records from releases without them stay current.

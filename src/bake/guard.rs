@@ -11,7 +11,7 @@ use super::atomic;
 use super::store::existing;
 use crate::inputs::CONFIG_NAME;
 use crate::inputs::input::Input;
-use crate::inputs::paths::{Folders, as_compared, fold, from_bytes};
+use crate::inputs::paths::{Folders, as_compared, fold, folder_of, from_bytes};
 use crate::load::{Blob, Files, Format, contain_panic, unread_extension};
 use crate::record::Record;
 use crate::write::output::Output;
@@ -28,12 +28,13 @@ pub(crate) enum Kind {
 
 impl Kind {
     /// Whether `old` is plainly an earlier file of this kind. Pictures do not show who made them.
-    fn wrote(self, old: &Blob, path: &Path) -> bool {
+    fn wrote(self, old: &Blob, path: &Path, base: Option<&Path>) -> bool {
         let head = || old.peek(0, 1 << 16).unwrap_or_default();
         match self {
             Self::Output(output) => output.stored(old).is_some_and(|stored| {
                 // A copy that was moved over its source is now the only one.
-                let source = path.with_file_name("").join(stored.path);
+                let source =
+                    base.filter(|_| stored.from_base).unwrap_or(folder_of(path)).join(stored.path);
                 source.canonicalize().ok() != path.canonicalize().ok()
             }),
             Self::Manifest => {
@@ -50,6 +51,7 @@ impl Kind {
 pub(crate) struct Guard<'a> {
     inputs: Vec<&'a Input>,
     list_file: Option<&'a PathBuf>,
+    base: Option<&'a Path>,
     /// The inputs, their settings and the list, under each of their [`identities`].
     sources: OnceLock<HashMap<PathBuf, PathBuf>>,
     /// The files that the inputs name, by [`identities`] in lower case, each with such an input.
@@ -62,7 +64,12 @@ impl<'a> Guard<'a> {
         list_file: Option<&'a PathBuf>,
     ) -> Self {
         let (sources, references) = Default::default();
-        Self { inputs: inputs.collect(), list_file, sources, references }
+        Self { inputs: inputs.collect(), list_file, base: None, sources, references }
+    }
+
+    /// For outputs whose stored paths start from `base`.
+    pub(super) fn with_base(self, base: Option<&'a Path>) -> Self {
+        Self { base, ..self }
     }
 
     /// Fails if one of `outputs` is an input. This opens no file, so it can precede every write.
@@ -110,7 +117,7 @@ impl<'a> Guard<'a> {
         let old = existing(path);
         // A device or a pipe would be lost, and so would a file that cannot be looked into.
         ensure!(old.is_some() || !path.exists(), "{name} is no readable file, and is left alone");
-        if old.as_ref().is_some_and(|old| kind.wrote(old, path)) {
+        if old.as_ref().is_some_and(|old| kind.wrote(old, path, self.base)) {
             return Ok(());
         }
         let mut folded = identities.iter().map(|identity| fold(&identity.to_string_lossy()));

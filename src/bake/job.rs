@@ -44,7 +44,7 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
         "only glTF files get a copy, so nothing is written for it; see --emit collider",
     ));
     let mut rendered = Vec::new();
-    for ((output, path), (stored, old)) in task.outputs.iter().zip(&olds) {
+    for ((output, path), (stored, old)) in task.outputs.iter().zip(olds) {
         let own_space = output.is_copy().then(|| in_own_space(settings)).flatten();
         let own = own_space.map(|settings| job.collider(&settings, stored.as_ref())).transpose()?;
         let collider = own.as_ref().unwrap_or(&model);
@@ -79,7 +79,7 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
     }
     let mut changes = Vec::new();
     for (path, kind, old, bytes, (before, after)) in rendered {
-        let change = store.put(path, kind, old.as_ref(), &bytes)?;
+        let change = store.put(path, kind, old, &bytes)?;
         changes.extend(change.map(|change| Change { before, after, ..change }));
     }
     model.path = path_text(&task.input.path);
@@ -106,11 +106,11 @@ struct Job<'a> {
 impl Job<'_> {
     /// The collider as an output holds it: `stored` if that is current, and otherwise measured.
     fn collider(&mut self, settings: &Settings, stored: Option<&Collider>) -> Result<Collider> {
-        let path = path_text(&self.task.source);
+        let (path, from_base) = (self.task.stored_path.clone(), self.task.from_base);
         if let Some(stored) = stored.filter(|_| self.mode != Mode::Force)
             && is_current(stored, &self.files, settings)?
         {
-            return Ok(Collider { path, ..stored.clone() });
+            return Ok(Collider { path, from_base, ..stored.clone() });
         }
         let (model, buffers) = match &mut self.loaded {
             Some(loaded) => loaded,
@@ -120,7 +120,8 @@ impl Job<'_> {
                 empty.insert((model, self.files.others()))
             }
         };
-        let mut collider = Collider { path, buffers: buffers.clone(), ..settings.measure(model)? };
+        let mut collider =
+            Collider { path, from_base, buffers: buffers.clone(), ..settings.measure(model)? };
         // An upgrade that changes nothing but the hash must not fail a user's check.
         if let Some(stored) = stored.filter(|_| self.mode == Mode::Check) {
             let unchanged =

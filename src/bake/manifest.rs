@@ -1,7 +1,7 @@
 //! One file for all models.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
@@ -9,7 +9,7 @@ use super::Outcomes;
 use super::guard::Kind;
 use super::store::{Change, Store, existing};
 use crate::inputs::input::Skipped;
-use crate::inputs::paths::Folders;
+use crate::inputs::paths::{Folders, folder_of};
 use crate::record::{Collider, Failure, Record, path_text};
 use crate::text;
 use crate::write::output::Output;
@@ -45,16 +45,18 @@ impl Manifest {
     pub(super) fn update(
         &self,
         outcomes: &Outcomes<'_>,
+        base: Option<&Path>,
         unmounted: &[PathBuf],
         store: Store<'_>,
     ) -> Result<Option<Change>> {
         let (mut folders, mut models, mut errors) = (Folders::default(), Vec::new(), Vec::new());
         let (mut listed, mut kept) = (HashSet::new(), HashSet::new());
+        let (start, from_base) = (base.unwrap_or(folder_of(&self.path)), base.is_some());
         for link in unmounted {
-            kept.insert(path_text(&folders.way(&self.path, link)?));
+            kept.insert(path_text(&folders.way_from(start, link)?));
         }
         for (task, outcome) in outcomes {
-            let way = folders.way(&self.path, &task.input.path)?;
+            let way = folders.way_from(start, &task.input.path)?;
             let path = path_text(&way);
             // Folder arguments that overlap give a model two sidecars, but only one entry.
             if !listed.insert(path.clone()) {
@@ -82,21 +84,32 @@ impl Manifest {
                     last
                 }
             };
-            models.extend(model.map(|model| Collider { path, ..model }));
+            models.extend(model.map(|model| Collider { path, from_base, ..model }));
         }
+        self.write(models, errors, &kept, store)
+    }
+
+    /// Lists `models` and `errors`, and what it already has for the paths at or under `kept`.
+    pub(super) fn write(
+        &self,
+        mut models: Vec<Collider>,
+        errors: Vec<Failure>,
+        kept: &HashSet<String>,
+        store: Store<'_>,
+    ) -> Result<Option<Change>> {
         let old = existing(&self.path);
         let old_bytes =
             old.as_ref().filter(|_| !kept.is_empty()).map(|old| old.load()).transpose()?;
         let old_text = text::decode(old_bytes.as_deref().unwrap_or_default()).0;
         if let (Format::Json, Ok(old)) = (self.format, old_text.parse::<Record>()) {
-            models.extend(old.models.into_iter().filter(|model| is_under(&model.path, &kept)));
+            models.extend(old.models.into_iter().filter(|model| is_under(&model.path, kept)));
         }
         let record = Record::new(models, errors);
         let bytes = match self.format {
             Format::Json => record.to_string().into_bytes(),
-            Format::Csv => csv::update(&record.models, &old_text, &kept),
-            Format::Header => header::render(&record.models, &self.path, &old_text, &kept),
+            Format::Csv => csv::update(&record.models, &old_text, kept),
+            Format::Header => header::render(&record.models, &self.path, &old_text, kept),
         };
-        store.put(&self.path, Kind::Manifest, old.as_ref(), &bytes)
+        store.put(&self.path, Kind::Manifest, old, &bytes)
     }
 }

@@ -7,6 +7,7 @@ mod freshness;
 pub(crate) mod guard;
 mod job;
 mod manifest;
+mod merge;
 mod orphans;
 mod plan;
 mod store;
@@ -22,6 +23,7 @@ use crate::write::output::Output;
 use guard::{Guard, Kind};
 pub(crate) use job::Baked;
 pub(crate) use manifest::Manifest;
+pub(crate) use merge::merge;
 pub(crate) use orphans::Orphan;
 pub(crate) use plan::Task;
 use store::Store;
@@ -30,6 +32,10 @@ pub(crate) use store::{Change, Mode};
 /// What to write, and where.
 pub(crate) struct Request<'a> {
     pub(crate) out_dir: Option<&'a Path>,
+    /// The name of the only output.
+    pub(crate) only_output: Option<&'a Path>,
+    /// Where stored paths start, if not at the file that holds them.
+    pub(crate) base: Option<&'a Path>,
     pub(crate) outputs: &'a [Output],
     pub(crate) manifests: &'a [Manifest],
     pub(crate) depfile: Option<&'a Path>,
@@ -72,7 +78,8 @@ pub(crate) fn run<'a>(
     tasks: &'a [Task],
     done: &(dyn Fn() + Sync),
 ) -> Result<Report<'a>> {
-    let guard = Guard::new(tasks.iter().map(|task| &task.input), request.list_file);
+    let guard =
+        Guard::new(tasks.iter().map(|task| &task.input), request.list_file).with_base(request.base);
     guard.spare_inputs(tasks.iter().flat_map(Task::paths))?;
     request.lists().try_for_each(|(path, kind)| guard.admit(path, kind))?;
     let store = Store { guard: &guard, mode: request.mode };
@@ -106,8 +113,9 @@ fn update_lists(
     outcomes: &Outcomes<'_>,
     store: Store<'_>,
 ) -> Result<Vec<Change>> {
-    let update =
-        |manifest: &Manifest| manifest.update(outcomes, &found.unmounted, store).transpose();
+    let update = |manifest: &Manifest| {
+        manifest.update(outcomes, request.base, &found.unmounted, store).transpose()
+    };
     let changes = request.manifests.iter().filter_map(update).collect::<Result<_>>()?;
     if let Some(path) = request.depfile.filter(|_| request.mode != Mode::Check) {
         depfile::write(path, outcomes, request, &found.searched, store)?;

@@ -41,9 +41,9 @@ pub(super) fn find(
     let mut orphans = Vec::new();
     for path in walks.into_iter().flat_map(|walked| walked.files).flatten() {
         if seen.insert(places.identity(&path)?)
-            && let Some((output, stored)) = written_for(&path, request.out_dir)
+            && let Some((output, stored)) = written_for(&path, request)
             && !(stored.path.contains('/') && live.contains(&stored.path))
-            && is_gone(folder_of(&path), &stored.path)
+            && start(&path, &stored, request).is_some_and(|start| is_gone(start, &stored.path))
         {
             orphans.push(Orphan { path, output, stored });
         }
@@ -51,8 +51,14 @@ pub(super) fn find(
     Ok(orphans)
 }
 
+/// The folder from which the path `stored` in `file` starts, if that is known.
+fn start<'a>(file: &'a Path, stored: &Collider, request: &Request<'a>) -> Option<&'a Path> {
+    if stored.from_base { request.base } else { Some(folder_of(file)) }
+}
+
 /// The model that `bake` wrote `path` for. A file that someone linked, copied or renamed is theirs.
-fn written_for(path: &Path, out_dir: Option<&Path>) -> Option<(Output, Collider)> {
+fn written_for(path: &Path, request: &Request<'_>) -> Option<(Output, Collider)> {
+    let out_dir = request.out_dir;
     let below = out_dir.map_or(path.file_name().map(Path::new), |dir| path.strip_prefix(dir).ok());
     let below = path_text(below?);
     let outputs = Output::ALL.into_iter().filter(|output| out_dir.is_some() || !output.is_copy());
@@ -61,10 +67,13 @@ fn written_for(path: &Path, out_dir: Option<&Path>) -> Option<(Output, Collider)
         let mirrored = Path::new(below.strip_suffix(output.suffix())?);
         output.path(mirrored).filter(|_| !path.is_symlink())?;
         let stored = output.stored(&existing(path)?)?;
-        let folder = path_text(&normalized(folder_of(path)).ok()?);
+        let in_full = |folder: &Path, way: &Path| {
+            Some(path_clean::clean(Path::new(&path_text(&normalized(folder).ok()?)).join(way)))
+        };
+        let source = in_full(start(path, &stored, request)?, stored.path.as_ref())?;
         let is_in_place = match out_dir {
-            Some(_) => path_clean::clean(Path::new(&folder).join(&stored.path)).ends_with(mirrored),
-            None => Path::new(&stored.path) == mirrored,
+            Some(_) => source.ends_with(mirrored),
+            None => source == in_full(folder_of(path), mirrored)?,
         };
         (stored.source_hash.is_some() && is_in_place).then_some((output, stored))
     })

@@ -11,17 +11,36 @@ use super::store::existing;
 use crate::inputs::input::Input;
 use crate::inputs::paths::{Folders, as_compared, real};
 use crate::load::Format;
+use crate::record::path_text;
 use crate::write::output::Output;
 
 pub(crate) struct Task {
     pub(crate) input: Input,
     /// In the order of [`Output::ALL`].
     pub(crate) outputs: Vec<(Output, PathBuf)>,
-    /// The model, as those refer to it.
+    /// The way from those to the model.
     pub(super) source: PathBuf,
+    /// The model as their records name it: by that way, or from the base.
+    pub(super) stored_path: String,
+    pub(super) from_base: bool,
 }
 
 impl Task {
+    fn new(input: Input, request: &Request<'_>, folders: &mut Folders) -> Result<Self> {
+        let mut place = request.out_dir.map_or(input.path.clone(), |dir| dir.join(input.inside()));
+        let wanted = Output::ALL.into_iter().filter(|output| request.outputs.contains(output));
+        let mut outputs: Vec<_> =
+            wanted.filter_map(|output| Some((output, output.path(&place)?))).collect();
+        if let Some(only) = request.only_output {
+            ensure!(!outputs.is_empty(), "{}: only glTF files get a copy", input.path.display());
+            (outputs[0].1, place) = (only.to_owned(), only.to_owned());
+        }
+        let source = folders.way(&place, &input.path)?;
+        let based = request.base.map(|base| folders.way_from(base, &input.path)).transpose()?;
+        let stored_path = path_text(based.as_ref().unwrap_or(&source));
+        Ok(Self { input, outputs, source, stored_path, from_base: based.is_some() })
+    }
+
     pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.outputs.iter().map(|(_, path)| path)
     }
@@ -35,7 +54,6 @@ pub(super) fn plan(inputs: Vec<Input>, request: &Request<'_>) -> Result<Vec<Task
         ensure!(is_new, "{} would be written twice", list.display());
     }
     let out_dir = request.out_dir.map(real).transpose()?.map(as_compared);
-    let wanted = || Output::ALL.into_iter().filter(|output| request.outputs.contains(output));
     // For each output, the task that writes it.
     let mut writers: HashMap<OsString, usize> = HashMap::with_capacity(inputs.len());
     let mut tasks: Vec<Task> = Vec::with_capacity(inputs.len());
@@ -56,12 +74,7 @@ pub(super) fn plan(inputs: Vec<Input>, request: &Request<'_>) -> Result<Vec<Task
         {
             continue;
         }
-        let place = request.out_dir.map_or(input.path.clone(), |dir| dir.join(input.inside()));
-        let task = Task {
-            source: folders.way(&place, &input.path)?,
-            outputs: wanted().filter_map(|output| Some((output, output.path(&place)?))).collect(),
-            input,
-        };
+        let task = Task::new(input, request, &mut folders)?;
         for output in task.paths() {
             let written = folders.identity(output)?.into_os_string();
             ensure!(!lists.contains(&written), "{} would be written twice", output.display());

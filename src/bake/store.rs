@@ -48,23 +48,20 @@ impl Store<'_> {
         self,
         path: &Path,
         kind: Kind,
-        old: Option<&Blob>,
+        old: Option<Blob>,
         bytes: &[u8],
     ) -> Result<Option<Change>> {
         let equals =
             |old: &Blob| old.len() == bytes.len() && old.load().is_ok_and(|old| *old == *bytes);
-        if self.mode != Mode::Force && old.is_some_and(equals) {
+        if self.mode != Mode::Force && old.as_ref().is_some_and(equals) {
             return Ok(None);
         }
+        // A large one is still open, and Windows would not replace it.
+        let existed = old.map(drop).is_some();
         match self.mode {
             Mode::Check => self.guard.admit(path, kind)?,
             _ => self.guard.write(path, kind, bytes)?,
         }
-        Ok(Some(Change {
-            path: path.to_owned(),
-            existed: old.is_some(),
-            before: None,
-            after: None,
-        }))
+        Ok(Some(Change { path: path.to_owned(), existed, before: None, after: None }))
     }
 }

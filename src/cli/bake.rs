@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
+use super::common::folder;
 use super::{Common, Console, Paths, Status};
 use crate::bake::{self, Change, Manifest, Mode, Orphan, Report, Request};
 use crate::fit::Method;
@@ -26,6 +27,12 @@ pub(super) struct Bake {
     /// Write under DIR, mirroring the inside of each folder [default: beside the models]
     #[arg(short, long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+    /// Write the one output of one model to FILE
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["out_dir", "prune"])]
+    output: Option<PathBuf>,
+    /// Start stored paths and header names from DIR [default: the folder of each output]
+    #[arg(long, value_name = "DIR", value_parser = PathBufValueParser::new().try_map(folder))]
+    base: Option<PathBuf>,
     /// What to write for each model
     #[arg(long, value_name = "KIND", value_delimiter = ',', default_value = "json")]
     emit: Vec<Output>,
@@ -51,8 +58,15 @@ pub(super) struct Bake {
 impl Bake {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
         let request = self.request()?;
-        let mut found = self.common.find(&self.paths.all()?, &[Method::Exact], console)?;
+        let paths = self.paths.all()?;
+        ensure!(
+            self.output.is_none()
+                || matches!(&paths[..], [model] if !model.is_dir()) && self.emit.len() == 1,
+            "--output names one file, so it takes one model and one kind to emit; see --out-dir"
+        );
+        let mut found = self.common.find(&paths, &[Method::Exact], console)?;
         let tasks = request.plan(&mut found)?;
+        ensure!(self.output.is_none() || !tasks.is_empty(), "that is a collider, and no model");
         if tasks.is_empty() {
             console.warning("no models were found");
         }
@@ -111,11 +125,15 @@ impl Bake {
 
     fn request(&self) -> Result<Request<'_>> {
         ensure!(
-            self.out_dir.is_some() || !self.emit.iter().any(|output| output.is_copy()),
+            self.out_dir.is_some()
+                || self.output.is_some()
+                || !self.emit.iter().any(|output| output.is_copy()),
             "--emit gltf needs --out-dir: sources are never modified"
         );
         Ok(Request {
             out_dir: self.out_dir.as_deref(),
+            only_output: self.output.as_deref(),
+            base: self.base.as_deref(),
             outputs: &self.emit,
             manifests: &self.manifest,
             depfile: self.depfile.as_deref(),

@@ -3,14 +3,20 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 
 use super::Console;
 use crate::fit::Method;
 use crate::inputs::find::{self, Found};
 use crate::inputs::options::Options;
-use crate::inputs::rules::Rules;
+use crate::inputs::rules::{ConfigChoice, Rules};
+
+/// For a flag that names a folder which must exist.
+pub(super) fn folder(path: PathBuf) -> Result<PathBuf> {
+    ensure!(path.is_dir(), "there is no such folder");
+    Ok(path)
+}
 
 /// Where the models are.
 #[derive(Args)]
@@ -30,7 +36,8 @@ impl Paths {
     }
 
     pub(super) fn all(&self) -> Result<Vec<PathBuf>> {
-        let Some(name) = &self.files_from else { return Ok(self.paths.clone()) };
+        let named: Vec<PathBuf> = self.paths.iter().flat_map(|path| find::expand(path)).collect();
+        let Some(name) = &self.files_from else { return Ok(named) };
         let read = || {
             let mut list = Vec::new();
             match self.list_file() {
@@ -40,7 +47,7 @@ impl Paths {
             find::listed(&list)
         };
         let listed = read().with_context(|| format!("the list {}", name.display()))?;
-        Ok([self.paths.clone(), listed].concat())
+        Ok([named, listed].concat())
     }
 }
 
@@ -56,6 +63,9 @@ pub(super) struct Common {
     /// Take settings from this file [default: the nearest bsphere.toml above each model]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Look for no bsphere.toml
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
     /// Read nothing outside this folder, for files that you do not trust
     #[arg(long, value_name = "DIR")]
     pub(super) root: Option<PathBuf>,
@@ -72,9 +82,13 @@ impl Common {
         methods: &[Method],
         console: &Console,
     ) -> Result<Found> {
-        let (config, root) = (self.config.as_deref(), self.root.as_deref());
-        let found =
-            find::find(paths, &mut Rules::new(self.options.clone(), methods, config, root)?)?;
+        let config = match &self.config {
+            Some(path) => ConfigChoice::Named(path),
+            None if self.no_config => ConfigChoice::None,
+            None => ConfigChoice::Nearest,
+        };
+        let mut rules = Rules::new(self.options.clone(), methods, config, self.root.as_deref())?;
+        let found = find::find(paths, &mut rules)?;
         found.warnings.iter().for_each(|warning| console.warning(warning));
         Ok(found)
     }

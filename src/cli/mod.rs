@@ -1,4 +1,4 @@
-//! The command line. Public only so that the program can start it: this is not part of the API.
+//! The command line. Public only so that the program and the Python package can use it: this is not part of the API.
 
 mod bake;
 mod common;
@@ -6,8 +6,11 @@ mod completions;
 mod console;
 mod hit;
 mod inspect;
+mod measure;
+mod merge;
 mod preview;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -16,6 +19,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::load::contain_panic;
 use common::{Common, Paths};
 use console::Console;
+pub use measure::measure;
 
 /// Fits bounding spheres around OBJ, glTF, FBX, STL, PLY, DirectX .x and raw meshes, and writes collider metadata.
 #[derive(Parser)]
@@ -34,6 +38,7 @@ struct Cli {
 enum Command {
     Inspect(inspect::Inspect),
     Bake(bake::Bake),
+    Merge(merge::Merge),
     Hit(hit::Hit),
     Preview(preview::Preview),
     Completions(completions::Completions),
@@ -50,25 +55,34 @@ enum Status {
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
+    main_with(std::env::args_os().collect()).into()
+}
+
+/// Runs a command, with the program's name first, and gives its exit status. Once for each process.
+pub fn main_with(arguments: Vec<OsString>) -> u8 {
     let any_case = |command: clap::Command| {
         command.mut_args(|arg| {
             let takes_values = arg.get_action().takes_values();
             arg.ignore_case(takes_values)
         })
     };
-    let matches = Cli::command().mut_subcommands(any_case).get_matches();
+    let matches = Cli::command().mut_subcommands(any_case).get_matches_from(arguments);
     let status = match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
     {
         Command::Inspect(command) => run(&command.common, |console| command.run(console)),
         Command::Bake(command) => run(&command.common, |console| command.run(console)),
         Command::Hit(command) => run(&command.common, |console| command.run(console)),
         Command::Preview(command) => run(&command.common, |console| command.run(console)),
+        Command::Merge(command) => {
+            let console = Console::new(command.quiet);
+            console.conclude(command.run(&console))
+        }
         Command::Completions(command) => {
             let console = Console::new(false);
             console.conclude(command.run(Cli::command(), &console))
         }
     };
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 fn run(common: &Common, command: impl FnOnce(&Console) -> Result<Status> + Send) -> Status {

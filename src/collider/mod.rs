@@ -115,6 +115,7 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
     let (clips, envelope) = clips.transpose()?.unzip();
     let mut collider = Collider {
         path: path_text(&model.path),
+        from_base: false,
         vertices: points.len(),
         aabb,
         sphere,

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::config::CONFIG_NAME;
 use super::input::Input;
-use super::paths::from_bytes;
+use super::paths::{Folders, from_bytes};
 use super::rules::Rules;
 use super::walk::{Links, walk};
 use crate::load::text::narrow;
@@ -36,8 +36,9 @@ pub(crate) struct Found {
 
 /// Fails only for a bad `bsphere.toml`, or settings that contradict each other.
 pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
-    let mut found = Found::default();
+    let (mut found, mut folders) = (Found::default(), Folders::default());
     for path in paths {
+        let path = &folders.respell(path);
         if !path.is_dir() {
             found.is_partial |= path.symlink_metadata().is_err();
             found.inputs.extend(rules.apply(path.clone(), None)?);
@@ -89,11 +90,33 @@ pub(crate) fn listed(list: &[u8]) -> Result<Vec<PathBuf>> {
     let lines =
         list.split(|byte| separators.contains(byte)).filter(|line| !line.trim_ascii().is_empty());
     let path = |line: &[u8]| {
-        // Blanks and quotes around a path are dropped, unless the file really has them.
+        // Blanks and quotes around a path are dropped, unless the file really has them. Windows
+        // would find it either way, and allows no such name.
         let bare = line.trim_ascii();
         let bare =
             bare.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(bare);
-        from_bytes(if bare != line && from_bytes(line).exists() { line } else { bare })
+        let is_meant = bare != line && !cfg!(windows) && from_bytes(line).exists();
+        from_bytes(if is_meant { line } else { bare })
     };
     Ok(lines.map(path).collect())
+}
+
+/// The paths that an argument stands for. Shells on Windows leave `*` and `?` to the program. One
+/// that matches nothing stays, to be reported as missing.
+pub(crate) fn expand(argument: &Path) -> Vec<PathBuf> {
+    #[cfg(windows)]
+    if let Some(pattern) =
+        super::paths::plain(argument).to_str().filter(|it| it.contains(['*', '?']))
+    {
+        // Brackets are ordinary in names there.
+        let options = glob::MatchOptions { case_sensitive: false, ..Default::default() };
+        let matches = glob::glob_with(&pattern.replace('[', "[[]"), options).into_iter().flatten();
+        // A folder that cannot be read is kept, to fail in its turn.
+        let matches: Vec<_> =
+            matches.map(|it| it.unwrap_or_else(|error| error.path().into())).collect();
+        if !matches.is_empty() {
+            return matches;
+        }
+    }
+    vec![argument.to_owned()]
 }

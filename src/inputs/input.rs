@@ -54,11 +54,17 @@ impl Input {
             return Ok(None);
         }
         if let Some(collider) = gltf::embedded(files.model()) {
-            let source = real(&folder_of(&self.path).join(collider.path))?;
-            // A copy that was renamed, or that outlived its source, is somebody's model now.
-            let has_source = source.file_name() == self.path.file_name() && source.is_file();
-            if has_source && source.starts_with(real(folder)?) && source != real(&self.path)? {
-                return Ok(None);
+            // The base is not stored, but lies at or above the models.
+            let (folder, here) = (real(folder)?, folder_of(&self.path));
+            let starts: Vec<&Path> =
+                if collider.from_base { folder.ancestors().collect() } else { vec![here] };
+            for start in starts {
+                let source = real(&start.join(&collider.path))?;
+                // A copy that was renamed, or that outlived its source, is somebody's model now.
+                let has_source = source.file_name() == self.path.file_name() && source.is_file();
+                if has_source && source.starts_with(&folder) && source != real(&self.path)? {
+                    return Ok(None);
+                }
             }
         }
         Ok(Some(files))

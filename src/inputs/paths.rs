@@ -1,11 +1,14 @@
 //! Relations between paths, which must not depend on the working folder.
 
 use std::collections::hash_map::{Entry, HashMap};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use unicode_normalization::UnicodeNormalization;
+
+/// Whether this system's usual file systems take names in any case.
+const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// The folder that holds the file at `path`.
 pub(crate) fn folder_of(path: &Path) -> &Path {
@@ -14,7 +17,24 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 /// `path` from the root, with `.` and `..` worked out without a look at the disk.
 pub(crate) fn normalized(path: &Path) -> io::Result<PathBuf> {
-    std::path::absolute(path).map(path_clean::clean)
+    std::path::absolute(plain(path)).map(path_clean::clean)
+}
+
+/// `path` with a Windows drive or share spelt in one way: `C:\a` for `\\?\c:\a`. The standard library
+/// puts the prefix back where a long path needs it.
+pub(crate) fn plain(path: &Path) -> PathBuf {
+    let mut rest = path.components();
+    let Some(Component::Prefix(prefix)) = rest.next() else { return path.to_owned() };
+    let start = match prefix.kind() {
+        Prefix::Disk(drive) | Prefix::VerbatimDisk(drive) => {
+            format!("{}:", char::from(drive.to_ascii_uppercase()))
+        }
+        Prefix::VerbatimUNC(server, share) => {
+            format!(r"\\{}\{}", server.display(), share.display())
+        }
+        _ => return path.to_owned(),
+    };
+    [Component::Normal(start.as_ref())].into_iter().chain(rest).collect()
 }
 
 /// `text` in lower case and with composed accents, which macOS stores decomposed.
@@ -28,7 +48,7 @@ pub(crate) fn fold(text: &str) -> String {
 
 /// Where `path` really is, or would be if it were made.
 pub(crate) fn real(path: &Path) -> io::Result<PathBuf> {
-    let absolute = std::path::absolute(path)?;
+    let absolute = std::path::absolute(plain(path))?;
     let resolve = |ancestor: &Path| {
         Some(ancestor.canonicalize().ok()?.join(absolute.strip_prefix(ancestor).ok()?))
     };
@@ -37,11 +57,7 @@ pub(crate) fn real(path: &Path) -> io::Result<PathBuf> {
 
 /// `path` as this system's usual file systems compare it.
 pub(crate) fn as_compared(path: PathBuf) -> PathBuf {
-    if cfg!(any(windows, target_os = "macos")) {
-        fold(&path.to_string_lossy()).into()
-    } else {
-        path
-    }
+    if IGNORES_CASE { fold(&plain(&path).to_string_lossy()).into() } else { path }
 }
 
 /// The path that `bytes` spell. Outside Unix, they must be UTF-8 to spell it rightly.
@@ -58,6 +74,8 @@ pub(crate) fn from_bytes(bytes: &[u8]) -> PathBuf {
 pub(crate) struct Folders {
     real: HashMap<OsString, PathBuf>,
     ways: HashMap<(OsString, OsString), PathBuf>,
+    /// For each folder, its names by their folded forms.
+    names: HashMap<OsString, HashMap<String, Vec<OsString>>>,
 }
 
 impl Folders {
@@ -75,21 +93,66 @@ impl Folders {
         self.locate(file).map(as_compared)
     }
 
+    /// `path` in the case that its names have on disk, so that how it was typed leaves no trace.
+    pub(crate) fn respell(&mut self, path: &Path) -> PathBuf {
+        if !IGNORES_CASE {
+            return path.to_owned();
+        }
+        let mut spelt = PathBuf::new();
+        for part in plain(path).components() {
+            let stored = match part {
+                Component::Normal(name) => self.stored_name(&spelt, name),
+                _ => None,
+            };
+            spelt.push(stored.as_deref().unwrap_or(part.as_os_str()));
+        }
+        spelt
+    }
+
+    /// The other spelling under which `folder` holds `name`, if there is one.
+    fn stored_name(&mut self, folder: &Path, name: &OsStr) -> Option<OsString> {
+        let names = self.names.entry(folder.into()).or_insert_with(|| {
+            let mut names: HashMap<String, Vec<OsString>> = HashMap::new();
+            for entry in Path::new(".").join(folder).read_dir().into_iter().flatten().flatten() {
+                let name = entry.file_name();
+                names.entry(fold(&name.to_string_lossy())).or_default().push(name);
+            }
+            names
+        });
+        match &names.get(&fold(&name.to_string_lossy()))?[..] {
+            [stored] if stored != name && folder.join(name).exists() => Some(stored.clone()),
+            _ => None,
+        }
+    }
+
     /// The path by which the file `from` refers to the file `to`.
     pub(crate) fn way(&mut self, from: &Path, to: &Path) -> io::Result<PathBuf> {
-        let way = match self.ways.entry((folder_of(from).into(), folder_of(to).into())) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(between(folder_of(from), folder_of(to))?),
-        };
-        Ok(way.join(to.file_name().unwrap_or_default()))
+        self.way_from(folder_of(from), to)
     }
-}
 
-/// The way between two folders. As spelt if that leads there, since where a link points may differ
-/// from one machine to the next.
-fn between(from: &Path, to: &Path) -> io::Result<PathBuf> {
-    let diff = |from: &Path, to: PathBuf| pathdiff::diff_paths(&to, from).unwrap_or(to);
-    let spelt = diff(&normalized(from)?, normalized(to)?);
-    let (from, to) = (real(from)?, real(to)?);
-    Ok(if real(&normalized(&from.join(&spelt))?)? == to { spelt } else { diff(&from, to) })
+    /// The way from `folder` to the file `to`, which is absolute if that is on another drive.
+    pub(crate) fn way_from(&mut self, folder: &Path, to: &Path) -> io::Result<PathBuf> {
+        let (key, name) =
+            ((folder.into(), folder_of(to).into()), to.file_name().unwrap_or_default());
+        if let Some(way) = self.ways.get(&key) {
+            return Ok(way.join(name));
+        }
+        let way = self.between(folder, folder_of(to))?;
+        Ok(self.ways.entry(key).or_insert(way).join(name))
+    }
+
+    /// The way between two folders. As spelt if that leads there, since where a link points may differ
+    /// from one machine to the next.
+    fn between(&mut self, from: &Path, to: &Path) -> io::Result<PathBuf> {
+        let mut diff = |from: &Path, to: &Path| {
+            let (from, to) = (self.respell(from), self.respell(to));
+            let shares_a_root = from.components().next() == to.components().next();
+            pathdiff::diff_paths(&to, from).filter(|_| shares_a_root).unwrap_or(to)
+        };
+        let spelt = diff(&normalized(from)?, &normalized(to)?);
+        let (from, to) = (real(from)?, real(to)?);
+        let leads_there =
+            as_compared(real(&normalized(&from.join(&spelt))?)?) == as_compared(to.clone());
+        Ok(if leads_there { spelt } else { diff(&from, &to) })
+    }
 }

@@ -17,12 +17,21 @@ use super::settings::Settings;
 use crate::fit::Method;
 use crate::load::{Files, Format, unread_extension};
 
+/// Which `bsphere.toml` applies to a model.
+#[derive(Clone, Copy)]
+pub(crate) enum ConfigChoice<'a> {
+    Nearest,
+    Named(&'a Path),
+    None,
+}
+
 pub(crate) struct Rules<'a> {
     flags: Options,
     methods: &'a [Method],
     pub(super) root: Option<&'a Path>,
     /// The file that `--config` named.
     named: Option<Rc<Loaded>>,
+    searches: bool,
     /// What governs each folder, both as it was given and from the root.
     nearest: HashMap<OsString, Option<Rc<Loaded>>>,
     resolved: HashMap<Matches, Arc<Settings>>,
@@ -56,12 +65,26 @@ impl<'a> Rules<'a> {
     pub(crate) fn new(
         flags: Options,
         methods: &'a [Method],
-        config: Option<&Path>,
+        config: ConfigChoice<'_>,
         root: Option<&'a Path>,
     ) -> Result<Self> {
-        let named = config.map(|path| Loaded::read(path, None)).transpose()?;
+        let (named, searches) = match config {
+            ConfigChoice::Named(path) => (Some(Loaded::read(path, None)?), false),
+            other => (None, matches!(other, ConfigChoice::Nearest)),
+        };
         let (nearest, resolved, folders, unread, warnings) = Default::default();
-        Ok(Self { flags, methods, root, named, nearest, resolved, folders, unread, warnings })
+        Ok(Self {
+            flags,
+            methods,
+            root,
+            named,
+            searches,
+            nearest,
+            resolved,
+            folders,
+            unread,
+            warnings,
+        })
     }
 
     /// The file at `path` as an input. One that a walk of `folder` found is left out if it is
@@ -71,10 +94,8 @@ impl<'a> Rules<'a> {
         path: PathBuf,
         folder: Option<&Arc<Path>>,
     ) -> Result<Option<Input>> {
-        let loaded = match &self.named {
-            Some(named) => Some(Rc::clone(named)),
-            None => self.nearest(folder_of(&path))?,
-        };
+        let loaded =
+            if self.searches { self.nearest(folder_of(&path))? } else { self.named.clone() };
         let (mut matched, mut is_raw, mut is_excluded) = (Vec::new(), false, false);
         if let Some(Loaded { path: file, config, is_used }) = loaded.as_deref() {
             let relative = self.folders.way(file, &path)?;

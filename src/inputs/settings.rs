@@ -24,7 +24,7 @@ pub(crate) struct Settings {
 
 impl Options {
     /// Fills in the defaults, of which only `methods` depends on the command.
-    pub(super) fn resolve(self, methods: &[Method], root: Option<&Path>) -> Result<Settings> {
+    pub(crate) fn resolve(self, methods: &[Method], root: Option<&Path>) -> Result<Settings> {
         // Without `..`, so that a new option must find its place here.
         let Self {
             formats,

@@ -26,7 +26,7 @@ impl std::fmt::Display for TooLarge {
 impl std::error::Error for TooLarge {}
 
 /// Gives the bytes of a file that a model in memory names.
-pub(super) type Supplier<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
+pub(crate) type Supplier<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
 
 /// A model file, and those that it has referred to so far.
 pub(crate) struct Files<'a> {
@@ -107,7 +107,7 @@ impl<'a> Files<'a> {
     }
 
     /// A model that is called `path`, for which nothing is opened.
-    pub(super) fn in_memory(path: &Path, bytes: Vec<u8>, supplier: Supplier<'a>) -> Self {
+    pub(crate) fn in_memory(path: &Path, bytes: Vec<u8>, supplier: Supplier<'a>) -> Self {
         Self { supplier: Some(supplier), ..Self::new(path, Opened::bytes(bytes)) }
     }
 

@@ -46,6 +46,9 @@ pub struct Collider {
     /// The model, with `/` between folders. In a stored file it is relative to that file's folder.
     /// Bytes that are not UTF-8 are written as `%XX`.
     pub path: String,
+    /// Whether the path starts from the folder that `--base` named instead.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_base: bool,
     /// How many vertices count.
     pub vertices: usize,
     /// The box around them, without padding.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
@@ -55,11 +55,17 @@ pub(crate) fn embed(
     let escape =
         |name: &std::ffi::OsStr| format!("{}/", percent_encode(name.as_encoded_bytes(), ESCAPED));
     let way_back: String = path.parent().into_iter().flatten().map(escape).collect();
+    let mut refers_back = false;
     uri::for_each(&mut root, &mut |uri| {
         if uri::is_relative(uri) {
             uri.insert_str(0, &way_back);
+            refers_back = true;
         }
     });
+    ensure!(
+        path.is_relative() || !refers_back,
+        "no relative URI leads to its buffers and textures from another drive; write the copy to the model's drive"
+    );
 
     let note = insert(&mut root, collider, body, scene)?;
     let Some(rest) = container.rest else {

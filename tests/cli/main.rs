@@ -7,6 +7,7 @@ mod builder;
 mod config;
 mod covers;
 mod embed;
+mod farm;
 #[cfg(target_os = "linux")]
 mod growth;
 #[cfg(unix)]
@@ -28,6 +29,8 @@ mod shapes;
 #[path = "../common/subdivide.rs"]
 mod subdivide;
 mod terminal;
+#[cfg(windows)]
+mod windows;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -101,7 +104,9 @@ impl Scratch {
     /// Gives `name` a time long past, which only a write will change.
     fn age(&self, name: &str) {
         let old = SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000);
-        fs::File::open(self.path(name)).unwrap().set_modified(old).unwrap();
+        // Windows sets times only through a handle that may write, and Unix gives no such for a folder.
+        let file = fs::File::options().read(true).write(cfg!(windows)).open(self.path(name));
+        file.unwrap().set_modified(old).unwrap();
     }
 
     fn is_aged(&self, name: &str) -> bool {

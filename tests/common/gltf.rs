@@ -50,7 +50,7 @@ impl Gltf {
     pub fn view<T: Component>(&mut self, numbers: &[T]) -> usize {
         let view =
             json!({"buffer": 0, "byteOffset": self.bin.len(), "byteLength": size_of_val(numbers)});
-        self.bin.extend(bytemuck::cast_slice(numbers));
+        self.bin.extend_from_slice(bytemuck::cast_slice(numbers));
         self.bin.resize(self.bin.len().next_multiple_of(4), 0);
         self.push("bufferViews", view)
     }
