@@ -1,0 +1,159 @@
+import json
+import multiprocessing
+import subprocess
+import sys
+import threading
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.optimize import minimize
+
+import bsphere
+
+PROJECT = Path(__file__).parents[2]
+MODELS = PROJECT / "models"
+
+
+def command(*arguments, **options):
+    program = Path(sys.executable).with_name("bsphere")
+    return subprocess.run([program, *arguments], capture_output=True, **options)
+
+
+def cloud(count, columns=3):
+    return np.random.default_rng(count).normal(size=(count, columns))
+
+
+def reach(points, center):
+    return np.linalg.norm(np.asarray(points, np.float64) - center, axis=1).max()
+
+
+def test_the_sphere_holds_and_a_search_finds_none_smaller():
+    points = cloud(500)
+    center, radius = bsphere.fit(points)
+    best = minimize(lambda at: reach(points, at), center, method="Nelder-Mead", tol=1e-10)
+    assert reach(points, center) <= radius <= best.fun * (1 + 2e-6)
+
+
+@pytest.mark.parametrize("method", ["exact", "ritter", "centroid", "pivot"])
+def test_float64_points_are_held_where_float32_cannot_tell_them_apart(method):
+    points = cloud(100) * 0.01 + 1e6
+    center, radius = bsphere.fit(points, method)
+    assert reach(points, center) <= radius
+
+
+@pytest.mark.parametrize("method", ["exact", "d3dx"])
+def test_every_layout_gives_the_same_sphere(method):
+    wide = (cloud(99, 8) * 20).round().astype(np.float32)
+    points = wide[:, 2:5]
+    unaligned = np.zeros(99, [("flag", "u1"), ("at", "f4", 3)])["at"]
+    unaligned[:] = points
+    layouts = [
+        points,
+        unaligned,
+        np.asfortranarray(points),
+        points[::-1].copy()[::-1],
+        np.repeat(points, 2, axis=1)[:, ::2],
+        wide.astype(np.float64)[:, 2:5],
+        points.tolist(),
+        *(points.astype(kind) for kind in [">f4", ">f8", "f2", "i2", "i8"]),
+    ]
+    assert {bsphere.fit(each, method) for each in layouts} == {bsphere.fit(points.copy(), method)}
+    assert bsphere.fit(np.broadcast_to(points[0], (4, 3))).radius == 0
+
+
+def test_strided_float32_rows_are_not_copied():
+    points = cloud(300_000, 8).astype(np.float32)[::2, 1:4]
+    bsphere.fit(points[:9])
+    tracemalloc.start()
+    bsphere.fit(points)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10_000
+
+
+@pytest.mark.parametrize(
+    "call, cause",
+    [
+        (lambda: bsphere.fit(np.zeros((0, 3))), "no vertices"),
+        (lambda: bsphere.fit(np.zeros((4, 2))), "shape"),
+        (lambda: bsphere.fit(np.zeros((4, 3), complex)), "real numbers"),
+        (lambda: bsphere.fit(np.ma.masked_greater(cloud(9), 0)), "masked"),
+        (lambda: bsphere.fit([[0, 0, 0], [0, np.nan, 0]]), "vertex 1"),
+        (lambda: bsphere.fit(cloud(3), "best"), "not a method"),
+        (lambda: bsphere.cover(cloud(3), [[0, 1, 3]], 2), "3"),
+        (lambda: bsphere.cover(cloud(3), [[0, 1, -1]], 2), "no vertex -1"),
+        (lambda: bsphere.cover(cloud(3), [[0, 1, 1.5]], 2), "integers"),
+        (lambda: bsphere.cover(cloud(3), None, -1), "1 to 1024"),
+        (lambda: bsphere.measure(b"v 1 2 x\n", name="a.obj"), "a.obj: line 1"),
+        (lambda: bsphere.measure(MODELS / "ship.obj", sphere=3), "unknown field `sphere`"),
+    ],
+)
+def test_bad_input_is_named(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()
+
+
+def test_a_cover_holds_samples_of_the_surface():
+    mesh = trimesh.creation.torus(3, 0.5)
+    spheres, overshoot = bsphere.cover(mesh.vertices, mesh.faces, 24)
+    samples, _ = trimesh.sample.sample_surface(mesh, 5000, seed=1)
+    gaps = [np.linalg.norm(samples - center, axis=1) - radius for center, radius in spheres]
+    assert np.min(gaps, axis=0).max() <= 0
+    assert len(spheres) <= 24 and 0 < overshoot < 0.5
+
+
+@pytest.mark.parametrize("name", ["chest.glb", "gate.fbx", "ship.obj", "windmill.gltf"])
+def test_measure_gives_the_record_of_the_command(name):
+    path = MODELS / name
+    flags = "--no-config --format json --method exact,d3dx --clips --spheres 4 --max-radius 99"
+    [want] = json.loads(command("inspect", path, *flags.split()).stdout)["models"]
+    options = dict(method=["exact", "d3dx"], clips=True, spheres=np.int64(4), max_radius=99)
+    assert bsphere.measure(path, **options) == want
+    buffers = {"windmill.bin": (MODELS / "windmill.bin").read_bytes()}
+    got = bsphere.measure(path.read_bytes(), buffers=buffers, **options)
+    assert got == want | {"path": "model"}
+
+
+def test_a_missing_file_is_not_found():
+    with pytest.raises(FileNotFoundError, match="gone.obj"):
+        bsphere.measure("gone.obj")
+    with pytest.raises(FileNotFoundError, match="windmill.bin"):
+        bsphere.measure((MODELS / "windmill.gltf").read_bytes())
+    assert command("inspect", "gone.obj").returncode == 2
+
+
+def test_other_threads_run_during_a_call():
+    points, order, start = cloud(5000), [], threading.Event()
+    other = threading.Thread(target=lambda: start.wait() and order.append("other"))
+    other.start()
+    interval = sys.getswitchinterval()
+    # Then only a call that gives up the GIL lets the other thread in.
+    sys.setswitchinterval(1000)
+    start.set()
+    bsphere.measure(points.astype("<f4").tobytes(), stride=12, spheres=32)
+    order.append("ours")
+    sys.setswitchinterval(interval)
+    other.join()
+    assert order == ["other", "ours"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_a_forked_child_has_threads_of_its_own():
+    want = bsphere.cover(cloud(50), None, 4)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(bsphere.cover, (cloud(50), None, 4)).get(60) == want
+
+
+def test_the_dask_example_equals_one_machine(tmp_path):
+    (tmp_path / "models").mkdir()
+    for number in range(120):
+        text = f"v 0 0 0\nv {number}.1 1 0\nv 0 1 {number % 7}\nf 1 2 3\n"
+        (tmp_path / f"models/{number}.obj").write_text(text)
+    example = [sys.executable, PROJECT / "examples/dask_farm.py", "models", "farm.json"]
+    subprocess.run(example, cwd=tmp_path, check=True, timeout=300)
+    flags = "--no-config --method exact --format json".split()
+    alone = command("inspect", "models", *flags, cwd=tmp_path, check=True)
+    assert (tmp_path / "farm.json").read_bytes() == alone.stdout
