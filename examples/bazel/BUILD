@@ -1,0 +1,15 @@
+load(":bsphere.bzl", "colliders")
+
+colliders(
+    name = "colliders",
+    srcs = glob(
+        ["models/**"],
+        exclude = [
+            "**/*.bin",
+            "**/bsphere.toml",
+        ],
+    ),
+    config = "models/bsphere.toml",
+    data = glob(["models/**/*.bin"]),
+    tool = "bsphere",
+)
