@@ -72,21 +72,6 @@ impl<'a> Guard<'a> {
         Self { base, ..self }
     }
 
-    /// Fails if one of `outputs` is an input. This opens no file, so it can precede every write.
-    pub(super) fn spare_inputs<'b>(
-        &self,
-        outputs: impl Iterator<Item = &'b PathBuf>,
-    ) -> Result<()> {
-        let mut folders = Folders::default();
-        let outputs = outputs.map(|path| Ok(folders.identity(path)?.into_os_string()));
-        let outputs = outputs.collect::<Result<HashSet<_>>>()?;
-        for Input { path, .. } in &self.inputs {
-            let is_output = outputs.contains(folders.identity(path)?.as_os_str());
-            ensure!(!is_output, "an output would overwrite the source {}", path.display());
-        }
-        Ok(())
-    }
-
     pub(crate) fn write(&self, path: &Path, kind: Kind, bytes: &[u8]) -> Result<()> {
         self.admit(path, kind)?;
         atomic::write(path, bytes)

@@ -14,7 +14,7 @@ use crate::write::output::Source;
 
 pub(crate) struct Baked {
     /// With its path as it was given.
-    pub(crate) model: Collider,
+    pub(crate) model: Box<Collider>,
     pub(crate) changes: Vec<Change>,
     /// Warnings about the outputs, as opposed to the model.
     pub(crate) notes: Vec<&'static str>,
@@ -83,7 +83,7 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
         changes.extend(change.map(|change| Change { before, after, ..change }));
     }
     model.path = path_text(&task.input.path);
-    Ok(Some(Baked { model, changes, notes }))
+    Ok(Some(Baked { model: Box::new(model), changes, notes }))
 }
 
 /// The settings that give the same sphere in the file's own axes and units, if they are others.

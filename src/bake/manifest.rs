@@ -65,7 +65,7 @@ impl Manifest {
             let model = match outcome {
                 Ok(baked) => baked
                     .as_ref()
-                    .map(|baked| task.input.settings.bounds.noted(baked.model.clone())),
+                    .map(|baked| task.input.settings.bounds.noted(Collider::clone(&baked.model))),
                 Err(cause) if cause.is::<Skipped>() => {
                     kept.insert(path.clone());
                     None

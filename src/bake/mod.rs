@@ -71,7 +71,7 @@ pub(crate) struct Report<'a> {
     pub(crate) losses: Losses,
 }
 
-/// Bakes `tasks`, calling `done` after each. Fails before any write if an output would replace a source.
+/// Bakes `tasks`, calling `done` after each. Fails before any write if a list would replace a source.
 pub(crate) fn run<'a>(
     request: &Request<'_>,
     found: &Found,
@@ -80,7 +80,6 @@ pub(crate) fn run<'a>(
 ) -> Result<Report<'a>> {
     let guard =
         Guard::new(tasks.iter().map(|task| &task.input), request.list_file).with_base(request.base);
-    guard.spare_inputs(tasks.iter().flat_map(Task::paths))?;
     request.lists().try_for_each(|(path, kind)| guard.admit(path, kind))?;
     let store = Store { guard: &guard, mode: request.mode };
     let outcomes = batch::run(tasks, done, |task, size_limit| job::bake(task, store, size_limit));

@@ -1,4 +1,4 @@
-//! Decides where each model's outputs go, and that no two collide, before anything is written.
+//! Decides where each model's outputs go, and that none collides with another or an input, before anything is written.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -91,6 +91,10 @@ pub(super) fn plan(inputs: Vec<Input>, request: &Request<'_>) -> Result<Vec<Task
         }
         tasks.push(task);
         sources.push(source);
+    }
+    for (task, source) in tasks.iter().zip(&sources) {
+        let is_output = writers.contains_key(source.as_os_str());
+        ensure!(!is_output, "an output would overwrite the source {}", task.input.path.display());
     }
     Ok(tasks)
 }

@@ -1,12 +1,11 @@
 //! A file that `bake` keeps current: what it holds now, and bringing it up to date.
 
-use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::guard::{Guard, Kind};
-use crate::load::Blob;
+use crate::load::{Blob, open_regular};
 
 /// What to do about outputs.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,8 +30,8 @@ pub(crate) struct Change {
 
 /// What is at `path`; `None` if nothing readable is.
 pub(super) fn existing(path: &Path) -> Option<Blob> {
-    let len = path.metadata().ok().filter(Metadata::is_file)?.len().try_into().ok()?;
-    Blob::of_file(&File::open(path).ok()?.into(), len).ok()
+    let (file, metadata) = open_regular(path).ok()?;
+    Blob::of_file(&file, metadata.len().try_into().ok()?).ok()
 }
 
 /// Where outputs are put.

@@ -95,7 +95,7 @@ impl Bake {
             console.result(report.as_bytes())?;
             status = status.max(if report.is_empty() { Status::Done } else { Status::Refused });
         } else if !self.common.quiet {
-            let mut report = table::render(changed.iter().map(|baked| &baked.model));
+            let mut report = table::render(changed.iter().map(|baked| &*baked.model));
             report.extend(changed.iter().filter_map(|baked| {
                 let Change { before, after, .. } = baked.changes[0];
                 (before? != after?)
@@ -120,6 +120,9 @@ impl Bake {
             orphans.len(),
         );
         console.summary(Some(summary), found.unread.as_deref());
+        // The process is about to end, and freeing these one by one is a share of an unchanged run.
+        std::mem::forget(baked);
+        std::mem::forget(tasks);
         Ok(status)
     }
 

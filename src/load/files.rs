@@ -66,15 +66,28 @@ impl Stamp {
     }
 }
 
+/// Opens `path` unless it is a folder, a device or a pipe, on which a plain open would wait for ever.
+pub(crate) fn open_regular(path: &Path) -> Result<(Arc<File>, Metadata)> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NONBLOCK | libc::O_NOCTTY,
+    );
+    let file = options.read(true).open(path);
+    // Asking the open file spares a second search for the path.
+    let metadata = file.as_ref().map_or_else(|_| fs::metadata(path), File::metadata)?;
+    require!(metadata.is_file(), Io, "not a regular file");
+    Ok((Arc::new(file?), metadata))
+}
+
 impl Opened {
     /// Fails with [`TooLarge`] if the file has more than `size_limit` bytes.
     fn file(path: &Path, root: Option<&Path>, size_limit: usize) -> Result<Self> {
         let confined = root.map(|root| confine(path, root)).transpose()?;
         let path = confined.as_deref().unwrap_or(path);
-        // Checked first, since opening a pipe would wait for ever.
-        let metadata = fs::metadata(path)?;
-        require!(metadata.is_file(), Io, "not a regular file");
-        let (file, stamp) = (Arc::new(File::open(path)?), Stamp::of(&metadata));
+        let (file, metadata) = open_regular(path)?;
+        let stamp = Stamp::of(&metadata);
         let len = usize::try_from(stamp.0)?;
         if len > size_limit {
             return Err(anyhow!(TooLarge));
@@ -140,6 +153,10 @@ impl<'a> Files<'a> {
             Some(supply) => Opened::bytes(supply(name)?),
             None => {
                 let path = self.path.with_file_name("").join(name);
+                // A model could name a device, which merely opening may disturb.
+                let is_special =
+                    self.root.is_none() && path.metadata().is_ok_and(|it| !it.is_file());
+                require!(!is_special, Io, "not a regular file");
                 Opened::file(&path, self.root.as_deref(), self.size_limit - self.size())?
             }
         };

@@ -34,7 +34,7 @@ pub use raw::RawLayout;
 pub use text::{NameEncoding, ParseNameEncodingError};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    files::{TooLarge, confine},
+    files::{TooLarge, confine, open_regular},
     foreign::unread_extension,
     format::Format,
 };

@@ -1,7 +1,7 @@
 //! Draws triangles, lines and points into a depth buffer.
 
 use anyhow::Result;
-use glam::{Vec2, Vec3, vec3};
+use glam::{Vec2, Vec3, Vec3A, vec3};
 
 use super::samples::{SAMPLES, Samples, Shade};
 use super::scanline::{Occluders, TILE, Triangle};
@@ -31,7 +31,8 @@ struct Raster {
 }
 
 /// The size of the box around a triangle.
-fn extent([a, b, c]: [Vec3; 3]) -> Vec2 {
+#[inline(always)]
+fn extent([a, b, c]: [Vec3A; 3]) -> Vec2 {
     (a.max(b).max(c) - a.min(b).min(c)).truncate()
 }
 
@@ -62,11 +63,11 @@ pub(super) fn draw(
 ) -> Result<Samples> {
     let side = pixels * SAMPLES;
     let mut raster = Raster { side, samples: Samples::new(pixels) };
-    let placed: Vec<Vec3> = placed.map(|vertex| vertex * SAMPLES as f32).collect();
-    let place = |vertex: u32| placed[vertex as usize];
+    let placed: Vec<Vec3A> = placed.map(|vertex| Vec3A::from(vertex) * SAMPLES as f32).collect();
+    let place = |vertex: u32| Vec3::from(placed[vertex as usize]);
     // Strips are joined by triangles that name a vertex twice, and those are not meant to show.
     let triangles = (faces.triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a))
-        .map(|triangle| triangle.map(place))
+        .map(|&[a, b, c]| [placed[a as usize], placed[b as usize], placed[c as usize]])
         .enumerate();
     let lines = faces.lines.iter().map(|line| line.map(place));
     // The fewer the points, the larger they must be to be seen.
@@ -81,7 +82,7 @@ pub(super) fn draw(
     for (_, corners) in triangles.clone() {
         let size = extent(corners);
         if size.length_squared() > SLIVER * SLIVER {
-            let steps = sliver_edge(corners).map_or(0, |edge| raster.steps(edge));
+            let steps = sliver_edge(corners.map(Vec3::from)).map_or(0, |edge| raster.steps(edge));
             work += side.min(size.y as usize) * ROW_COST + steps * 2 * dot_cost(1.0);
             may_occlude |= size.min_element() >= TILE as f32;
         }
@@ -91,14 +92,19 @@ pub(super) fn draw(
     let mut occluders = Occluders::new(side);
     for (number, corners) in triangles.clone().take_while(|_| may_occlude) {
         if extent(corners).min_element() >= TILE as f32
-            && let Some(triangle) = Triangle::new(corners, side)
+            && let Some(triangle) = Triangle::new(corners.map(Vec3::from), side)
         {
             occluders.add(number, &triangle);
         }
     }
     for (number, corners) in triangles {
-        work += raster.triangle(number, corners, &occluders);
-        check_drawing(work, faces.len())?;
+        let size = extent(corners);
+        if size.length_squared() <= SLIVER * SLIVER && size.element_product() <= SMALL {
+            raster.small_triangle(corners);
+        } else {
+            work += raster.triangle(number, corners, &occluders);
+            check_drawing(work, faces.len())?;
+        }
     }
     for line in lines {
         raster.along(line, |raster, at| raster.dot(at, LINE));
@@ -131,22 +137,19 @@ impl Raster {
     }
 
     /// Gives the number of samples that were filled by spans.
-    fn triangle(&mut self, number: usize, corners: [Vec3; 3], occluders: &Occluders) -> usize {
-        let size = extent(corners);
-        if size.length_squared() > SLIVER * SLIVER
-            && let Some(edge) = sliver_edge(corners)
-        {
-            let shade = shade(corners);
+    fn triangle(&mut self, number: usize, wide: [Vec3A; 3], occluders: &Occluders) -> usize {
+        let corners = wide.map(Vec3::from);
+        let shade = shade(corners);
+        if let Some(edge) = sliver_edge(corners) {
             self.along(edge, |raster, at| {
                 let middle = at.truncate();
                 raster.samples.fill([middle - 1.0, middle + 1.0], || shade, |_| Some(at.z - 1.0));
             });
         }
-        if size.element_product() <= SMALL {
-            self.small_triangle(corners);
+        if extent(wide).element_product() <= SMALL {
+            self.small_triangle(wide);
             return 0;
         }
-        let shade = shade(corners);
         let Some(triangle) = Triangle::new(corners, self.side) else { return 0 };
         let (mut filled, mut spans) = (0, [const { 0..0 }; TILE]);
         for (band, rows) in triangle.bands() {
@@ -175,17 +178,17 @@ impl Raster {
         filled
     }
 
-    fn small_triangle(&mut self, corners @ [a, b, c]: [Vec3; 3]) {
-        let [p, q, r] = corners.map(Vec3::truncate);
+    #[inline(always)]
+    fn small_triangle(&mut self, [a, b, c]: [Vec3A; 3]) {
+        let bounds = [a.min(b).min(c).truncate(), a.max(b).max(c).truncate()];
+        let (p, q, r) = (a.truncate(), b.truncate(), c.truncate());
         let scale = 1.0 / (q - p).perp_dot(r - p);
         let depth = |at: Vec2| {
             let (p, q, r) = (p - at, q - at, r - at);
-            let weights = vec3(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q)) * scale;
-            (weights.min_element() >= 0.0)
-                .then_some(a.z + weights.y * (b.z - a.z) + weights.z * (c.z - a.z))
+            let weights = Vec3A::new(q.perp_dot(r), r.perp_dot(p), p.perp_dot(q)) * scale;
+            let depth = a.z + weights.y * (b.z - a.z) + weights.z * (c.z - a.z);
+            (weights.cmpge(Vec3A::ZERO).all() & scale.is_finite()).then_some(depth)
         };
-        if scale.is_finite() {
-            self.samples.fill([p.min(q).min(r), p.max(q).max(r)], || shade(corners), depth);
-        }
+        self.samples.fill(bounds, || shade([a.into(), b.into(), c.into()]), depth);
     }
 }

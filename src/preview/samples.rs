@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, vec2};
+use glam::{Vec2, Vec4, vec2};
 
 /// Samples along each side of a pixel.
 pub(super) const SAMPLES: usize = 3;
@@ -64,9 +64,11 @@ impl Samples {
         shade: impl FnOnce() -> Shade,
         depth: impl Fn(Vec2) -> Option<f32>,
     ) {
-        let index = |at: f32| ((at + 0.5) as i32).clamp(0, self.side as i32) as usize;
+        let index = |at: f32| {
+            ((at.clamp(0.0, self.side as i32 as f32) + WHOLE).to_bits() & 0xffff) as usize
+        };
         let (columns, rows) = (index(low.x)..index(high.x), index(low.y)..index(high.y));
-        if columns.is_empty() || rows.is_empty() {
+        if columns.is_empty() | rows.is_empty() {
             return;
         }
         let (shade, steps) = (shade(), self.steps);
@@ -104,16 +106,19 @@ impl Samples {
     /// Calls `pixel` for each that is covered, with its x, y, share covered and brightness.
     pub(super) fn resolve(&self, mut pixel: impl FnMut(usize, usize, f32, f32)) {
         let probes = self.probes();
-        let reach = probes.iter().map(|probe| probe.offset.abs()).max().unwrap_or(0);
+        let reach =
+            probes.iter().flat_map(|probe| probe.offsets).map(isize::abs).max().unwrap_or(0);
         for (y, drawn) in self.drawn.iter().enumerate() {
             let rows: [&[[i32; SAMPLES]]; SAMPLES] = std::array::from_fn(|row| {
                 self.samples[(y * SAMPLES + row) * self.side..][..self.side].as_chunks().0
             });
             for x in drawn.start / SAMPLES..drawn.end.div_ceil(SAMPLES) {
-                let all = rows.map(|row| row[x]);
-                let count = all.as_flattened().iter().filter(|sample| **sample != 0).count() as f32;
-                if count > 0.0 {
-                    let sum: i32 = all.as_flattened().iter().map(|sample| sample & 0xff).sum();
+                let (mut count, mut sum) = (0, 0);
+                for sample in rows.iter().flat_map(|row| row[x]) {
+                    (count, sum) = (count + i32::from(sample != 0), sum + (sample & 0xff));
+                }
+                if count > 0 {
+                    let count = count as f32;
                     let middle = (y * self.side + x) * SAMPLES + (self.side + 1) * (SAMPLES / 2);
                     let openness = self.openness(middle, &probes, reach as usize);
                     let coverage = count / (SAMPLES * SAMPLES) as f32;
@@ -123,39 +128,44 @@ impl Samples {
         }
     }
 
-    fn probes(&self) -> [Probe; 16] {
-        std::array::from_fn(|nth| {
-            let distance = [1.0, 2.0, 3.5, 5.5][nth / 4] * self.side as f32 / 400.0;
-            let direction = [Vec2::X, Vec2::Y, vec2(0.7, 0.7), vec2(0.7, -0.7)][nth % 4];
-            let to = (direction * distance).round().as_ivec2();
-            let offset = to.y as isize * self.side as isize + to.x as isize;
-            Probe { offset, scale: 0.5 / (distance * self.steps) }
+    fn probes(&self) -> [Probe; 4] {
+        [1.0, 2.0, 3.5, 5.5].map(|distance| {
+            let distance = distance * self.side as f32 / 400.0;
+            let offsets = [Vec2::X, Vec2::Y, vec2(0.7, 0.7), vec2(0.7, -0.7)].map(|direction| {
+                let to = (direction * distance + 0.5).floor().as_ivec2();
+                to.y as isize * self.side as isize + to.x as isize
+            });
+            Probe { offsets, scale: 0.5 / (distance * self.steps) }
         })
     }
 
     /// Under 1 in creases and behind nearer parts, which flat shading alone does not set apart.
-    fn openness(&self, middle: usize, probes: &[Probe; 16], reach: usize) -> f32 {
+    #[inline(always)]
+    fn openness(&self, middle: usize, probes: &[Probe; 4], reach: usize) -> f32 {
         // A model keeps clear of the edges, so an offset that wraps to another row finds nothing.
         let Some(near) = self.samples.get(middle.wrapping_sub(reach)..=middle + reach) else {
             return 1.0;
         };
         let at = |offset: isize| near[reach.wrapping_add_signed(offset)] >> 8;
-        let (here, mut shadow) = (at(0), 0.0);
+        let (here, mut shadow) = (at(0), Vec4::ZERO);
         if here == 0 {
             return 1.0;
         }
-        for Probe { offset, scale } in probes {
+        for Probe { offsets: [a, b, c, d], scale } in *probes {
             // Opposite neighbours cancel on a plane, however steep. An empty one is far behind.
-            let hollow = (at(*offset) + at(-offset) - 2 * here) as f32 * scale;
-            shadow += (hollow - 0.4).clamp(0.0, 1.0);
+            let rise = |offset: isize| (at(offset) + at(-offset) - 2 * here) as f32;
+            let hollow = Vec4::new(rise(a), rise(b), rise(c), rise(d)) * scale;
+            shadow += (hollow - 0.4).clamp(Vec4::ZERO, Vec4::ONE);
         }
-        1.0 - 0.4 * shadow / 16.0
+        // In a fixed order, for the same bits on every CPU.
+        1.0 - 0.4 * (shadow.x + shadow.y + shadow.z + shadow.w) / 16.0
     }
 }
 
-/// A pair of opposite neighbours.
+/// Four pairs of opposite neighbours, at one distance.
+#[derive(Clone, Copy)]
 struct Probe {
-    offset: isize,
-    /// From the sum of their steps above the middle to a slope.
+    offsets: [isize; 4],
+    /// From the sum of a pair's steps above the middle to a slope.
     scale: f32,
 }

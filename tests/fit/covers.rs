@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use bsphere::glam::{DVec3, Vec3, vec3};
+use bsphere::glam::{Vec3, vec3};
 use bsphere::{Aabb, Cover, FitError, Method, Positions, Ray, Sphere, Surface};
 use fastrand::Rng;
 
