@@ -54,6 +54,7 @@ fn follows_changes(scratch: &Scratch, header: &str, name: &str, build: impl Fn()
     }
     bakes_once_after(&|| _ = scratch.write("models/rock1.obj", rod(1.0)));
     assert!(scratch.read(header) == previous);
+    assert!(String::from_utf8(previous).unwrap().contains(" collider_models_rock1_obj "));
 }
 
 #[test]
