@@ -40,7 +40,7 @@ impl Canvas {
         if x < self.width && y < self.height && alpha > 0.0 {
             let pixel = &mut self.pixels[y * self.width + x];
             let blended = Vec3::from(pixel.map(f32::from)).lerp(colour, alpha.min(1.0));
-            *pixel = blended.to_array().map(byte);
+            *pixel = [byte(blended.x), byte(blended.y), byte(blended.z)];
         }
     }
 
@@ -136,12 +136,12 @@ impl Canvas {
         }
     }
 
-    /// A quarter of the size of a PNG, and quicker to make.
+    /// Under a third of the size of a PNG, and quicker to make.
     pub(super) fn jpeg(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, 88);
-        // Thin coloured outlines need their colour at every pixel.
-        encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::R_4_4_4);
+        let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, 83);
+        encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::R_4_2_0);
+        encoder.set_chroma_subsampling_method(jpeg_encoder::ChromaSubsamplingMethod::Average);
         let (width, height) = (self.width.try_into()?, self.height.try_into()?);
         encoder.encode(self.pixels.as_flattened(), width, height, jpeg_encoder::ColorType::Rgb)?;
         Ok(bytes)

@@ -6,6 +6,8 @@ use glam::{DMat3, DVec3, Vec2, Vec3, dvec3};
 use super::bubbles::{self, Bubble};
 use super::canvas::{BACKGROUND, Canvas, colour};
 use super::glass::{GLASS, Glass};
+use super::page::THUMBNAIL;
+use super::samples::Grid;
 use super::subject::Subject;
 use super::tags::{self, Outline};
 use super::{guides, raster};
@@ -83,7 +85,8 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
     let camera = Camera::new(&in_view, pixels, subject.is_left_handed);
     let points = subject.vertices.positions();
     let placed = points.iter().map(|point| camera.place(point));
-    let raster = raster::draw(pixels, &subject.faces, placed)?;
+    let grid = if pixels > THUMBNAIL { Grid::Fine } else { Grid::Coarse };
+    let raster = raster::draw(pixels, grid, &subject.faces, placed)?;
     let (center, radius) = camera.circle(spheres[0]);
     let weight = (pixels as f32 / 420.0).max(1.0);
 

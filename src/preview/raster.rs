@@ -3,7 +3,7 @@
 use anyhow::Result;
 use glam::{Vec2, Vec3, Vec3A, vec3};
 
-use super::samples::{SAMPLES, Samples, Shade};
+use super::samples::{Grid, Samples, Shade};
 use super::scanline::{Occluders, TILE, Triangle};
 use crate::load::limits::check_drawing;
 use crate::surface::Faces;
@@ -11,11 +11,11 @@ use crate::surface::Faces;
 /// The brightness of lines and points, which have no normal.
 const UNLIT: f32 = 0.95;
 
-/// The least length, in samples, of a thin triangle that is drawn as a line.
-const SLIVER: f32 = 4.0 * SAMPLES as f32;
+/// The least length, in pixels, of a thin triangle that is drawn as a line.
+const SLIVER: f32 = 4.0;
 
-/// The radius of a line, in samples.
-const LINE: f32 = 0.7 * SAMPLES as f32;
+/// The radius of a line, in pixels.
+const LINE: f32 = 0.7;
 
 /// A triangle whose box has no more samples than this is quicker to test sample by sample.
 const SMALL: f32 = 36.0;
@@ -27,6 +27,8 @@ const ROW_COST: usize = 32;
 
 struct Raster {
     side: usize,
+    /// [`SLIVER`] in samples.
+    sliver: f32,
     samples: Samples,
 }
 
@@ -38,11 +40,15 @@ fn extent([a, b, c]: [Vec3A; 3]) -> Vec2 {
 
 /// The long edge of a triangle that is thinner than the gap between samples, as a wire or a pole can
 /// be. Filling alone would show it as dashes.
-fn sliver_edge([a, b, c]: [Vec3; 3]) -> Option<[Vec3; 2]> {
+fn sliver_edge([a, b, c]: [Vec3; 3], least: f32) -> Option<[Vec3; 2]> {
     let [p, q, r] = [a, b, c].map(Vec3::truncate);
-    let edges = [(p.distance(q), [a, b]), (q.distance(r), [b, c]), (r.distance(p), [c, a])];
-    let (length, edge) = edges.into_iter().max_by(|e, f| e.0.total_cmp(&f.0))?;
-    (length > SLIVER.max((q - p).perp_dot(r - p).abs())).then_some(edge)
+    let (mut squared, mut edge) = (p.distance_squared(q), [a, b]);
+    for other in [(q.distance_squared(r), [b, c]), (r.distance_squared(p), [c, a])] {
+        if other.0 >= squared {
+            (squared, edge) = other;
+        }
+    }
+    (squared > least.max((q - p).perp_dot(r - p).abs()).powi(2)).then_some(edge)
 }
 
 fn shade([a, b, c]: [Vec3; 3]) -> Shade {
@@ -58,12 +64,14 @@ fn shade([a, b, c]: [Vec3; 3]) -> Shade {
 /// Fails if that is over the limit on drawing.
 pub(super) fn draw(
     pixels: usize,
+    grid: Grid,
     faces: &Faces,
     placed: impl Iterator<Item = Vec3>,
 ) -> Result<Samples> {
-    let side = pixels * SAMPLES;
-    let mut raster = Raster { side, samples: Samples::new(pixels) };
-    let placed: Vec<Vec3A> = placed.map(|vertex| Vec3A::from(vertex) * SAMPLES as f32).collect();
+    let (side, scale) = (pixels * grid as usize, f32::from(grid as u8));
+    let (sliver, line_radius) = (SLIVER * scale, LINE * scale);
+    let mut raster = Raster { side, sliver, samples: Samples::new(pixels, grid) };
+    let placed: Vec<Vec3A> = placed.map(|vertex| Vec3A::from(vertex) * scale).collect();
     let place = |vertex: u32| Vec3::from(placed[vertex as usize]);
     // Strips are joined by triangles that name a vertex twice, and those are not meant to show.
     let triangles = (faces.triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a))
@@ -71,18 +79,19 @@ pub(super) fn draw(
         .enumerate();
     let lines = faces.lines.iter().map(|line| line.map(place));
     // The fewer the points, the larger they must be to be seen.
-    let radius = (side as f32 / 30.0 / (faces.points.len() as f32).sqrt().sqrt())
-        .clamp(1.5, 2.5 * SAMPLES as f32);
+    let radius =
+        (side as f32 / 30.0 / (faces.points.len() as f32).sqrt().sqrt()).clamp(1.5, 2.5 * scale);
 
     // All but the filling of spans is known beforehand, so most of what is refused is refused at once.
     let dot_cost = |radius: f32| LONE_COST * (2.0 * radius).powi(2) as usize;
     let mut work = faces.points.len() * dot_cost(radius)
-        + lines.clone().map(|line| raster.steps(line)).sum::<usize>() * dot_cost(LINE);
+        + lines.clone().map(|line| raster.steps(line)).sum::<usize>() * dot_cost(line_radius);
     let mut may_occlude = false;
     for (_, corners) in triangles.clone() {
         let size = extent(corners);
-        if size.length_squared() > SLIVER * SLIVER {
-            let steps = sliver_edge(corners.map(Vec3::from)).map_or(0, |edge| raster.steps(edge));
+        if size.length_squared() > sliver * sliver {
+            let steps =
+                sliver_edge(corners.map(Vec3::from), sliver).map_or(0, |edge| raster.steps(edge));
             work += side.min(size.y as usize) * ROW_COST + steps * 2 * dot_cost(1.0);
             may_occlude |= size.min_element() >= TILE as f32;
         }
@@ -99,7 +108,7 @@ pub(super) fn draw(
     }
     for (number, corners) in triangles {
         let size = extent(corners);
-        if size.length_squared() <= SLIVER * SLIVER && size.element_product() <= SMALL {
+        if size.length_squared() <= sliver * sliver && size.element_product() <= SMALL {
             raster.small_triangle(corners);
         } else {
             work += raster.triangle(number, corners, &occluders);
@@ -107,7 +116,7 @@ pub(super) fn draw(
         }
     }
     for line in lines {
-        raster.along(line, |raster, at| raster.dot(at, LINE));
+        raster.along(line, |raster, at| raster.dot(at, line_radius));
     }
     for point in &faces.points {
         raster.dot(place(*point), radius);
@@ -140,7 +149,7 @@ impl Raster {
     fn triangle(&mut self, number: usize, wide: [Vec3A; 3], occluders: &Occluders) -> usize {
         let corners = wide.map(Vec3::from);
         let shade = shade(corners);
-        if let Some(edge) = sliver_edge(corners) {
+        if let Some(edge) = sliver_edge(corners, self.sliver) {
             self.along(edge, |raster, at| {
                 let middle = at.truncate();
                 raster.samples.fill([middle - 1.0, middle + 1.0], || shade, |_| Some(at.z - 1.0));

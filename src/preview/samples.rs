@@ -5,7 +5,12 @@ use std::ops::Range;
 use glam::{Vec2, Vec4, vec2};
 
 /// Samples along each side of a pixel.
-pub(super) const SAMPLES: usize = 3;
+#[derive(Clone, Copy)]
+pub(super) enum Grid {
+    /// For a picture that is mostly seen shrunk.
+    Coarse = 2,
+    Fine = 3,
+}
 
 /// A brightness of 1, in the low byte of a sample.
 const FULL: f32 = 200.0;
@@ -28,11 +33,12 @@ impl From<f32> for Shade {
 
 pub(super) struct Samples {
     pub(super) side: usize,
+    grid: Grid,
     /// The depth above the brightness, so that the greater of two is the nearer. 0 where nothing is.
     samples: Vec<i32>,
     /// The steps of depth in the width of a sample.
     steps: f32,
-    /// For each row of pixels, the columns of samples that may have been drawn.
+    /// For each row, the columns that may have been drawn.
     drawn: Vec<Range<usize>>,
 }
 
@@ -43,15 +49,21 @@ fn pack(steps: f32, shade: Shade) -> i32 {
 }
 
 impl Samples {
-    pub(super) fn new(pixels: usize) -> Self {
-        let side = pixels * SAMPLES;
-        let drawn = vec![Range { start: side, end: 0 }; pixels];
-        Self { side, samples: vec![0; side * side], steps: HALF as f32 / (2 * side) as f32, drawn }
+    pub(super) fn new(pixels: usize, grid: Grid) -> Self {
+        let side = pixels * grid as usize;
+        let drawn = vec![Range { start: side, end: 0 }; side];
+        Self {
+            side,
+            grid,
+            samples: vec![0; side * side],
+            steps: HALF as f32 / (2 * side) as f32,
+            drawn,
+        }
     }
 
     #[inline(always)]
     fn row(&mut self, y: usize, columns: Range<usize>) -> &mut [i32] {
-        let drawn = &mut self.drawn[y / SAMPLES];
+        let drawn = &mut self.drawn[y];
         *drawn = drawn.start.min(columns.start)..drawn.end.max(columns.end);
         &mut self.samples[y * self.side..][columns]
     }
@@ -96,19 +108,29 @@ impl Samples {
 
     /// The depth at a point, in pixels.
     pub(super) fn depth(&self, at: Vec2) -> f32 {
-        let [x, y] = (at * SAMPLES as f32).to_array().map(|at| (at as usize).min(self.side - 1));
+        let grid = f32::from(self.grid as u8);
+        let [x, y] = (at * grid).to_array().map(|at| (at as usize).min(self.side - 1));
         match self.samples[y * self.side + x] {
             0 => f32::NEG_INFINITY,
-            sample => ((sample >> 8) - HALF) as f32 / self.steps / SAMPLES as f32,
+            sample => ((sample >> 8) - HALF) as f32 / self.steps / grid,
         }
     }
 
     /// Calls `pixel` for each that is covered, with its x, y, share covered and brightness.
-    pub(super) fn resolve(&self, mut pixel: impl FnMut(usize, usize, f32, f32)) {
+    pub(super) fn resolve(&self, pixel: impl FnMut(usize, usize, f32, f32)) {
+        match self.grid {
+            Grid::Coarse => self.resolve_by::<2>(pixel),
+            Grid::Fine => self.resolve_by::<3>(pixel),
+        }
+    }
+
+    fn resolve_by<const SAMPLES: usize>(&self, mut pixel: impl FnMut(usize, usize, f32, f32)) {
         let probes = self.probes();
         let reach =
             probes.iter().flat_map(|probe| probe.offsets).map(isize::abs).max().unwrap_or(0);
-        for (y, drawn) in self.drawn.iter().enumerate() {
+        for (y, drawn) in self.drawn.chunks(SAMPLES).enumerate() {
+            let drawn =
+                drawn.iter().fold(drawn[0].clone(), |a, b| a.start.min(b.start)..a.end.max(b.end));
             let rows: [&[[i32; SAMPLES]]; SAMPLES] = std::array::from_fn(|row| {
                 self.samples[(y * SAMPLES + row) * self.side..][..self.side].as_chunks().0
             });

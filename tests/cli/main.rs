@@ -20,6 +20,7 @@ mod left_out;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manifests;
+#[cfg(unix)]
 #[path = "../common/mszip.rs"]
 mod mszip;
 mod preview;

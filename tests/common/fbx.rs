@@ -170,7 +170,11 @@ impl Record {
             Doubles(all) => array(b'd', all),
         };
         let (start, fields) = (file.len(), self.1.iter().flat_map(field).collect::<Vec<u8>>());
-        file.extend(bytemuck::cast_slice(&[0, self.1.len() as u32, fields.len() as u32]));
+        file.extend_from_slice(bytemuck::cast_slice(&[
+            0,
+            self.1.len() as u32,
+            fields.len() as u32,
+        ]));
         file.extend([&[self.0.len() as u8], self.0.as_bytes(), &fields].concat());
         self.2.iter().for_each(|child| child.append(file));
         file.extend(if self.2.is_empty() { &[][..] } else { &[0; 13] });
