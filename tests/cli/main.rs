@@ -20,7 +20,7 @@ mod left_out;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manifests;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[path = "../common/mszip.rs"]
 mod mszip;
 mod preview;
