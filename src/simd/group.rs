@@ -79,6 +79,20 @@ pub(super) fn splat<S: Simd>(simd: S, point: Vec3) -> Group<S> {
 
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, rows: Rows<'_>) -> Group<S> {
+    // With debug assertions each load is large, and a kernel of many would take minutes to compile.
+    if cfg!(debug_assertions) { load_apart(simd, rows) } else { load_inline(simd, rows) }
+}
+
+#[inline(never)]
+fn load_apart<S: Simd>(simd: S, rows: Rows<'_>) -> Group<S> {
+    simd.vectorize(
+        #[inline(always)]
+        || load_inline(simd, rows),
+    )
+}
+
+#[inline(always)]
+fn load_inline<S: Simd>(simd: S, rows: Rows<'_>) -> Group<S> {
     #[cfg(target_arch = "x86_64")]
     {
         if let Some(avx512) = simd.level().as_avx512()

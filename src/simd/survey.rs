@@ -32,30 +32,32 @@ pub(crate) fn measure_blocks(
     outliers: &mut Vec<[f32; 3]>,
 ) -> f64 {
     let mut found = Found { most: 0.0, limit, threshold: limit, outliers };
+    let Some(skip) = skip else {
+        dispatch!(level(), simd => by_stride!(points => {
+            mark_kernel(simd, points, splat(simd, center), marks)
+        }));
+        dispatch!(level(), simd => for (index, marks) in marks.iter().enumerate() {
+            let marks = u32x4::simd_from(simd, *marks);
+            let bits = marks.reduce_max();
+            let nth = || marks.simd_eq(bits).to_bitmask().trailing_zeros() as usize;
+            found.take(simd, points, center, bits, || index * BLOCK + nth() * QUARTER);
+        });
+        return found.most;
+    };
     dispatch!(level(), simd => by_stride!(points => {
         let lanes = splat(simd, center);
-        if let Some(skip) = skip {
-            for (index, marks) in marks.iter().enumerate() {
-                let mut wanted = u32x4::simd_from(simd, *marks).simd_gt(skip).to_bitmask();
-                let mut best = (0, usize::MAX);
-                while wanted != 0 {
-                    let first = index * BLOCK + wanted.trailing_zeros() as usize * QUARTER;
-                    let [low, high] = quarter(simd, points, first, lanes);
-                    let bits = low.max(high).reduce_max();
-                    best = if bits > best.0 || best.1 == usize::MAX { (bits, first) } else { best };
-                    wanted &= wanted - 1;
-                }
-                if best.1 != usize::MAX {
-                    found.take(simd, points, center, best.0, || best.1);
-                }
+        for (index, marks) in marks.iter().enumerate() {
+            let mut wanted = u32x4::simd_from(simd, *marks).simd_gt(skip).to_bitmask();
+            let mut best = (0, usize::MAX);
+            while wanted != 0 {
+                let first = index * BLOCK + wanted.trailing_zeros() as usize * QUARTER;
+                let [low, high] = quarter(simd, points, first, lanes);
+                let bits = low.max(high).reduce_max();
+                best = if bits > best.0 || best.1 == usize::MAX { (bits, first) } else { best };
+                wanted &= wanted - 1;
             }
-        } else {
-            mark_kernel(simd, points, lanes, marks);
-            for (index, marks) in marks.iter().enumerate() {
-                let marks = u32x4::simd_from(simd, *marks);
-                let bits = marks.reduce_max();
-                let nth = || marks.simd_eq(bits).to_bitmask().trailing_zeros() as usize;
-                found.take(simd, points, center, bits, || index * BLOCK + nth() * QUARTER);
+            if best.1 != usize::MAX {
+                found.take(simd, points, center, best.0, || best.1);
             }
         }
     }));

@@ -73,7 +73,9 @@ fn check_writes_nothing_and_names_each_output() {
     scratch.write("m/grown.obj", rod(3.0)).write("m/new.obj", rod(4.0));
     let before: Vec<_> = scratch.files(".").iter().map(|file| scratch.read(file)).collect();
     assert_eq!(
-        scratch.run("bake m -o out --check --manifest all.csv --depfile all.d", 1).out,
+        with_slashes(
+            &scratch.run("bake m -o out --check --manifest all.csv --depfile all.d", 1).out
+        ),
         "stale: out/grown.obj.collider.json (radius 2.0000005 -> 3.0000007, +50.0%)
 missing: out/new.obj.collider.json (radius would be 4.000001)
 missing: all.csv

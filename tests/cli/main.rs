@@ -47,6 +47,11 @@ fn rod(radius: f32) -> String {
     format!("v -{radius} 0 0\nv {radius} 0 0\nv 0 {} 0\nf 1 2 3\n", radius / 2.0)
 }
 
+/// Messages spell paths as the system does.
+fn with_slashes(message: &str) -> String {
+    message.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -180,7 +185,8 @@ impl Run {
 
     #[track_caller]
     fn says(&self, text: &str) -> &Self {
-        assert!(self.out.contains(text) || self.err.contains(text), "no '{text}' in {self:#?}");
+        let has = |said: &String| said.contains(text) || with_slashes(said).contains(text);
+        assert!(has(&self.out) || has(&self.err), "no '{text}' in {self:#?}");
         self
     }
 }

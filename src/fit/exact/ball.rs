@@ -57,7 +57,9 @@ impl Ball {
         }
     }
 
-    #[inline(always)]
+    // With debug assertions, the inlined copies are so large that they take minutes to compile.
+    #[cfg_attr(debug_assertions, inline(never))]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_in_beside<const N: usize>(&mut self, point: Vec3) -> bool {
         // The new point is on the new surface, so it serves as the origin.
         let (origin, old) = (point.as_dvec3(), self.support);
