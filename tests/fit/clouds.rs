@@ -52,7 +52,9 @@ pub fn assert_holds(sphere: Sphere, points: &[[f32; 3]]) {
     for point in points.iter().copied().map(Vec3::from) {
         let d = point - center;
         assert!(d.x * d.x + d.y * d.y + d.z * d.z <= radius * radius, "{point} in {sphere:?}");
-        let fused = d.x.mul_add(d.x, d.y.mul_add(d.y, d.z * d.z));
+        // In `f64`, where the product is exact. MinGW's own `fmaf` is wrong for tiny numbers.
+        let square_onto = |sum: f32, side: f32| (f64::from(side).powi(2) + f64::from(sum)) as f32;
+        let fused = square_onto(square_onto(d.z * d.z, d.y), d.x);
         assert!(fused <= radius * radius, "{point} in {sphere:?}, fused");
         let distance = point.as_dvec3().distance(center.as_dvec3());
         assert!(distance <= f64::from(radius), "{point} in {sphere:?}, in f64");
