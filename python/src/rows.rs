@@ -1,5 +1,6 @@
 //! The points in an array.
 
+use bsphere::glam::DVec3;
 use bsphere::{Layout, Positions, Sphere};
 use pyo3::buffer::{ElementType, PyUntypedBuffer};
 use pyo3::exceptions::PyValueError;
@@ -41,7 +42,7 @@ impl Rows {
         unsafe { std::slice::from_raw_parts(self.buffer.buf_ptr().cast(), size) }
     }
 
-    /// Calls `fit` with the points, and with how far rounding to `f32` has moved any of them.
+    /// Calls `fit` with the points, and with a bound on how far rounding to `f32` has moved them.
     pub fn with_positions<T>(&self, fit: impl FnOnce(Positions<'_>, f64) -> T) -> T {
         if self.buffer.item_size() == size_of::<f32>() {
             let layout = Layout { offset: 0, stride: self.stride, count: self.len() };
@@ -50,15 +51,15 @@ impl Rows {
                 0.0,
             );
         }
-        let mut moved_squared = 0.0;
-        let round = |row: &[u8]| {
-            let wide = [0, 1, 2].map(|axis| f64::from_le_bytes(row.as_chunks().0[axis]));
-            let squared: f64 = wide.iter().map(|it| (it - f64::from(*it as f32)).powi(2)).sum();
-            moved_squared = if squared > moved_squared { squared } else { moved_squared };
-            wide.map(|it| it as f32)
-        };
-        let rounded: Vec<[f32; 3]> = self.bytes().chunks(self.stride).map(round).collect();
-        fit(Positions::from_slice(&rounded), moved_squared.sqrt())
+        let (bytes, mut rounded) = (self.bytes(), vec![[0.0; 3]; self.len()]);
+        let mut moved = DVec3::ZERO;
+        for (nth, point) in rounded.iter_mut().enumerate() {
+            let row = &bytes[nth * self.stride..][..size_of::<DVec3>()];
+            let wide: DVec3 = bytemuck::pod_read_unaligned(row);
+            moved = moved.max((wide - wide.as_vec3().as_dvec3()).abs());
+            *point = wide.as_vec3().to_array();
+        }
+        fit(Positions::from_slice(&rounded), moved.length())
     }
 }
 
