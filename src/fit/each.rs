@@ -5,9 +5,10 @@ use std::fmt;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{FitError, Method};
+use super::{FitError, Method, exact};
 use crate::positions::Positions;
 use crate::shape::Sphere;
+use crate::simd::Tiles;
 
 /// The lists that a thread takes at a time.
 const BATCH: usize = 256;
@@ -44,21 +45,13 @@ impl Method {
         count: usize,
         list: impl Fn(usize) -> L + Sync,
     ) -> Result<Vec<Sphere>, ListError> {
-        let fit_one = |nth: usize, room: &mut Vec<[f32; 3]>| {
-            let listed = points.gather(list(nth), room);
-            let listed = listed.map_err(|index| FitError::NoSuchVertex { index })?;
-            self.fit(listed).map_err(|cause| match cause {
-                FitError::NotFinite { index } => FitError::NotFinite {
-                    index: list(nth).nth(index).map_or(index, |vertex| vertex as usize),
-                },
-                other => other,
-            })
-        };
         let fit_batch = |(batch, spheres): (usize, &mut [Sphere])| {
-            let mut room = Vec::new();
-            (batch * BATCH..).zip(spheres).find_map(|(list, sphere)| {
-                let fitted = fit_one(list, &mut room).map(|fitted| *sphere = fitted);
-                fitted.err().map(|cause| ListError { list, cause })
+            let (mut indices, mut room) = (Vec::new(), Vec::new());
+            (batch * BATCH..).zip(spheres).find_map(|(nth, sphere)| {
+                indices.clear();
+                indices.extend(list(nth));
+                let fitted = self.fit_list(points, &mut indices, &mut room);
+                fitted.map(|it| *sphere = it).err().map(|cause| ListError { list: nth, cause })
             })
         };
         let mut spheres = vec![Sphere::new(Vec3::ZERO, 0.0); count];
@@ -68,6 +61,29 @@ impl Method {
             spheres.par_chunks_mut(BATCH).enumerate().find_map_first(fit_batch)
         };
         error.map_or(Ok(spheres), Err)
+    }
+
+    #[inline]
+    fn fit_list(
+        self,
+        points: Positions<'_>,
+        indices: &mut Vec<u32>,
+        room: &mut Vec<[f32; 3]>,
+    ) -> Result<Sphere, FitError> {
+        let (count, mut tiles) = (indices.len(), Tiles::new());
+        if self == Self::Exact
+            && tiles.gather(points, indices).is_some()
+            && let Some(sphere) = exact::fit_few(&tiles).filter(|it| it.radius.is_finite())
+        {
+            return Ok(sphere);
+        }
+        // The long way, which also finds the cause of a failure.
+        let listed = points.gather(&indices[..count], room);
+        let listed = listed.map_err(|index| FitError::NoSuchVertex { index })?;
+        self.fit(listed).map_err(|cause| match cause {
+            FitError::NotFinite { index } => FitError::NotFinite { index: indices[index] as usize },
+            other => other,
+        })
     }
 }
 

@@ -127,34 +127,17 @@ impl<'a> Positions<'a> {
     }
 
     /// Copies the positions at `indices` into `room`. Fails with the first that does not exist.
-    #[inline(always)]
     pub(crate) fn gather<'b>(
         self,
-        indices: impl ExactSizeIterator<Item = u32>,
+        indices: &[u32],
         room: &'b mut Vec<[f32; 3]>,
     ) -> Result<Positions<'b>, u32> {
-        let count = indices.len();
-        if room.len() <= count {
-            room.resize(count + 1, [0.0; 3]);
+        if let Some(index) = indices.iter().find(|index| **index as usize >= self.count) {
+            return Err(*index);
         }
-        let (places, last) = (room.as_mut_ptr(), self.count.saturating_sub(1));
-        for (nth, index) in (0..count).zip(indices) {
-            let at = index as usize;
-            if at < last {
-                // SAFETY: sixteen bytes move at once. Another position follows this one, and `room`
-                // has a place to spare, so both ends have them. Any bits are a valid `f32`.
-                unsafe {
-                    let from = self.bytes.as_ptr().add(at * self.stride);
-                    std::ptr::copy_nonoverlapping(from, places.add(nth).cast(), 16);
-                }
-            } else if at < self.count {
-                // SAFETY: `nth` is under `count`.
-                unsafe { places.add(nth).write(self.at(at).to_array()) };
-            } else {
-                return Err(index);
-            }
-        }
-        Ok(Positions::from_slice(&room[..count]))
+        room.clear();
+        room.extend(indices.iter().map(|index| self.at(*index as usize).to_array()));
+        Ok(Positions::from_slice(room))
     }
 
     /// The positions in `range`, which must start at one and is cut to those that exist.

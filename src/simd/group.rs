@@ -1,6 +1,6 @@
 //! Loads sixteen positions into one vector for each axis. All per-CPU code is here.
 
-use fearless_simd::{f32x4, f32x16, prelude::*};
+use fearless_simd::{f32x4, f32x16, prelude::*, u32x16};
 use glam::Vec3;
 
 use crate::positions::{POSITION_SIZE, Positions};
@@ -22,7 +22,9 @@ pub(super) fn at_least_a_group<'a>(points: Positions<'a>, room: &'a mut Padding)
 /// `points`, and then the last of them again and again.
 #[inline(never)]
 pub(super) fn padded<const N: usize>(points: Positions<'_>) -> [[f32; 3]; N] {
-    std::array::from_fn(|index| points.at(index.min(points.len() - 1)).to_array())
+    let mut all = [points.at(points.len() - 1).to_array(); N];
+    all.iter_mut().zip(points.iter()).for_each(|(slot, point)| *slot = point.to_array());
+    all
 }
 
 /// Groups that cover `points`, of which there are at least sixteen, each with its first index.
@@ -124,7 +126,7 @@ fn load_inline<S: Simd>(simd: S, rows: Rows<'_>) -> Group<S> {
     ]
 }
 
-/// The bytes of one group, from the start of its first position to the end of its last.
+/// The bytes of one group, from the start of its first position to at least the end of its last.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a> {
     bytes: &'a [u8],
@@ -153,15 +155,54 @@ impl Rows<'_> {
     #[inline(always)]
     fn row<S: Simd>(self, simd: S, index: usize) -> f32x4<S> {
         assert!(index < LANES);
-        // Nothing need follow the last position, so it is read together with the bytes before it.
-        let last = index == LANES - 1;
+        // If nothing follows the last position, it is read together with the bytes before it.
+        let last = index == LANES - 1 && self.bytes.len() < index * self.stride + 16;
         let start = index * self.stride - if last { 4 } else { 0 };
         // SAFETY: `bytes` has 15 strides and 12 bytes, and a stride is at least 12. So sixteen
-        // bytes follow each of the first 15 starts, and the last, moved back by 4, ends with `bytes`.
+        // bytes follow each of the first 15 starts, and the last, moved back by 4 if need be.
         // Any bits are a valid `f32`, and the read is unaligned.
         let floats = unsafe { self.bytes.as_ptr().add(start).cast::<[f32; 4]>().read_unaligned() };
         let row = f32x4::simd_from(simd, floats);
         if last { row.slide::<1>(row) } else { row }
+    }
+}
+
+/// Four groups of positions, named by indices that have been checked.
+#[derive(Clone, Copy)]
+pub(super) struct Picks<'a> {
+    points: Positions<'a>,
+    indices: &'a [[u32; LANES]],
+}
+
+impl<'a> Picks<'a> {
+    /// `None` unless each position is there, with four more bytes after it.
+    #[inline(always)]
+    pub(super) fn new<S: Simd>(
+        simd: S,
+        points: Positions<'a>,
+        indices: &'a [u32; 4 * LANES],
+    ) -> Option<Self> {
+        let (indices, mut most) = (indices.as_chunks().0, u32x16::splat(simd, 0));
+        for group in indices {
+            most = most.max(u32x16::simd_from(simd, *group));
+        }
+        ((most.reduce_max() as usize) < points.len().saturating_sub(1))
+            .then_some(Self { points, indices })
+    }
+
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(self, simd: S, group: usize) -> Group<S> {
+        let (bytes, stride) = self.points.raw();
+        // The compiler keeps these in registers.
+        let mut rows = [[0.0f32; 4]; LANES];
+        for (row, index) in rows.iter_mut().zip(self.indices[group]) {
+            // SAFETY: `new` saw that another position follows this one, so sixteen bytes do. Any
+            // bits are a valid `f32`, and the read is unaligned.
+            *row = unsafe {
+                bytes.as_ptr().add(index as usize * stride).cast::<[f32; 4]>().read_unaligned()
+            };
+        }
+        load(simd, Rows { bytes: bytemuck::bytes_of(&rows), stride: 16 })
     }
 }
 

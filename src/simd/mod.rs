@@ -27,10 +27,8 @@ use crate::positions::Positions;
 pub(crate) use bounds::{bounds, extremes};
 #[cfg(feature = "load")]
 pub(crate) use hash::hash_each;
-pub(crate) use pivots::pivot;
-#[cfg(any(test, feature = "load"))]
-pub(crate) use reach::farthest;
-pub(crate) use reach::{grow_over, max_f32_distance_squared, reach_squared};
+pub(crate) use pivots::Tiles;
+pub(crate) use reach::{farthest, grow_over, max_f32_distance_squared, reach_squared};
 pub(crate) use sum::{sum, sum_in_order};
 pub(crate) use survey::{BLOCK, Marks, mark_within, measure_blocks};
 #[cfg(feature = "load")]

@@ -16,8 +16,12 @@ use crate::shape::Sphere;
 /// one that adds the same squares in another order or fuses a multiply. The rest covers `f64`.
 pub(super) const MARGIN: f64 = 1.0 + 6.25 / (1 << 24) as f64;
 
-/// Squared distances that neither underflow nor overflow has touched.
-pub(super) const TRUSTED: std::ops::Range<f32> = 1e-30..1e38;
+/// The squared reach that an `f32` squared distance proves, if neither underflow nor overflow has
+/// touched it.
+#[inline(always)]
+pub(super) fn trusted(squared: f32) -> Option<f64> {
+    (1e-30..1e38).contains(&squared).then_some(f64::from(squared) * MARGIN)
+}
 
 #[inline(always)]
 pub(super) fn distance_squared<S: Simd>([x, y, z]: Group<S>, center: Group<S>) -> f32x16<S> {
@@ -27,7 +31,7 @@ pub(super) fn distance_squared<S: Simd>([x, y, z]: Group<S>, center: Group<S>) -
 
 /// The greatest `f32` squared distance, or NaN if any is.
 #[inline(always)]
-pub(super) fn max_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>) -> f32 {
+fn max_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>) -> f32 {
     let mut room = None;
     let points = at_least_a_group(points, &mut room);
     // Squares order as their bits do, and as bits a NaN beats them all on every CPU.
@@ -59,9 +63,9 @@ fn farthest_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Vec3) -> (us
 
 /// [`farthest`] for distances that `f32` cannot square.
 #[cold]
-pub(super) fn farthest_in_f64(points: Positions<'_>, center: Vec3) -> (usize, f64) {
+pub(super) fn farthest_in_f64(points: impl Iterator<Item = Vec3>, center: Vec3) -> (usize, f64) {
     let mut best = (0, 0.0);
-    for (index, point) in points.iter().enumerate() {
+    for (index, point) in points.enumerate() {
         let squared = point.as_dvec3().distance_squared(center.as_dvec3());
         if !squared.is_finite() {
             return (index, f64::INFINITY);
@@ -76,11 +80,7 @@ pub(super) fn farthest_in_f64(points: Positions<'_>, center: Vec3) -> (usize, f6
 pub(crate) fn farthest(points: Positions<'_>, center: Vec3) -> (usize, f64) {
     debug_assert!(u32::try_from(points.len()).is_ok());
     let (index, most) = dispatch!(level(), simd => farthest_kernel(simd, points, center));
-    if TRUSTED.contains(&most) {
-        (index, f64::from(most) * MARGIN)
-    } else {
-        farthest_in_f64(points, center)
-    }
+    trusted(most).map_or_else(|| farthest_in_f64(points.iter(), center), |reach| (index, reach))
 }
 
 /// The greatest `(dx*dx + dy*dy) + dz*dz` in plain `f32`, or NaN if any is.
@@ -92,12 +92,8 @@ pub(crate) fn max_f32_distance_squared(points: Positions<'_>, center: Vec3) -> f
 
 /// The squared reach of `points` from `center`.
 pub(crate) fn reach_squared(points: Positions<'_>, center: Vec3) -> f64 {
-    let most = max_f32_distance_squared(points, center);
-    if TRUSTED.contains(&most) {
-        f64::from(most) * MARGIN
-    } else {
-        farthest_in_f64(points, center).1
-    }
+    trusted(max_f32_distance_squared(points, center))
+        .unwrap_or_else(|| farthest_in_f64(points.iter(), center).1)
 }
 
 /// Offers `grow` the points in order, leaving out those that the sphere so far plainly holds.

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::group::{Group, LANES, Rows, by_stride, load, run, splat};
 use super::level;
-use super::reach::{MARGIN, TRUSTED, distance_squared, farthest_in_f64};
+use super::reach::{MARGIN, distance_squared, farthest_in_f64, trusted};
 use crate::positions::Positions;
 
 /// The points that share one [`Marks`].
@@ -18,7 +18,7 @@ pub(crate) type Marks = [u32; 4];
 /// The greatest mark whose points are certain to lie within `distance`, if any is.
 pub(crate) fn mark_within(distance: f64) -> Option<u32> {
     let squared = ((distance * distance / MARGIN) as f32).next_down();
-    (distance > 0.0 && TRUSTED.contains(&squared)).then(|| squared.to_bits())
+    (distance > 0.0 && trusted(squared).is_some()).then(|| squared.to_bits())
 }
 
 /// Gives the squared reach of the points that it measures, and adds to `outliers` the farthest point of
@@ -83,9 +83,10 @@ impl Found<'_> {
         first: impl Fn() -> usize,
     ) {
         let (mut reach_squared, mut known) = (f64::from(f32::from_bits(bits)) * MARGIN, None);
-        if !TRUSTED.contains(&f32::from_bits(bits)) {
+        if trusted(f32::from_bits(bits)).is_none() {
             let start = first() / BLOCK * BLOCK;
-            let (index, exactly) = farthest_in_f64(points.slice(start..start + BLOCK), center);
+            let (index, exactly) =
+                farthest_in_f64(points.slice(start..start + BLOCK).iter(), center);
             (reach_squared, known) = (exactly, Some(start + index));
         }
         if reach_squared > self.most {

@@ -55,7 +55,40 @@ fn distances_match_the_scalar_twin() {
 }
 
 #[test]
-fn pivots_and_marks_match_the_scalar_twin() {
+fn pivots_match_the_scalar_twin() {
+    let center = Vec3::new(0.37, 0.0, -1.11);
+    let found = |tiles: &Tiles| {
+        let mut found = None;
+        tiles.pivot(center, |point, reach| {
+            found = Some((point, reach));
+            None
+        });
+        found.unwrap()
+    };
+    let twin = |listed: Positions<'_>| {
+        let (index, reach) = farthest(listed, center);
+        (listed.at(index), reach)
+    };
+    on_every_layout(coarse, |points| {
+        let few = points.slice(0..Tiles::MOST);
+        // Backwards, and without the last position, which nothing follows.
+        let list: Vec<u32> = (0..points.len() as u32 - 1).rev().take(Tiles::MOST).collect();
+        on_every_level(|| {
+            let mut tiles = Tiles::new();
+            tiles.fill(few);
+            assert_eq!(found(&tiles), twin(few), "{points:?}");
+            assert!(Tiles::new().gather(points, &mut vec![points.len() as u32 - 1]).is_none());
+            if !list.is_empty() {
+                let mut tiles = Tiles::new();
+                tiles.gather(points, &mut list.clone()).unwrap();
+                assert_eq!(found(&tiles), twin(points.gather(&list, &mut Vec::new()).unwrap()));
+            }
+        });
+    });
+}
+
+#[test]
+fn marks_match_the_scalar_twin() {
     let center = Vec3::new(0.37, 0.0, -1.11);
     on_every_layout(coarse, |points| {
         let squares: Vec<u32> =
@@ -64,12 +97,6 @@ fn pivots_and_marks_match_the_scalar_twin() {
             squares.chunks(BLOCK / 4).map(|all| *all.iter().max().unwrap()).collect();
         let (index, reach) = farthest(points, center);
         on_every_level(|| {
-            let mut found = None;
-            pivot(points, center, |point, reach| {
-                found = Some((point, reach));
-                None
-            });
-            assert_eq!(found, Some((points.at(index), reach)), "{points:?}");
             let mut marks = vec![[0; 4]; points.len().div_ceil(BLOCK)];
             for skip in [None, Some(squares[index] - 1)] {
                 let mut outliers = Vec::new();

@@ -72,13 +72,14 @@ impl Ball {
         if radius <= self.radius {
             return false;
         }
-        (self.center, self.radius) = (origin + best.center, radius);
         (self.support[0], self.count) = (point, 1);
         for (index, held) in old.into_iter().take(N).enumerate() {
             // Written in any case, since a branch here could not be foreseen.
             self.support[self.count] = held;
             self.count += (best.members >> index & 1) as usize;
         }
+        // Last, so that the compiler sees that nothing has overwritten them when they are next read.
+        (self.center, self.radius) = (origin + best.center, radius);
         true
     }
 }
@@ -105,7 +106,8 @@ impl Candidate {
         if !weights.iter().fold(is_inside, |all, weight| all & (*weight > 0.0)) {
             return None;
         }
-        let mut ball = Self { members, ..Self::default() };
+        // Unlike 0, -0 changes nothing that it is added to, so the first additions fall away.
+        let mut ball = Self { center: -DVec3::ZERO, variance: -0.0, members };
         for (offset, weight) in chosen.into_iter().zip(weights) {
             ball.center += offset * weight;
             ball.variance += offset.length_squared() * weight;

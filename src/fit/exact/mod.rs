@@ -14,12 +14,9 @@ use glam::Vec3;
 use super::outward;
 use crate::positions::Positions;
 use crate::shape::Sphere;
-use crate::simd;
+use crate::simd::{self, Tiles};
 use ball::Ball;
 use survey::Survey;
-
-/// Up to this many points, pivoting on all of them beats sampling.
-const FEW: usize = 512;
 
 /// Above this many points, reading one is likely to miss the cache.
 const UNCACHED: usize = 1 << 18;
@@ -37,12 +34,15 @@ const FINAL_TOLERANCE: f64 = 14.0 * ROUNDOFF;
 
 /// `None` if a point is not finite.
 pub(super) fn fit(points: Positions<'_>) -> Option<Sphere> {
-    let mut ball = Ball::at(points.at(0));
-    if points.len() <= FEW {
-        let reach_squared = enclose(&mut ball, points)?;
-        return Some(outward::sphere(ball.rounded_center(), reach_squared));
+    // Pivoting on all of so few beats sampling.
+    if points.len() <= Tiles::MOST {
+        let mut tiles = Tiles::new();
+        tiles.fill(points);
+        return fit_few(&tiles);
     }
-    let mut core = sample(points);
+    let mut ball = Ball::at(points.at(0));
+    // Beyond the cache, a point's neighbours come almost free with it.
+    let mut core = if points.len() > UNCACHED { sample::<8>(points) } else { sample::<1>(points) };
     enclose(&mut ball, Positions::from_slice(&core))?;
     core.clear();
     let mut survey = Survey::new(points);
@@ -62,36 +62,62 @@ pub(super) fn fit(points: Positions<'_>) -> Option<Sphere> {
     }
 }
 
-/// Points from all over the buffer. A larger sample costs more, and leaves fewer blocks to measure twice.
-fn sample(points: Positions<'_>) -> Vec<[f32; 3]> {
+/// What [`fit`] gives for the points in `tiles`.
+pub(super) fn fit_few(tiles: &Tiles) -> Option<Sphere> {
+    let mut ball = Ball::at(tiles.first());
+    let reach_squared = enclose_few(&mut ball, tiles)?;
+    Some(outward::sphere(ball.rounded_center(), reach_squared))
+}
+
+/// Runs of points from all over the buffer. A larger sample costs more, and leaves fewer blocks to
+/// measure twice.
+#[inline(never)]
+fn sample<const RUN: usize>(points: Positions<'_>) -> Vec<[f32; 3]> {
     let step = points.len().isqrt() / 2;
-    // Beyond the cache, a point's neighbours come almost free with it.
-    let run = if points.len() > UNCACHED { 8 } else { 1 };
-    let mut sample = Vec::with_capacity(points.len() / step * run);
-    for stretch in 0..points.len() / step {
+    let run = move |stretch: usize| -> [[f32; 3]; RUN] {
         // Even steps can follow one column of a grid. Steps of the golden ratio cannot.
-        let jitter = u64::from((stretch as u32).wrapping_mul(0x9e37_79b9)) * (step - run) as u64;
+        let jitter = u64::from((stretch as u32).wrapping_mul(0x9e37_79b9)) * (step - RUN) as u64;
         let first = stretch * step + (jitter >> 32) as usize;
-        for index in first..first + run {
-            sample.push(points.at(index).to_array());
-        }
-    }
-    sample
+        std::array::from_fn(|nth| points.at(first + nth).to_array())
+    };
+    (0..points.len() / step).map(run).collect::<Vec<_>>().into_flattened()
 }
 
 /// Pivots on the farthest point until `ball` holds `points`, and gives their squared reach from it.
 fn enclose(ball: &mut Ball, points: Positions<'_>) -> Option<f64> {
-    let mut last = 0.0;
-    simd::pivot(
-        points,
+    if points.len() <= Tiles::MOST {
+        let mut tiles = Tiles::new();
+        tiles.fill(points);
+        return enclose_few(ball, &tiles);
+    }
+    let mut limit = ball.limit_squared(PIVOT_TOLERANCE);
+    loop {
+        let (index, reach_squared) = simd::farthest(points, ball.rounded_center());
+        if pivot(ball, &mut limit, points.at(index), reach_squared).is_none() {
+            return reach_squared.is_finite().then_some(reach_squared);
+        }
+    }
+}
+
+#[inline(always)]
+fn enclose_few(ball: &mut Ball, tiles: &Tiles) -> Option<f64> {
+    let mut limit = ball.limit_squared(PIVOT_TOLERANCE);
+    let reach_squared = tiles.pivot(
         ball.rounded_center(),
         #[inline(always)]
-        |farthest, reach_squared| {
-            last = reach_squared;
-            let is_outside =
-                reach_squared.is_finite() && reach_squared > ball.limit_squared(PIVOT_TOLERANCE);
-            (is_outside && ball.take_in(farthest)).then(|| ball.rounded_center())
-        },
+        move |farthest, reach_squared| pivot(ball, &mut limit, farthest, reach_squared),
     );
-    last.is_finite().then_some(last)
+    reach_squared.is_finite().then_some(reach_squared)
+}
+
+/// Takes in the farthest point if its squared reach is beyond `limit`, and gives the new centre.
+#[inline(always)]
+fn pivot(ball: &mut Ball, limit: &mut f64, farthest: Vec3, reach_squared: f64) -> Option<Vec3> {
+    let is_outside = reach_squared > *limit && reach_squared < f64::INFINITY;
+    if !is_outside || !ball.take_in(farthest) {
+        return None;
+    }
+    // Worked out here, it is ready when the next search ends.
+    *limit = ball.limit_squared(PIVOT_TOLERANCE);
+    Some(ball.rounded_center())
 }
