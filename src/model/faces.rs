@@ -131,7 +131,8 @@ impl Faces {
         renumber: impl Fn(u32) -> u32,
     ) {
         let triangles = &other.triangles[start[0]..end[0]];
-        self.triangles.extend(triangles.iter().map(|triangle| triangle.map(&renumber)));
+        self.triangles
+            .extend(triangles.iter().map(|&[a, b, c]| [renumber(a), renumber(b), renumber(c)]));
         self.lines.extend(other.lines[start[1]..end[1]].iter().map(|line| line.map(&renumber)));
         self.points.extend(other.points[start[2]..end[2]].iter().copied().map(&renumber));
     }

@@ -43,7 +43,16 @@ impl Model {
                 let transform =
                     |joint: Option<u32>| joint.map_or(&world, |joint| &joints[joint as usize]);
                 let points = mesh.vertices.positions();
+                let is_rigid = mesh.influences.is_none() && weights.iter().all(|it| *it == 0.0);
                 for_chunks(posed, SPAN, |(span, posed)| {
+                    // Most meshes are, and this loop is several times faster.
+                    if is_rigid {
+                        let points = points.slice(span * SPAN..points.len());
+                        for (slot, point) in posed.iter_mut().zip(points.iter()) {
+                            *slot = world.transform_point3(point.as_dvec3()).as_vec3().to_array();
+                        }
+                        return;
+                    }
                     for (vertex, slot) in (span * SPAN..).zip(posed) {
                         *slot = mesh
                             .skin(vertex, mesh.morph(points, vertex, &weights), transform)

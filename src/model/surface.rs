@@ -85,7 +85,7 @@ impl Model {
             for range in &subset.faces {
                 surface.faces.add_range(all, range.clone(), |vertex| renumber(vertex) as u32);
             }
-            add_unused(&mut surface.faces, [0; 3], 0..rest.len() as u32);
+            surface.faces.points.extend(unused(&surface.faces, rest.len()));
             return Ok(surface);
         }
         let triangles = self.count(&self.draws[draws.clone()], |mesh| mesh.faces.triangles.len());
@@ -96,22 +96,20 @@ impl Model {
             if let Some(rest) = &self.d3dx_rest {
                 first = (rest.starts[index] - rest.starts[draws.start]) as u32;
             }
+            let meshes = &self.meshes[draw.meshes.clone()];
+            let lone: Vec<_> = meshes.iter().map(|mesh| unused(&mesh.faces, mesh.len())).collect();
             for copy in 0..draw.copies() {
-                for mesh in &self.meshes[draw.meshes.clone()] {
+                for (mesh, lone) in meshes.iter().zip(&lone) {
                     let (faces, before) = (&mut surface.faces, first);
-                    let counts = faces.counts();
-                    if faces.len().saturating_add(mesh.faces.len()) <= most {
-                        faces.add_range(&mesh.faces, [0; 3]..mesh.faces.counts(), |at| before + at);
-                        self.keep_winding(
-                            draw,
-                            copy,
-                            mesh,
-                            worlds,
-                            &mut faces.triangles[counts[0]..],
-                        );
-                    }
                     first += mesh.len() as u32;
-                    add_unused(faces, counts, before..first);
+                    if faces.len().saturating_add(mesh.faces.len()) > most {
+                        faces.points.extend(before..first);
+                        continue;
+                    }
+                    let start = faces.triangles.len();
+                    faces.add_range(&mesh.faces, [0; 3]..mesh.faces.counts(), |at| before + at);
+                    self.keep_winding(draw, copy, mesh, worlds, &mut faces.triangles[start..]);
+                    faces.points.extend(lone.iter().map(|at| before + at));
                 }
             }
         }
@@ -131,6 +129,9 @@ impl Model {
         let by_node = draw.node.is_some_and(|node| mirrors(&worlds[node]))
             != draw.instances.as_ref().is_some_and(|instances| mirrors(&instances[copy]));
         let skin = draw.skin.filter(|_| self.d3dx_rest.is_none()).map(|skin| &self.skins[skin]);
+        if skin.is_none() && !by_node {
+            return;
+        }
         for (triangle, [corner, ..]) in triangles.iter_mut().zip(&mesh.faces.triangles) {
             let joint = skin.and_then(|skin| Some(&skin[mesh.strongest_joint(*corner as usize)?]));
             if joint.map_or(by_node, |(node, bind)| mirrors(&worlds[*node]) != mirrors(bind)) {
@@ -140,13 +141,9 @@ impl Model {
     }
 }
 
-/// Adds as points those of `vertices` that no face since `counts` uses.
-fn add_unused(faces: &mut Faces, counts: super::Counts, vertices: std::ops::Range<u32>) {
-    let mut is_used = vec![false; vertices.len()];
-    let corners = faces.triangles[counts[0]..].as_flattened().iter();
-    let corners = corners.chain(faces.lines[counts[1]..].as_flattened());
-    for corner in corners.chain(&faces.points[counts[2]..]) {
-        is_used[(corner - vertices.start) as usize] = true;
-    }
-    faces.points.extend(vertices.zip(is_used).filter(|(_, used)| !used).map(|(vertex, _)| vertex));
+/// Those of `count` vertices that none of `faces` uses.
+fn unused(faces: &Faces, count: usize) -> Vec<u32> {
+    let mut is_used = vec![false; count];
+    faces.corners().for_each(|corner| is_used[corner as usize] = true);
+    (0..).zip(is_used).filter(|(_, used)| !used).map(|(vertex, _)| vertex).collect()
 }

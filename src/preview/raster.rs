@@ -26,7 +26,6 @@ const LONE_COST: usize = 4;
 const ROW_COST: usize = 32;
 
 struct Raster {
-    side: usize,
     /// [`SLIVER`] in samples.
     sliver: f32,
     samples: Samples,
@@ -70,13 +69,13 @@ pub(super) fn draw(
 ) -> Result<Samples> {
     let (side, scale) = (pixels * grid as usize, f32::from(grid as u8));
     let (sliver, line_radius) = (SLIVER * scale, LINE * scale);
-    let mut raster = Raster { side, sliver, samples: Samples::new(pixels, grid) };
+    let mut raster = Raster { sliver, samples: Samples::new(pixels, grid) };
     let placed: Vec<Vec3A> = placed.map(|vertex| Vec3A::from(vertex) * scale).collect();
     let place = |vertex: u32| Vec3::from(placed[vertex as usize]);
     // Strips are joined by triangles that name a vertex twice, and those are not meant to show.
-    let triangles = (faces.triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a))
-        .map(|&[a, b, c]| [placed[a as usize], placed[b as usize], placed[c as usize]])
-        .enumerate();
+    let triangles = faces.triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a);
+    let corners =
+        |&[a, b, c]: &[u32; 3]| [placed[a as usize], placed[b as usize], placed[c as usize]];
     let lines = faces.lines.iter().map(|line| line.map(place));
     // The fewer the points, the larger they must be to be seen.
     let radius =
@@ -86,34 +85,34 @@ pub(super) fn draw(
     let dot_cost = |radius: f32| LONE_COST * (2.0 * radius).powi(2) as usize;
     let mut work = faces.points.len() * dot_cost(radius)
         + lines.clone().map(|line| raster.steps(line)).sum::<usize>() * dot_cost(line_radius);
-    let mut may_occlude = false;
-    for (_, corners) in triangles.clone() {
+    let mut large = Vec::new();
+    for triangle in triangles {
+        let corners = corners(triangle);
         let size = extent(corners);
         if size.length_squared() > sliver * sliver {
             let steps =
                 sliver_edge(corners.map(Vec3::from), sliver).map_or(0, |edge| raster.steps(edge));
             work += side.min(size.y as usize) * ROW_COST + steps * 2 * dot_cost(1.0);
-            may_occlude |= size.min_element() >= TILE as f32;
+        } else if size.element_product() <= SMALL {
+            raster.small_triangle(corners);
+            continue;
         }
+        large.push(triangle);
     }
     check_drawing(work, faces.len())?;
 
+    let large = large.iter().map(|triangle| corners(triangle)).enumerate();
     let mut occluders = Occluders::new(side);
-    for (number, corners) in triangles.clone().take_while(|_| may_occlude) {
+    for (number, corners) in large.clone() {
         if extent(corners).min_element() >= TILE as f32
             && let Some(triangle) = Triangle::new(corners.map(Vec3::from), side)
         {
             occluders.add(number, &triangle);
         }
     }
-    for (number, corners) in triangles {
-        let size = extent(corners);
-        if size.length_squared() <= sliver * sliver && size.element_product() <= SMALL {
-            raster.small_triangle(corners);
-        } else {
-            work += raster.triangle(number, corners, &occluders);
-            check_drawing(work, faces.len())?;
-        }
+    for (number, corners) in large {
+        work += raster.triangle(number, corners, &occluders);
+        check_drawing(work, faces.len())?;
     }
     for line in lines {
         raster.along(line, |raster, at| raster.dot(at, line_radius));
@@ -126,7 +125,7 @@ pub(super) fn draw(
 
 impl Raster {
     fn steps(&self, [from, to]: [Vec3; 2]) -> usize {
-        (from.truncate().distance(to.truncate()) as usize).clamp(1, 2 * self.side)
+        (from.truncate().distance(to.truncate()) as usize).clamp(1, 2 * self.samples.side)
     }
 
     /// Calls `mark` a sample apart, from one end of a line to the other.
@@ -137,7 +136,7 @@ impl Raster {
 
     fn dot(&mut self, center: Vec3, radius: f32) {
         let middle = center.truncate();
-        let brightness = UNLIT + 0.6 * center.z / self.side as f32;
+        let brightness = UNLIT + 0.6 * center.z / self.samples.side as f32;
         self.samples.fill(
             [middle - radius, middle + radius],
             || brightness.into(),
@@ -159,10 +158,10 @@ impl Raster {
             self.small_triangle(wide);
             return 0;
         }
-        let Some(triangle) = Triangle::new(corners, self.side) else { return 0 };
+        let Some(triangle) = Triangle::new(corners, self.samples.side) else { return 0 };
         let (mut filled, mut spans) = (0, [const { 0..0 }; TILE]);
         for (band, rows) in triangle.bands() {
-            let (mut left, mut right) = (self.side, 0);
+            let (mut left, mut right) = (self.samples.side, 0);
             for (span, row) in spans.iter_mut().zip(rows.clone()) {
                 *span = triangle.span(row);
                 (left, right) = (left.min(span.start), right.max(span.end));
