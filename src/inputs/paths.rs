@@ -1,6 +1,6 @@
 //! Relations between paths, which must not depend on the working folder.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Component, Path, PathBuf, Prefix};
@@ -68,6 +68,14 @@ pub(crate) fn from_bytes(bytes: &[u8]) -> PathBuf {
     return String::from_utf8_lossy(bytes).into_owned().into();
 }
 
+/// [`Path::join`] in one allocation, for what is done for each of many files.
+pub(crate) fn joined(folder: &Path, name: impl AsRef<Path>) -> PathBuf {
+    let name = name.as_ref();
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.as_os_str().len());
+    path.extend([folder, name]);
+    path
+}
+
 /// Answers about folders, remembered because many files share each. Keyed by plain bytes, which
 /// hash faster than paths.
 #[derive(Default)]
@@ -81,11 +89,11 @@ pub(crate) struct Folders {
 impl Folders {
     /// `file` in its real folder. The file itself may be a link.
     pub(crate) fn locate(&mut self, file: &Path) -> io::Result<PathBuf> {
-        let folder = match self.real.entry(folder_of(file).into()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(real(folder_of(file))?),
-        };
-        Ok(folder.join(file.file_name().unwrap_or_default()))
+        let (folder, name) = (folder_of(file), file.file_name().unwrap_or_default());
+        if let Some(real) = self.real.get(folder.as_os_str()) {
+            return Ok(joined(real, name));
+        }
+        Ok(joined(self.real.entry(folder.into()).or_insert(real(folder)?), name))
     }
 
     /// What tells the file at `file` from others.
@@ -135,10 +143,10 @@ impl Folders {
         let (key, name) =
             ((folder.into(), folder_of(to).into()), to.file_name().unwrap_or_default());
         if let Some(way) = self.ways.get(&key) {
-            return Ok(way.join(name));
+            return Ok(joined(way, name));
         }
         let way = self.between(folder, folder_of(to))?;
-        Ok(self.ways.entry(key).or_insert(way).join(name))
+        Ok(joined(self.ways.entry(key).or_insert(way), name))
     }
 
     /// The way between two folders. As spelt if that leads there, since where a link points may differ

@@ -31,9 +31,7 @@ impl Blob {
         if len > SMALL {
             return Ok(Self::Disk(Arc::clone(file), 0..len));
         }
-        let mut bytes = vec![0u8; len];
-        read_exact_at(file, &mut bytes, 0)?;
-        Ok(Self::Memory(bytes.into()))
+        Ok(Self::Memory(read_start(file, len)?.into()))
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -98,6 +96,27 @@ impl Read for Reader<'_> {
         self.at += len;
         Ok(len)
     }
+}
+
+/// The first `len` bytes, read into memory that was not zeroed for nothing.
+#[cfg(unix)]
+fn read_start(file: &File, len: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(len);
+    while bytes.len() < len {
+        let at = bytes.len() as u64;
+        let read = || rustix::io::pread(file, rustix::buffer::spare_capacity(&mut bytes), at);
+        if rustix::io::retry_on_intr(read)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    bytes.truncate(len);
+    Ok(bytes)
+}
+
+#[cfg(not(unix))]
+fn read_start(file: &File, len: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; len];
+    read_exact_at(file, &mut bytes, 0).map(|()| bytes)
 }
 
 #[cfg(unix)]

@@ -72,7 +72,7 @@ pub(crate) fn open_regular(path: &Path) -> Result<(Arc<File>, Metadata)> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(
         &mut options,
-        libc::O_NONBLOCK | libc::O_NOCTTY,
+        (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOCTTY).bits() as i32,
     );
     let file = options.read(true).open(path);
     // Asking the open file spares a second search for the path.

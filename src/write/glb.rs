@@ -18,7 +18,7 @@ pub(crate) fn is_collider(file: &Blob) -> bool {
 }
 
 fn is_from(file: &Blob, generator: &str) -> bool {
-    let start = format!(r#"{{"asset":{{"generator":"{generator}""#);
+    let start = [r#"{"asset":{"generator":""#, generator, "\""].concat();
     file.peek(20, start.len()).is_ok_and(|json| *json == *start.as_bytes())
 }
 

@@ -1,5 +1,6 @@
 //! The files that can be written for each model.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -56,9 +57,9 @@ impl Output {
 
     /// Where it goes if the model were at `model`; `None` if such a model gets none.
     pub(crate) fn path(self, model: &Path) -> Option<PathBuf> {
-        let mut path = model.to_owned();
-        path.as_mut_os_string().push(self.suffix());
-        (self != Self::Gltf || gltf::has_name(model)).then_some(path)
+        let mut path = OsString::with_capacity(model.as_os_str().len() + self.suffix().len());
+        path.extend([model.as_os_str(), self.suffix().as_ref()]);
+        (self != Self::Gltf || gltf::has_name(model)).then(|| path.into())
     }
 
     /// The collider in `file`, if that is an output of this kind.
