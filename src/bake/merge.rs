@@ -7,9 +7,10 @@ use anyhow::{Result, bail, ensure};
 
 use super::guard::{Guard, Kind};
 use super::manifest::Manifest;
+use super::plan::distinct;
 use super::store::{Mode, Store};
 use crate::inputs::paths::{Folders, folder_of};
-use crate::inputs::walk::{Links, walk};
+use crate::inputs::walk::{Links, unmounted_message, walk};
 use crate::record::{Collider, Failure, Record, path_text};
 use crate::write::output::SIDECAR;
 
@@ -23,19 +24,12 @@ pub(crate) fn merge(
 ) -> Result<(usize, Vec<Failure>)> {
     let mut folders = Folders::default();
     let guard = Guard::new(std::iter::empty(), list_file);
-    let mut written = HashSet::new();
-    for Manifest { path, .. } in manifests {
-        ensure!(
-            written.insert(folders.identity(path)?),
-            "{} would be written twice",
-            path.display()
-        );
-        guard.admit(path, Kind::Manifest)?;
-    }
+    let written = distinct(manifests.iter().map(|manifest| &*manifest.path), &mut folders)?;
+    manifests.iter().try_for_each(|manifest| guard.admit(&manifest.path, Kind::Manifest))?;
     let mut records = Vec::new();
     for path in paths {
         for file in sidecars(path)? {
-            if !written.contains(&folders.identity(&file)?) {
+            if !written.contains(folders.identity(&file)?.as_os_str()) {
                 records.push((Record::read(&file)?, file));
             } else if file == *path {
                 bail!("an output would overwrite the source {}", file.display());
@@ -98,7 +92,7 @@ fn sidecars(path: &Path) -> Result<Vec<PathBuf>> {
     }
     let walked = walk(path, Links::Follow(None));
     if let Some(link) = walked.unmounted.first() {
-        bail!("{}: the link leads nowhere, or to an empty folder; is it mounted?", link.display());
+        bail!(unmounted_message(link));
     }
     let mut files = Vec::new();
     for file in walked.files {

@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use super::Request;
 use super::store::existing;
 use crate::inputs::input::Input;
-use crate::inputs::paths::{Folders, as_compared, real};
+use crate::inputs::paths::{Folders, as_compared, joined, real};
 use crate::load::Format;
 use crate::record::path_text;
 use crate::write::output::Output;
@@ -27,7 +27,8 @@ pub(crate) struct Task {
 
 impl Task {
     fn new(input: Input, request: &Request<'_>, folders: &mut Folders) -> Result<Self> {
-        let mut place = request.out_dir.map_or(input.path.clone(), |dir| dir.join(input.inside()));
+        let mut place =
+            request.out_dir.map_or_else(|| input.path.clone(), |dir| joined(dir, input.inside()));
         let wanted = Output::ALL.into_iter().filter(|output| request.outputs.contains(output));
         let mut outputs: Vec<_> =
             wanted.filter_map(|output| Some((output, output.path(&place)?))).collect();
@@ -46,13 +47,22 @@ impl Task {
     }
 }
 
+/// The identities of `outputs`, of which no two may be one file.
+pub(super) fn distinct<'a>(
+    outputs: impl Iterator<Item = &'a Path>,
+    folders: &mut Folders,
+) -> Result<HashSet<OsString>> {
+    let mut all = HashSet::new();
+    for output in outputs {
+        let is_new = all.insert(folders.identity(output)?.into_os_string());
+        ensure!(is_new, "{} would be written twice", output.display());
+    }
+    Ok(all)
+}
+
 pub(super) fn plan(inputs: Vec<Input>, request: &Request<'_>) -> Result<Vec<Task>> {
     let mut folders = Folders::default();
-    let mut lists = HashSet::new();
-    for (list, _) in request.lists() {
-        let is_new = lists.insert(folders.identity(list)?.into_os_string());
-        ensure!(is_new, "{} would be written twice", list.display());
-    }
+    let lists = distinct(request.lists().map(|(list, _)| list), &mut folders)?;
     let out_dir = request.out_dir.map(real).transpose()?.map(as_compared);
     // For each output, the task that writes it.
     let mut writers: HashMap<OsString, usize> = HashMap::with_capacity(inputs.len());

@@ -9,7 +9,7 @@ use super::config::CONFIG_NAME;
 use super::input::Input;
 use super::paths::{Folders, from_bytes};
 use super::rules::Rules;
-use super::walk::{Links, walk};
+use super::walk::{Links, unmounted_message, walk};
 use crate::load::text::narrow;
 use crate::record::Failure;
 use crate::text::refuse_utf32;
@@ -68,9 +68,7 @@ pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
         found.inputs.binary_search_by(|input| input.path.as_os_str().cmp(link.as_os_str())).is_ok()
     };
     found.unmounted.retain(|link| !is_input(link) && !is_ours(link));
-    found.warnings.extend(found.unmounted.iter().map(|link| {
-        format!("{}: the link leads nowhere, or to an empty folder; is it mounted?", link.display())
-    }));
+    found.warnings.extend(found.unmounted.iter().map(|link| unmounted_message(link)));
     let unread = rules.unread.iter().map(|(extension, count)| format!("{count} .{extension}"));
     found.unread = unread.reduce(|all, next| all + ", " + &next);
     Ok(found)

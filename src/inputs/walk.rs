@@ -36,12 +36,19 @@ pub(crate) fn is_unmounted(path: &Path) -> bool {
     path.components().as_path().is_symlink() && (!path.exists() || is_empty())
 }
 
+/// What to say of a `link` for which [`is_unmounted`] holds.
+pub(crate) fn unmounted_message(link: &Path) -> String {
+    format!("{}: the link leads nowhere, or to an empty folder; is it mounted?", link.display())
+}
+
 pub(crate) fn walk(folder: &Path, links: Links<'_>) -> Walked {
     let (mut files, mut folders, mut unmounted) = (Vec::new(), Vec::new(), Vec::new());
     let mut linked = HashMap::new();
     let (follows, root) =
         if let Links::Follow(root) = links { (true, root) } else { (false, None) };
-    let mut walk = WalkDir::new(folder).follow_links(follows).sort_by_file_name().into_iter();
+    // The order of the names, without cutting each out of its path for each comparison.
+    let walk = WalkDir::new(folder).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+    let mut walk = walk.follow_links(follows).into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
             Ok(entry) => entry,
