@@ -110,7 +110,8 @@ impl Found<'_> {
 
 #[inline(always)]
 fn mark_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>, marks: &mut [Marks]) {
-    let (whole, rest) = marks.split_at_mut(points.len() / BLOCK);
+    // With a stride, a whole block's addresses spill from the registers, and its loads get out of order.
+    let (whole, rest) = marks.split_at_mut(points.packed().map_or(0, |it| it.len() / BLOCK));
     for (index, marks) in whole.iter_mut().enumerate() {
         let [a, b, c, d, e, f, g, h] = run(points, index * BLOCK);
         let (first, second) = (four_most(simd, a, b, center), four_most(simd, c, d, center));
