@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{Common, Console, Status};
 use crate::fit::Method;
 use crate::inputs::paths::from_bytes;
-use crate::record::Record;
+use crate::record::{Record, Shape};
 use crate::shape::{Aabb, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
 
 /// Test two shapes or models against each other; exit 0 on a hit and 1 on a miss
@@ -120,6 +120,12 @@ impl Hit {
             input.measure(usize::MAX)?.expect("named files are never skipped")
         };
         *status = console.review(&model, input.settings.bounds).max(*status);
+        if matches!(model.shape, Some(Shape::Box { .. } | Shape::Capsule { .. })) {
+            console.warning(&format!(
+                "{}: its spheres are tested, not its box or capsule",
+                model.path
+            ));
+        }
         let one = vec![model.envelope.unwrap_or(model.sphere).into()].into();
         let placed =
             model.cover.filter(|_| model.envelope.is_none()).unwrap_or(one).placed(position);
