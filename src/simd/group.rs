@@ -62,6 +62,20 @@ pub(super) fn run<const N: usize>(points: Positions<'_>, first: usize) -> [Rows<
     })
 }
 
+/// Asks for the memory a page beyond the `count` points from `first`, since the CPU does not look
+/// across pages by itself.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(super) fn prefetch<S: Simd>(simd: S, points: Positions<'_>, first: usize, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let (Some(sse2), (bytes, stride @ ..=64)) = (simd.level().as_sse2(), points.raw()) {
+        // Cache lines are fetched in pairs.
+        for pair in 0..count * stride / 128 {
+            x86::prefetch(sse2, bytes.as_ptr().wrapping_add(first * stride + 4096 + pair * 128));
+        }
+    }
+}
+
 /// Evaluates `$body` with `$points`, in a copy of its own if they are packed. The compiler then knows
 /// the stride, and leaves the choice of loads out of the loops.
 macro_rules! by_stride {
@@ -221,7 +235,7 @@ fn four<S: Simd>(simd: S, rows: Rows<'_>, first: usize) -> [f32x4<S>; 3] {
     [xy02.zip_low(xy13), xy02.zip_high(xy13), z02.zip_low(z13)]
 }
 
-/// Shuffles that the portable operations cannot express cheaply.
+/// What the portable operations cannot express cheaply.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
@@ -262,6 +276,14 @@ mod x86 {
                 f32x8::simd_from(avx2, _mm256_shuffle_ps::<0xd8>(yz01, xy23)).into(),
                 f32x8::simd_from(avx2, _mm256_shuffle_ps::<0xcd>(yz01, zxyz)).into(),
             ]
+        }
+    );
+
+    kernel!(
+        /// Only a hint, so nothing need be there.
+        #[inline(always)]
+        pub(super) fn prefetch(sse2: Sse2, at: *const u8) {
+            _mm_prefetch::<_MM_HINT_T0>(at.cast());
         }
     );
 

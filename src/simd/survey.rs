@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, prelude::*, u32x4, u32x16};
 use glam::Vec3;
 
-use super::group::{Group, LANES, Rows, by_stride, load, run, splat};
+use super::group::{Group, LANES, Rows, by_stride, load, prefetch, run, splat};
 use super::level;
 use super::reach::{MARGIN, distance_squared, farthest_in_f64, trusted};
 use crate::positions::Positions;
@@ -113,6 +113,7 @@ fn mark_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>, marks:
     // With a stride, a whole block's addresses spill from the registers, and its loads get out of order.
     let (whole, rest) = marks.split_at_mut(points.packed().map_or(0, |it| it.len() / BLOCK));
     for (index, marks) in whole.iter_mut().enumerate() {
+        prefetch(simd, points, index * BLOCK, BLOCK);
         let [a, b, c, d, e, f, g, h] = run(points, index * BLOCK);
         let (first, second) = (four_most(simd, a, b, center), four_most(simd, c, d, center));
         let (third, fourth) = (four_most(simd, e, f, center), four_most(simd, g, h, center));
@@ -123,6 +124,7 @@ fn mark_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>, marks:
     }
     let firsts = (whole.len() * BLOCK..points.len()).step_by(QUARTER);
     for (mark, first) in rest.as_flattened_mut().iter_mut().zip(firsts) {
+        prefetch(simd, points, first, QUARTER);
         let [low, high] = quarter(simd, points, first, center);
         *mark = low.max(high).reduce_max();
     }
