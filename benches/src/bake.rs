@@ -32,7 +32,7 @@ pub fn run() {
     let rerun = |jobs: &str| bake(&scratch.path().join("0"), jobs, "unchanged");
     let hash = || assert_eq!(child::run("hash", &[&models]).stdout.trim(), MODELS.to_string());
     let first = race(7, &mut [&mut || first_bake("1"), &mut || first_bake("2")]);
-    let again = race(11, &mut [&mut || rerun("1"), &mut || rerun("2"), &mut || hash()]);
+    let again = race(41, &mut [&mut || rerun("1"), &mut || rerun("2"), &mut || hash()]);
 
     println!("\nbake on {MODELS} models of 50 to 1,000 vertices");
     println!(
