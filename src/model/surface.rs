@@ -97,9 +97,10 @@ impl Model {
                 first = (rest.starts[index] - rest.starts[draws.start]) as u32;
             }
             let meshes = &self.meshes[draw.meshes.clone()];
-            let lone: Vec<_> = meshes.iter().map(|mesh| unused(&mesh.faces, mesh.len())).collect();
+            // The same for every copy, and not worth finding for a mesh whose faces are left out.
+            let mut lone = vec![None; meshes.len()];
             for copy in 0..draw.copies() {
-                for (mesh, lone) in meshes.iter().zip(&lone) {
+                for (mesh, lone) in meshes.iter().zip(&mut lone) {
                     let (faces, before) = (&mut surface.faces, first);
                     first += mesh.len() as u32;
                     if faces.len().saturating_add(mesh.faces.len()) > most {
@@ -109,6 +110,7 @@ impl Model {
                     let start = faces.triangles.len();
                     faces.add_range(&mesh.faces, [0; 3]..mesh.faces.counts(), |at| before + at);
                     self.keep_winding(draw, copy, mesh, worlds, &mut faces.triangles[start..]);
+                    let lone = lone.get_or_insert_with(|| unused(&mesh.faces, mesh.len()));
                     faces.points.extend(lone.iter().map(|at| before + at));
                 }
             }
