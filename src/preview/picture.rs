@@ -148,10 +148,10 @@ fn deciding_vertices(subject: &Subject) -> Vec<Vec3> {
     const MOST: usize = 150;
     let (points, center) =
         (subject.vertices.positions(), subject.collider.sphere.center.as_dvec3());
-    let distance = |point: Vec3| point.as_dvec3().distance(center);
-    let reach = points.iter().map(distance).fold(0.0, f64::max);
-    let least = reach * (1.0 - 5e-6) - 2e-7 * center.length();
-    let mut marks: Vec<Vec3> = points.iter().filter(|point| distance(*point) >= least).collect();
+    let squared = |point: Vec3| point.as_dvec3().distance_squared(center);
+    let reach = points.iter().map(squared).fold(0.0, f64::max).sqrt();
+    let least = (reach * (1.0 - 5e-6) - 2e-7 * center.length()).max(0.0);
+    let mut marks: Vec<Vec3> = points.iter().filter(|it| squared(*it) >= least * least).collect();
     marks.sort_unstable_by_key(|mark| mark.to_array().map(f32::to_bits));
     marks.dedup();
     marks.iter().copied().step_by(marks.len().div_ceil(MOST)).collect()
