@@ -10,7 +10,7 @@ use crate::model::Vertices;
 use crate::positions::Positions;
 use crate::record::{Axes, Conversion, Fit};
 use crate::shape::{Cover, Sphere, round_up};
-use crate::surface::Surface;
+use crate::surface::{Faces, Surface};
 
 pub(crate) fn check_scale(scale: f64) -> Result<f64> {
     require!(
@@ -58,10 +58,15 @@ impl Conversion {
         if !self.moves_nothing() {
             surface.vertices.iter_mut().for_each(|point| *point = self.apply((*point).into()));
         }
-        if self.axes.is_mirror() {
-            surface.faces.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-        }
+        self.rewind(&mut surface.faces);
         surface
+    }
+
+    /// Turns the triangles round if the axes mirror them.
+    pub(crate) fn rewind(&self, faces: &mut Faces) {
+        if self.axes.is_mirror() {
+            faces.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
     }
 
     fn moves_nothing(&self) -> bool {

@@ -62,34 +62,33 @@ impl Model {
             Limit,
             "{count} is over the limit on faces after instancing: {limit}"
         );
-        self.surface_up_to(usize::MAX, part, worlds)
+        let (rest, faces) = self.surface_up_to(usize::MAX, part, worlds)?;
+        let vertices = try_collect(rest.len(), rest.positions().iter().map(Into::into))?;
+        Ok(Surface { vertices, faces })
     }
 
-    /// As [`Model::true_surface`], but meshes beyond the first `most` faces give only points.
+    /// The pieces of [`Model::true_surface`], but meshes beyond the first `most` faces give only points.
     pub(crate) fn surface_up_to(
         &self,
         most: usize,
         part: Option<&Part>,
         worlds: &[DAffine3],
-    ) -> Result<Surface> {
+    ) -> Result<(Vertices, Faces)> {
         let rest = self.rest(part, worlds)?;
         u32::try_from(rest.len()).ok().context("there are more vertices than indices can name")?;
-        let mut surface = Surface {
-            vertices: try_collect(rest.len(), rest.positions().iter().map(Into::into))?,
-            faces: Faces::default(),
-        };
+        let mut faces = Faces::default();
         let draws = part.map_or(0..self.draws.len(), |part| part.draws.clone());
         if let Some(subset) = part.and_then(|part| part.subset.as_ref()) {
             let all = &self.meshes[self.draws[draws.start].meshes.start].faces;
             let renumber = |vertex: u32| subset.vertices.partition_point(|other| *other < vertex);
             for range in &subset.faces {
-                surface.faces.add_range(all, range.clone(), |vertex| renumber(vertex) as u32);
+                faces.add_range(all, range.clone(), |vertex| renumber(vertex) as u32);
             }
-            surface.faces.points.extend(unused(&surface.faces, rest.len()));
-            return Ok(surface);
+            faces.points.extend(unused(&faces, rest.len()));
+            return Ok((rest, faces));
         }
         let triangles = self.count(&self.draws[draws.clone()], |mesh| mesh.faces.triangles.len());
-        surface.faces.triangles.try_reserve_exact(triangles.min(most))?;
+        faces.triangles.try_reserve_exact(triangles.min(most))?;
         let mut first = 0;
         for index in draws.clone() {
             let draw = &self.draws[index];
@@ -101,7 +100,7 @@ impl Model {
             let mut lone = vec![None; meshes.len()];
             for copy in 0..draw.copies() {
                 for (mesh, lone) in meshes.iter().zip(&mut lone) {
-                    let (faces, before) = (&mut surface.faces, first);
+                    let before = first;
                     first += mesh.len() as u32;
                     if faces.len().saturating_add(mesh.faces.len()) > most {
                         faces.points.extend(before..first);
@@ -115,7 +114,7 @@ impl Model {
                 }
             }
         }
-        Ok(surface)
+        Ok((rest, faces))
     }
 
     /// Turns those of `mesh`'s `triangles` round that its node, its instance or a joint mirrors.

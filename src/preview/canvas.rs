@@ -39,7 +39,8 @@ impl Canvas {
     pub(super) fn blend(&mut self, x: usize, y: usize, colour: Vec3, alpha: f32) {
         if x < self.width && y < self.height && alpha > 0.0 {
             let pixel = &mut self.pixels[y * self.width + x];
-            let blended = Vec3::from(pixel.map(f32::from)).lerp(colour, alpha.min(1.0));
+            let blended = Vec3::new(pixel[0].into(), pixel[1].into(), pixel[2].into())
+                .lerp(colour, alpha.min(1.0));
             *pixel = [byte(blended.x), byte(blended.y), byte(blended.z)];
         }
     }
@@ -47,7 +48,7 @@ impl Canvas {
     pub(super) fn set_row(&mut self, y: usize, [red, green, blue]: &[Vec<f32>; 3]) {
         let row = &mut self.pixels[y * self.width..][..self.width];
         for (pixel, ((red, green), blue)) in row.iter_mut().zip(red.iter().zip(green).zip(blue)) {
-            *pixel = [*red, *green, *blue].map(byte);
+            *pixel = [byte(*red), byte(*green), byte(*blue)];
         }
     }
 

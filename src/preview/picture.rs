@@ -62,9 +62,11 @@ impl Camera {
         }
     }
 
+    #[inline(always)]
     fn place(&self, point: Vec3) -> Vec3 {
         let offset = (point.as_dvec3() - self.target) * self.scale;
-        Vec3::from(self.axes.map(|axis| axis.dot(offset) as f32)) + self.middle.extend(0.0)
+        let [x, y, z] = &self.axes;
+        dvec3(x.dot(offset), y.dot(offset), z.dot(offset)).as_vec3() + self.middle.extend(0.0)
     }
 
     fn circle(&self, sphere: Sphere) -> (Vec2, f32) {

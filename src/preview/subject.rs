@@ -8,7 +8,7 @@ use crate::load::{self, Files, LoadOptions, limits};
 use crate::model::Vertices;
 use crate::record::{Collider, Fit, Shape};
 use crate::shape::Sphere;
-use crate::surface::{Faces, Surface};
+use crate::surface::Faces;
 use crate::write::rows::rows;
 use crate::write::table::excess;
 
@@ -35,9 +35,9 @@ impl Subject {
         let model = load::read(files, &LoadOptions { faces: true, ..settings.load.clone() })?;
         let collider = settings.measure(&model)?;
         let conversion = settings.measure.conversion;
-        let surface = model.surface_up_to(limits::DRAWN, None, &model.rest_worlds())?;
-        let Surface { vertices, faces } = conversion.convert_surface(surface);
-        let vertices = vertices.into();
+        let (rest, mut faces) = model.surface_up_to(limits::DRAWN, None, &model.rest_worlds())?;
+        let vertices = conversion.convert(rest)?;
+        conversion.rewind(&mut faces);
         let is_left_handed = model.is_left_handed != conversion.axes.is_mirror();
         Ok(Self { collider, vertices, faces, is_left_handed })
     }

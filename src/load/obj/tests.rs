@@ -8,8 +8,10 @@ fn outcome(bytes: &[u8], chunk_size: usize) -> String {
     match read_in_chunks(&Blob::Memory(bytes.to_vec().into()), &options, chunk_size) {
         Ok(model) => {
             let parts = model.parts.iter().flatten().map(Some).chain([None]);
-            let surfaces: Vec<_> =
-                parts.map(|part| model.surface_up_to(usize::MAX, part, &[]).unwrap()).collect();
+            let surfaces: Vec<(Vec<_>, _)> = parts
+                .map(|part| model.surface_up_to(usize::MAX, part, &[]).unwrap())
+                .map(|(vertices, faces)| (vertices.positions().iter().collect(), faces))
+                .collect();
             let points: Vec<_> = model.meshes[0].vertices.positions().iter().collect();
             let names: Vec<_> = model.parts.iter().flatten().map(|part| &part.name).collect();
             format!("{surfaces:?} {points:?} {names:?} {:?}", model.warnings)
