@@ -287,17 +287,18 @@ mod x86 {
         }
     );
 
-    /// For one axis of 48 packed floats: the picks from the first 32, then those from the rest.
-    const fn picks(axis: i32) -> [[i32; 16]; 2] {
-        let mut picks = [[0; 16]; 2];
+    /// For one axis of 48 packed floats: the lanes that it has in the second sixteen, and where its
+    /// floats are once those are blended into the first sixteen, where it has other lanes.
+    const fn picks(axis: i32) -> (u16, [i32; 16]) {
+        let (mut second, mut picks) = (0, [0; 16]);
         let mut lane = 0;
         while lane < 16 {
             let float = 3 * lane as i32 + axis;
-            picks[0][lane] = float % 32;
-            picks[1][lane] = if float < 32 { lane as i32 } else { float - 16 };
+            second |= if float / 16 == 1 { 1 << (float % 16) } else { 0 };
+            picks[lane] = if float < 16 { float } else { float - 16 };
             lane += 1;
         }
-        picks
+        (second, picks)
     }
 
     kernel!(
@@ -307,11 +308,10 @@ mod x86 {
             let floats: [[f32; 16]; 3] = bytemuck::pod_read_unaligned(&bytes[..192]);
             let third =
                 |index: usize| -> __m512 { f32x16::simd_from(avx512, floats[index]).into() };
-            let axis = |[early, late]: [[i32; 16]; 2]| -> [f32; 16] {
-                let early = i32x16::simd_from(avx512, early).into();
-                let late = i32x16::simd_from(avx512, late).into();
-                let most = _mm512_permutex2var_ps(third(0), early, third(1));
-                f32x16::simd_from(avx512, _mm512_permutex2var_ps(most, late, third(2))).into()
+            let axis = |(second, picks): (u16, [i32; 16])| -> [f32; 16] {
+                let picks = i32x16::simd_from(avx512, picks).into();
+                let most = _mm512_mask_blend_ps(second, third(0), third(1));
+                f32x16::simd_from(avx512, _mm512_permutex2var_ps(most, picks, third(2))).into()
             };
             [axis(const { picks(0) }), axis(const { picks(1) }), axis(const { picks(2) })]
         }

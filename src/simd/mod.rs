@@ -30,7 +30,7 @@ pub(crate) use hash::hash_each;
 pub(crate) use pivots::Tiles;
 pub(crate) use reach::{farthest, grow_over, max_f32_distance_squared, reach_squared};
 pub(crate) use sum::{sum, sum_in_order};
-pub(crate) use survey::{BLOCK, Marks, mark_within, measure_blocks};
+pub(crate) use survey::{BLOCK, Known, Marks, mark_within, measure_blocks};
 #[cfg(feature = "load")]
 pub(crate) use text::index_and_space_bits;
 

@@ -11,67 +11,119 @@ use crate::positions::Positions;
 /// The points that share one [`Marks`].
 pub(crate) const BLOCK: usize = 128;
 const QUARTER: usize = BLOCK / 4;
+/// The blocks that have a bit for each quarter in one `u64`.
+const BATCH: usize = 16;
 
 /// For each quarter of a block, the bits of its greatest `f32` squared distance.
 pub(crate) type Marks = [u32; 4];
 
 /// The greatest mark whose points are certain to lie within `distance`, if any is.
 pub(crate) fn mark_within(distance: f64) -> Option<u32> {
-    let squared = ((distance * distance / MARGIN) as f32).next_down();
-    (distance > 0.0 && trusted(squared).is_some()).then(|| squared.to_bits())
+    mark_within_squared(distance * distance).filter(|_| distance > 0.0)
 }
 
-/// Gives the squared reach of the points that it measures, and adds to `outliers` the farthest point of
-/// the worst blocks whose squared reach is over `limit`. With a mark to `skip`, measures only the
-/// quarters that are marked higher. Without, measures all and marks them.
+#[inline(always)]
+fn mark_within_squared(squared: f64) -> Option<u32> {
+    let squared = ((squared / MARGIN) as f32).next_down();
+    trusted(squared).map(|_| squared.to_bits())
+}
+
+/// What a pass need not look at.
+#[derive(Clone, Copy)]
+pub(crate) struct Known {
+    /// The greatest old mark whose points need no second look. `None` has all measured and marked.
+    pub(crate) skip: Option<u32>,
+    /// A new mark that some point is certain to exceed, so that lesser ones cannot decide the reach.
+    pub(crate) floor: Option<u32>,
+}
+
+/// Gives the squared reach of the points that are not `known`, and adds to `outliers` the farthest
+/// point of the worst blocks whose squared reach is over `limit`.
 pub(crate) fn measure_blocks(
     points: Positions<'_>,
     center: Vec3,
-    (marks, skip): (&mut [Marks], Option<u32>),
+    (marks, known): (&mut [Marks], Known),
     limit: f64,
     outliers: &mut Vec<[f32; 3]>,
 ) -> f64 {
-    let mut found = Found { most: 0.0, limit, threshold: limit, outliers };
-    let Some(skip) = skip else {
+    let least = known.floor.map_or(0, |floor| floor + 1);
+    let mut found = Found { most: 0.0, limit, threshold: limit, least, outliers };
+    let Some(skip) = known.skip else {
         dispatch!(level(), simd => by_stride!(points => {
             mark_kernel(simd, points, splat(simd, center), marks)
         }));
-        dispatch!(level(), simd => for (index, marks) in marks.iter().enumerate() {
-            let marks = u32x4::simd_from(simd, *marks);
-            let bits = marks.reduce_max();
-            let nth = || marks.simd_eq(bits).to_bitmask().trailing_zeros() as usize;
-            found.take(simd, points, center, bits, || index * BLOCK + nth() * QUARTER);
+        dispatch!(level(), simd => for (nth, marks) in marks.chunks(BATCH).enumerate() {
+            let wanted = at_least(simd, marks, found.least);
+            found.take_batch(simd, points, center, nth * BATCH, marks, wanted);
         });
         return found.most;
     };
     dispatch!(level(), simd => by_stride!(points => {
         let lanes = splat(simd, center);
-        for (index, marks) in marks.iter().enumerate() {
-            let mut wanted = u32x4::simd_from(simd, *marks).simd_gt(skip).to_bitmask();
-            let mut best = (0, usize::MAX);
-            while wanted != 0 {
-                let first = index * BLOCK + wanted.trailing_zeros() as usize * QUARTER;
-                let [low, high] = quarter(simd, points, first, lanes);
-                let bits = low.max(high).reduce_max();
-                best = if bits > best.0 || best.1 == usize::MAX { (bits, first) } else { best };
-                wanted &= wanted - 1;
+        for (nth, marks) in marks.chunks(BATCH).enumerate() {
+            let (mut suspects, mut wanted) = (at_least(simd, marks, skip + 1), 0);
+            let mut fresh = [[0; 4]; BATCH];
+            while suspects != 0 {
+                let bit = suspects.trailing_zeros() as usize;
+                let ([low, high], _) = quarter(simd, points, nth * BATCH * BLOCK + bit * QUARTER, lanes);
+                if low.max(high).simd_ge(found.least).any_true() {
+                    fresh.as_flattened_mut()[bit] = low.max(high).reduce_max();
+                    wanted |= 1 << bit;
+                }
+                suspects &= suspects - 1;
             }
-            if best.1 != usize::MAX {
-                found.take(simd, points, center, best.0, || best.1);
-            }
+            found.take_batch(simd, points, center, nth * BATCH, &fresh, wanted);
         }
     }));
     found.most
+}
+
+/// A bit for each of a batch's marks that is `least` or more.
+#[inline(always)]
+fn at_least<S: Simd>(simd: S, marks: &[Marks], least: u32) -> u64 {
+    let (fours, rest) = marks.as_chunks::<4>();
+    let mut bits = 0;
+    for marks in rest.iter().rev() {
+        bits = bits << 4 | u32x4::simd_from(simd, *marks).simd_ge(least).to_bitmask();
+    }
+    for marks in fours.iter().rev() {
+        let marks = u32x16::from_slice(simd, marks.as_flattened());
+        bits = bits << LANES | marks.simd_ge(least).to_bitmask();
+    }
+    bits
 }
 
 struct Found<'a> {
     most: f64,
     limit: f64,
     threshold: f64,
+    /// A lesser mark changes nothing.
+    least: u32,
     outliers: &'a mut Vec<[f32; 3]>,
 }
 
 impl Found<'_> {
+    /// Takes in those blocks from `start` on that have a `wanted` quarter.
+    #[inline(always)]
+    fn take_batch<S: Simd>(
+        &mut self,
+        simd: S,
+        points: Positions<'_>,
+        center: Vec3,
+        start: usize,
+        marks: &[Marks],
+        mut wanted: u64,
+    ) {
+        while wanted != 0 {
+            let index = wanted.trailing_zeros() as usize / 4;
+            let marks = u32x4::simd_from(simd, marks[index]);
+            let bits = marks.reduce_max();
+            let nth = || marks.simd_eq(bits).to_bitmask().trailing_zeros() as usize;
+            self.take(simd, points, center, bits, || (start + index) * BLOCK + nth() * QUARTER);
+            wanted &= !(0xf << (4 * index));
+        }
+    }
+
     /// Takes in a block, with its greatest mark and the start of the first quarter that has it.
     #[inline(always)]
     fn take<S: Simd>(
@@ -96,14 +148,15 @@ impl Found<'_> {
             let index = if let Some(index) = known {
                 index
             } else {
-                let [low, high] = quarter(simd, points, first(), splat(simd, center));
+                let ([low, high], start) = quarter(simd, points, first(), splat(simd, center));
                 let hits =
                     low.simd_eq(bits).to_bitmask() | high.simd_eq(bits).to_bitmask() << LANES;
-                first() + hits.trailing_zeros() as usize
+                start + hits.trailing_zeros() as usize
             };
             self.outliers.push(points.at(index).to_array());
             // Blocks that poke out far less than another are mostly cured along with it.
             self.threshold = self.limit.midpoint(self.most);
+            self.least = self.least.max(mark_within_squared(self.threshold).unwrap_or(0));
         }
     }
 }
@@ -112,28 +165,45 @@ impl Found<'_> {
 fn mark_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>, marks: &mut [Marks]) {
     // With a stride, a whole block's addresses spill from the registers, and its loads get out of order.
     let (whole, rest) = marks.split_at_mut(points.packed().map_or(0, |it| it.len() / BLOCK));
-    for (index, marks) in whole.iter_mut().enumerate() {
+    // Each block is reduced beside the next one's loads, since the CPU would else wait for it.
+    let mut last = [u32x16::splat(simd, 0); 4];
+    for index in 0..whole.len() {
         prefetch(simd, points, index * BLOCK, BLOCK);
         let [a, b, c, d, e, f, g, h] = run(points, index * BLOCK);
-        let (first, second) = (four_most(simd, a, b, center), four_most(simd, c, d, center));
-        let (third, fourth) = (four_most(simd, e, f, center), four_most(simd, g, h, center));
-        // Four reductions at once, by transposing.
-        let (odd, even) = (first.interleave(third), second.interleave(fourth));
-        let (low, high) = odd.0.max(odd.1).interleave(even.0.max(even.1));
-        *marks = low.max(high).into();
+        whole[index.saturating_sub(1)] = reduce_each(last);
+        let (first, second) = (greater(simd, a, b, center), greater(simd, c, d, center));
+        last = [first, second, greater(simd, e, f, center), greater(simd, g, h, center)];
+    }
+    if let Some(marks) = whole.last_mut() {
+        *marks = reduce_each(last);
     }
     let firsts = (whole.len() * BLOCK..points.len()).step_by(QUARTER);
     for (mark, first) in rest.as_flattened_mut().iter_mut().zip(firsts) {
         prefetch(simd, points, first, QUARTER);
-        let [low, high] = quarter(simd, points, first, center);
+        let ([low, high], _) = quarter(simd, points, first, center);
         *mark = low.max(high).reduce_max();
     }
 }
 
-/// Four squared distances, among which is the greatest of two groups.
+/// For each lane, the greater squared distance of two groups.
 #[inline(always)]
-fn four_most<S: Simd>(simd: S, a: Rows<'_>, b: Rows<'_>, center: Group<S>) -> u32x4<S> {
-    let (low, high) = squares(simd, a, center).max(squares(simd, b, center)).split();
+fn greater<S: Simd>(simd: S, a: Rows<'_>, b: Rows<'_>, center: Group<S>) -> u32x16<S> {
+    squares(simd, a, center).max(squares(simd, b, center))
+}
+
+/// Four reductions at once, by transposing.
+#[inline(always)]
+fn reduce_each<S: Simd>([a, b, c, d]: [u32x16<S>; 4]) -> Marks {
+    let odd = four_most(a).interleave(four_most(c));
+    let even = four_most(b).interleave(four_most(d));
+    let (low, high) = odd.0.max(odd.1).interleave(even.0.max(even.1));
+    low.max(high).into()
+}
+
+/// Four lanes, among which is the greatest.
+#[inline(always)]
+fn four_most<S: Simd>(lanes: u32x16<S>) -> u32x4<S> {
+    let (low, high) = lanes.split();
     let (low, high) = low.max(high).split();
     low.max(high)
 }
@@ -144,20 +214,30 @@ fn squares<S: Simd>(simd: S, rows: Rows<'_>, center: Group<S>) -> u32x16<S> {
     distance_squared(load(simd, rows), center).to_bits()
 }
 
-/// The squared distances of the quarter that starts at `first`. Past the end, the last point repeats.
+/// The squared distances of the quarter that starts at `first`, and the point that their lanes start
+/// at. A last, short quarter reaches back over its neighbour, whose lanes are zero.
 #[inline(always)]
 fn quarter<S: Simd>(
     simd: S,
     points: Positions<'_>,
     first: usize,
     center: Group<S>,
-) -> [u32x16<S>; 2] {
+) -> ([u32x16<S>; 2], usize) {
+    if first + QUARTER <= points.len() {
+        let [low, high] = run(points, first);
+        return ([squares(simd, low, center), squares(simd, high, center)], first);
+    }
     let room: [[f32; 3]; QUARTER];
-    let [low, high] = if first + QUARTER <= points.len() {
-        run(points, first)
+    let start = points.len().saturating_sub(QUARTER);
+    let [low, high] = if points.len() >= QUARTER {
+        run(points, start)
     } else {
-        room = super::group::padded(points.slice(first..points.len()));
+        room = super::group::padded(points);
         run(Positions::from_slice(&room), 0)
     };
-    [squares(simd, low, center), squares(simd, high, center)]
+    let (lanes, zero) = (u32x16::from_fn(simd, |lane| lane as u32), u32x16::splat(simd, 0));
+    let before = (first - start) as u32;
+    let low = lanes.simd_lt(before).select(zero, squares(simd, low, center));
+    let high = (lanes + LANES as u32).simd_lt(before).select(zero, squares(simd, high, center));
+    ([low, high], start)
 }

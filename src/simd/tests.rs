@@ -95,20 +95,26 @@ fn marks_match_the_scalar_twin() {
             points.iter().map(|p| p.distance_squared(center).to_bits()).collect();
         let want: Vec<u32> =
             squares.chunks(BLOCK / 4).map(|all| *all.iter().max().unwrap()).collect();
-        let (index, reach) = farthest(points, center);
+        let reach = farthest(points, center).1;
+        let limit = reach * 0.7;
+        let (mut worst, mut most, mut threshold) = (Vec::new(), 0.0, limit);
+        for first in (0..points.len()).step_by(BLOCK) {
+            let (index, reach) = farthest(points.slice(first..first + BLOCK), center);
+            most = reach.max(most);
+            if reach > threshold {
+                worst.push(points.at(first + index).to_array());
+                threshold = limit.midpoint(most);
+            }
+        }
+        let low = mark_within(limit.sqrt());
         on_every_level(|| {
             let mut marks = vec![[0; 4]; points.len().div_ceil(BLOCK)];
-            for skip in [None, Some(squares[index] - 1)] {
-                let mut outliers = Vec::new();
-                let most = measure_blocks(
-                    points,
-                    center,
-                    (&mut marks, skip),
-                    reach * 0.999,
-                    &mut outliers,
-                );
+            for (skip, floor) in [(None, None), (None, low), (low, None), (low, low)] {
+                let (known, mut outliers) = (Known { skip, floor }, Vec::new());
+                let most =
+                    measure_blocks(points, center, (&mut marks, known), limit, &mut outliers);
                 assert_eq!((most, &marks.as_flattened()[..want.len()]), (reach, &want[..]));
-                assert!(outliers.contains(&points.at(index).to_array()), "{points:?}");
+                assert_eq!(outliers, worst, "{points:?}");
             }
         });
     });

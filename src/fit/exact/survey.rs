@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::ROUNDOFF;
 use crate::positions::Positions;
-use crate::simd::{self, BLOCK, Marks, SPAN};
+use crate::simd::{self, BLOCK, Known, Marks, SPAN};
 
 pub(super) struct Survey<'a> {
     points: Positions<'a>,
@@ -29,14 +29,17 @@ impl<'a> Survey<'a> {
         limit: f64,
         outliers: &mut Vec<[f32; 3]>,
     ) -> f64 {
-        let skip = self.mark_to_skip(center, radius);
+        // Points are passed over only if they would pass an `f32` test from the new centre too.
+        let inner = radius * (1.0 - 4.0 * ROUNDOFF);
+        let skip = self.mark_to_skip(center, inner);
+        let known = Known { skip, floor: simd::mark_within(inner) };
         if skip.is_none() {
             self.anchor = Some(center);
         }
         let points = self.points;
         let measure = |index: usize, marks: &mut [Marks], outliers: &mut Vec<[f32; 3]>| {
             let span = points.slice(index * SPAN..(index + 1) * SPAN);
-            simd::measure_blocks(span, center, (marks, skip), limit, outliers)
+            simd::measure_blocks(span, center, (marks, known), limit, outliers)
         };
         let spans = self.marks.chunks_mut(SPAN / BLOCK).enumerate();
         if !simd::is_parallel(points) {
@@ -53,12 +56,11 @@ impl<'a> Survey<'a> {
     }
 
     /// The greatest mark that needs no second look, unless it is better to mark everything anew.
-    fn mark_to_skip(&self, center: Vec3, radius: f64) -> Option<u32> {
+    fn mark_to_skip(&self, center: Vec3, inner: f64) -> Option<u32> {
         let moved = center.as_dvec3().distance(self.anchor?.as_dvec3());
-        // Points are skipped only if they would pass an `f32` test from the new centre too.
-        let skip = simd::mark_within(radius * (1.0 - 4.0 * ROUNDOFF) - moved)?;
-        // Some 64 blocks tell well enough.
-        let tried = self.marks.iter().step_by(self.marks.len() / 64 + 1);
+        let skip = simd::mark_within(inner - moved)?;
+        // Every fourth block tells well enough, and so do 64.
+        let tried = self.marks.iter().step_by(self.marks.len() / 64 + 4);
         let above = |marks: &Marks| marks.iter().filter(|mark| **mark > skip).count();
         (tried.clone().map(above).sum::<usize>() < 2 * tried.len()).then_some(skip)
     }
