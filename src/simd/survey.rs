@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, prelude::*, u32x4, u32x16};
 use glam::Vec3;
 
-use super::group::{Group, LANES, Rows, by_stride, load, prefetch, run, splat};
+use super::group::{Group, LANES, Rows, by_stride, load, padded, prefetch, run, splat};
 use super::level;
 use super::reach::{MARGIN, distance_squared, farthest_in_f64, trusted};
 use crate::positions::Positions;
@@ -46,6 +46,13 @@ pub(crate) fn measure_blocks(
     limit: f64,
     outliers: &mut Vec<[f32; 3]>,
 ) -> f64 {
+    let room: [[f32; 3]; QUARTER];
+    let points = if points.len() >= QUARTER {
+        points
+    } else {
+        room = padded(points);
+        Positions::from_slice(&room)
+    };
     let least = known.floor.map_or(0, |floor| floor + 1);
     let mut found = Found { most: 0.0, limit, threshold: limit, least, outliers };
     let Some(skip) = known.skip else {
@@ -215,7 +222,7 @@ fn squares<S: Simd>(simd: S, rows: Rows<'_>, center: Group<S>) -> u32x16<S> {
 }
 
 /// The squared distances of the quarter that starts at `first`, and the point that their lanes start
-/// at. A last, short quarter reaches back over its neighbour, whose lanes are zero.
+/// at. `points` fill a quarter at least, so a last, short one reaches back, with zero in those lanes.
 #[inline(always)]
 fn quarter<S: Simd>(
     simd: S,
@@ -223,21 +230,15 @@ fn quarter<S: Simd>(
     first: usize,
     center: Group<S>,
 ) -> ([u32x16<S>; 2], usize) {
-    if first + QUARTER <= points.len() {
-        let [low, high] = run(points, first);
-        return ([squares(simd, low, center), squares(simd, high, center)], first);
+    let start = first.min(points.len() - QUARTER);
+    let [low, high] = run(points, start);
+    let (low, high) = (squares(simd, low, center), squares(simd, high, center));
+    if start == first {
+        return ([low, high], first);
     }
-    let room: [[f32; 3]; QUARTER];
-    let start = points.len().saturating_sub(QUARTER);
-    let [low, high] = if points.len() >= QUARTER {
-        run(points, start)
-    } else {
-        room = super::group::padded(points);
-        run(Positions::from_slice(&room), 0)
-    };
     let (lanes, zero) = (u32x16::from_fn(simd, |lane| lane as u32), u32x16::splat(simd, 0));
     let before = (first - start) as u32;
-    let low = lanes.simd_lt(before).select(zero, squares(simd, low, center));
-    let high = (lanes + LANES as u32).simd_lt(before).select(zero, squares(simd, high, center));
+    let low = lanes.simd_lt(before).select(zero, low);
+    let high = (lanes + LANES as u32).simd_lt(before).select(zero, high);
     ([low, high], start)
 }
