@@ -62,8 +62,22 @@ pub(super) fn run<const N: usize>(points: Positions<'_>, first: usize) -> [Rows<
     })
 }
 
-/// Asks for the memory a page beyond the `count` points from `first`, since the CPU does not look
-/// across pages by itself.
+/// Whether [`prefetch`] helps. Intel's CPUs do not look across pages by themselves. AMD's do better
+/// alone: there, the hints make a long pass a third slower.
+pub(super) fn wants_prefetch() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::{arch::x86_64::__cpuid, sync::LazyLock};
+        // The vendor's name starts in this register.
+        static IS_INTEL: LazyLock<bool> =
+            LazyLock::new(|| &__cpuid(0).ebx.to_le_bytes() == b"Genu");
+        *IS_INTEL
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// Asks for the memory a page beyond the `count` points from `first`.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub(super) fn prefetch<S: Simd>(simd: S, points: Positions<'_>, first: usize, count: usize) {

@@ -3,7 +3,9 @@
 use fearless_simd::{dispatch, prelude::*, u32x4, u32x16};
 use glam::Vec3;
 
-use super::group::{Group, LANES, Rows, by_stride, load, padded, prefetch, run, splat};
+use super::group::{
+    Group, LANES, Rows, by_stride, load, padded, prefetch, run, splat, wants_prefetch,
+};
 use super::level;
 use super::reach::{MARGIN, distance_squared, farthest_in_f64, trusted};
 use crate::positions::Positions;
@@ -170,12 +172,15 @@ impl Found<'_> {
 
 #[inline(always)]
 fn mark_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>, marks: &mut [Marks]) {
+    let hint = wants_prefetch();
     // With a stride, a whole block's addresses spill from the registers, and its loads get out of order.
     let (whole, rest) = marks.split_at_mut(points.packed().map_or(0, |it| it.len() / BLOCK));
     // Each block is reduced beside the next one's loads, since the CPU would else wait for it.
     let mut last = [u32x16::splat(simd, 0); 4];
     for index in 0..whole.len() {
-        prefetch(simd, points, index * BLOCK, BLOCK);
+        if hint {
+            prefetch(simd, points, index * BLOCK, BLOCK);
+        }
         let [a, b, c, d, e, f, g, h] = run(points, index * BLOCK);
         whole[index.saturating_sub(1)] = reduce_each(last);
         let (first, second) = (greater(simd, a, b, center), greater(simd, c, d, center));
@@ -186,7 +191,9 @@ fn mark_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>, marks:
     }
     let firsts = (whole.len() * BLOCK..points.len()).step_by(QUARTER);
     for (mark, first) in rest.as_flattened_mut().iter_mut().zip(firsts) {
-        prefetch(simd, points, first, QUARTER);
+        if hint {
+            prefetch(simd, points, first, QUARTER);
+        }
         let ([low, high], _) = quarter(simd, points, first, center);
         *mark = low.max(high).reduce_max();
     }
