@@ -54,6 +54,18 @@ fn level() -> Level {
     *LEVEL
 }
 
+/// [`level`] for a pass that waits on memory. Strided points are loaded with AVX2 in any case, and
+/// joining the halves for AVX-512 makes such a pass up to a sixth slower on AMD's CPUs.
+#[inline]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn level_to_stream(points: Positions<'_>) -> Level {
+    #[cfg(target_arch = "x86_64")]
+    if let (None, Some(avx2)) = (points.packed(), level().as_avx2()) {
+        return Level::Avx2(avx2);
+    }
+    level()
+}
+
 /// The instruction sets to which `BSPHERE_SIMD` can hold this CPU, so that each can be measured.
 fn lesser_levels() -> impl Iterator<Item = (&'static str, Level)> {
     #[cfg(target_arch = "x86_64")]

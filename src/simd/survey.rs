@@ -6,8 +6,8 @@ use glam::Vec3;
 use super::group::{
     Group, LANES, Rows, by_stride, load, padded, prefetch, run, splat, wants_prefetch,
 };
-use super::level;
 use super::reach::{MARGIN, distance_squared, farthest_in_f64, trusted};
+use super::{level, level_to_stream};
 use crate::positions::Positions;
 
 /// The points that share one [`Marks`].
@@ -58,7 +58,7 @@ pub(crate) fn measure_blocks(
     let least = known.floor.map_or(0, |floor| floor + 1);
     let mut found = Found { most: 0.0, limit, threshold: limit, least, outliers };
     let Some(skip) = known.skip else {
-        dispatch!(level(), simd => by_stride!(points => {
+        dispatch!(level_to_stream(points), simd => by_stride!(points => {
             mark_kernel(simd, points, splat(simd, center), marks)
         }));
         dispatch!(level(), simd => for (nth, marks) in marks.chunks(BATCH).enumerate() {
