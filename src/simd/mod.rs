@@ -8,6 +8,7 @@ mod bounds;
 mod group;
 #[cfg(feature = "load")]
 mod hash;
+mod marks;
 mod pivots;
 mod reach;
 mod sum;
@@ -27,10 +28,11 @@ use crate::positions::Positions;
 pub(crate) use bounds::{bounds, extremes};
 #[cfg(feature = "load")]
 pub(crate) use hash::hash_each;
+pub(crate) use marks::{BLOCK, Marks, mark_within};
 pub(crate) use pivots::Tiles;
 pub(crate) use reach::{farthest, grow_over, max_f32_distance_squared, reach_squared};
 pub(crate) use sum::{sum, sum_in_order};
-pub(crate) use survey::{BLOCK, Known, Marks, mark_within, measure_blocks};
+pub(crate) use survey::{Known, measure_blocks};
 #[cfg(feature = "load")]
 pub(crate) use text::index_and_space_bits;
 
