@@ -116,6 +116,16 @@ fn marks_match_the_scalar_twin() {
                 assert_eq!((most, &marks.as_flattened()[..want.len()]), (reach, &want[..]));
                 assert_eq!(outliers, worst, "{points:?}");
             }
+            // The greatest mark counts even if it is only just over what is known.
+            let (index, close) = (farthest(points, center).0, reach * 0.999);
+            let just = Some(squares[index] - 1);
+            for (skip, floor) in [(None, None), (None, just), (just, None), (just, just)] {
+                let (known, mut outliers) = (Known { skip, floor }, Vec::new());
+                let most =
+                    measure_blocks(points, center, (&mut marks, known), close, &mut outliers);
+                assert_eq!((most, &marks.as_flattened()[..want.len()]), (reach, &want[..]));
+                assert!(outliers.contains(&points.at(index).to_array()), "{points:?}");
+            }
         });
     });
 }
