@@ -4,7 +4,7 @@ use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use glam::{Vec3, Vec4};
 
 pub(crate) use super::group::LANES;
-use super::group::{at_least_a_group, covering};
+use super::group::{covering, padded_to};
 use super::level;
 use crate::positions::Positions;
 
@@ -172,7 +172,7 @@ pub(crate) fn farthest_from_segment(
 pub(crate) fn relative(points: Positions<'_>, origin: Vec3, scale: f32) -> Blocks {
     let mut blocks: Vec<[[f32; LANES]; 3]> = Vec::with_capacity(points.len().div_ceil(LANES));
     let mut room = None;
-    let groups = at_least_a_group(points, &mut room);
+    let groups = padded_to::<LANES>(points, &mut room);
     dispatch!(level(), simd => for (_, rows) in covering(groups) {
         let [x, y, z] = super::group::load(simd, rows);
         blocks.push([((x - origin.x) * scale).into(), ((y - origin.y) * scale).into(), ((z - origin.z) * scale).into()]);

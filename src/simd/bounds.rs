@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use glam::Vec3;
 
-use super::group::{at_least_a_group, covering, load, sorted, splat};
+use super::group::{LANES, covering, load, padded_to, sorted, splat};
 use super::{fold_spans, level};
 use crate::positions::Positions;
 use crate::shape::Aabb;
@@ -24,7 +24,7 @@ pub(crate) fn bounds(points: Positions<'_>) -> Option<Aabb> {
 #[inline(always)]
 fn bounds_kernel<S: Simd>(simd: S, points: Positions<'_>) -> Option<Aabb> {
     let mut room = None;
-    let points = at_least_a_group(points, &mut room);
+    let points = padded_to::<LANES>(points, &mut room);
     let (mut min, mut max) = (splat(simd, Vec3::INFINITY), splat(simd, Vec3::NEG_INFINITY));
     // `min` and `max` may drop a NaN. A sum keeps it.
     let mut total = f32x16::splat(simd, 0.0);
@@ -109,7 +109,7 @@ impl Records {
 #[inline(always)]
 fn find_kernel<S: Simd>(simd: S, points: Positions<'_>, axis: usize, value: f32) -> usize {
     let mut room = None;
-    let points = at_least_a_group(points, &mut room);
+    let points = padded_to::<LANES>(points, &mut room);
     for (first, rows) in covering(points) {
         let [x, y, z] = load(simd, rows);
         let values = match axis {

@@ -10,18 +10,18 @@ pub(crate) const LANES: usize = 16;
 /// The x, y and z of sixteen points.
 pub(super) type Group<S> = [f32x16<S>; 3];
 
-/// Room for [`at_least_a_group`] to pad in.
-pub(super) type Padding = Option<[[f32; 3]; LANES]>;
-
-/// `points`, or if they are too few for a group, a copy that repeats the last of them.
+/// `points`, or if they are fewer than `N`, a copy in `room` that repeats the last of them.
 #[inline(always)]
-pub(super) fn at_least_a_group<'a>(points: Positions<'a>, room: &'a mut Padding) -> Positions<'a> {
-    if points.len() >= LANES { points } else { Positions::from_slice(room.insert(padded(points))) }
+pub(super) fn padded_to<'a, const N: usize>(
+    points: Positions<'a>,
+    room: &'a mut Option<[[f32; 3]; N]>,
+) -> Positions<'a> {
+    if points.len() >= N { points } else { Positions::from_slice(room.insert(padded(points))) }
 }
 
 /// `points`, and then the last of them again and again.
 #[inline(never)]
-pub(super) fn padded<const N: usize>(points: Positions<'_>) -> [[f32; 3]; N] {
+fn padded<const N: usize>(points: Positions<'_>) -> [[f32; 3]; N] {
     let mut all = [points.at(points.len() - 1).to_array(); N];
     all.iter_mut().zip(points.iter()).for_each(|(slot, point)| *slot = point.to_array());
     all

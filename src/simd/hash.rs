@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, prelude::*, u32x16};
 
-use super::group::{LANES, at_least_a_group, covering, load};
+use super::group::{LANES, covering, load, padded_to};
 use super::level;
 use crate::positions::Positions;
 
@@ -14,7 +14,7 @@ pub(super) const FACTORS: [u32; 3] = [0x9e37_79b9, 0x85eb_ca6b, 0xc2b2_ae35];
 pub(crate) fn hash_each(points: Positions<'_>, hashes: &mut [u32]) {
     assert_eq!(points.len(), hashes.len());
     let mut room = None;
-    let points = at_least_a_group(points, &mut room);
+    let points = padded_to::<LANES>(points, &mut room);
     dispatch!(level(), simd => {
         for (first, rows) in covering(points) {
             let group = load(simd, rows);

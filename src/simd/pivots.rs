@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use fearless_simd::{dispatch, prelude::*, u32x16};
 use glam::Vec3;
 
-use super::group::{Group, LANES, Picks, at_least_a_group, by_stride, load, run, splat};
+use super::group::{Group, LANES, Picks, by_stride, load, padded_to, run, splat};
 use super::level;
 use super::reach::{distance_squared, farthest_in_f64, trusted};
 use crate::positions::Positions;
@@ -66,7 +66,7 @@ impl Tiles {
     /// Takes in `points`, of which there are 1 to [`Self::MOST`].
     pub(crate) fn fill(&mut self, points: Positions<'_>) {
         let mut room = None;
-        let points = at_least_a_group(points, &mut room);
+        let points = padded_to::<LANES>(points, &mut room);
         dispatch!(level(), simd => by_stride!(points => {
             let last = points.len() - LANES;
             for first in (0..points.len().div_ceil(TILE)).map(|tile| tile * TILE) {

@@ -7,7 +7,7 @@
 use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
 use glam::Vec3;
 
-use super::group::{Group, LANES, at_least_a_group, by_stride, covering, load, splat, whole};
+use super::group::{Group, LANES, by_stride, covering, load, padded_to, splat, whole};
 use super::{fold_spans, level};
 use crate::positions::Positions;
 use crate::shape::Sphere;
@@ -33,7 +33,7 @@ pub(super) fn distance_squared<S: Simd>([x, y, z]: Group<S>, center: Group<S>) -
 #[inline(always)]
 fn max_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>) -> f32 {
     let mut room = None;
-    let points = at_least_a_group(points, &mut room);
+    let points = padded_to::<LANES>(points, &mut room);
     // Squares order as their bits do, and as bits a NaN beats them all on every CPU.
     let mut most = u32x16::splat(simd, 0);
     for (_, rows) in covering(points) {
@@ -46,7 +46,7 @@ fn max_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Group<S>) -> f32 
 #[inline(always)]
 fn farthest_kernel<S: Simd>(simd: S, points: Positions<'_>, center: Vec3) -> (usize, f32) {
     let mut room = None;
-    let points = at_least_a_group(points, &mut room);
+    let points = padded_to::<LANES>(points, &mut room);
     let center = splat(simd, center);
     let mut most = u32x16::splat(simd, 0);
     let mut group_of_most = most;

@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, prelude::*, u32x4, u32x16};
 use glam::Vec3;
 
-use super::group::{LANES, by_stride, padded, splat};
+use super::group::{LANES, by_stride, padded_to, splat};
 use super::marks::{BLOCK, Marks, QUARTER, mark_kernel, mark_within_squared, quarter};
 use super::reach::{MARGIN, farthest_in_f64, trusted};
 use super::{level, level_to_stream};
@@ -30,13 +30,8 @@ pub(crate) fn measure_blocks(
     limit: f64,
     outliers: &mut Vec<[f32; 3]>,
 ) -> f64 {
-    let room: [[f32; 3]; QUARTER];
-    let points = if points.len() >= QUARTER {
-        points
-    } else {
-        room = padded(points);
-        Positions::from_slice(&room)
-    };
+    let mut room = None;
+    let points = padded_to::<QUARTER>(points, &mut room);
     let least = known.floor.map_or(0, |floor| floor + 1);
     let mut found = Found { most: 0.0, limit, threshold: limit, least, outliers };
     let Some(skip) = known.skip else {
