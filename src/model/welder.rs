@@ -21,6 +21,9 @@ pub(crate) struct Welder {
 
 const RECENT: usize = 1 << 13;
 
+/// The points whose slots are fetched together.
+const BATCH: usize = 256;
+
 impl Default for Welder {
     fn default() -> Self {
         let (table, seed) =
@@ -30,11 +33,33 @@ impl Default for Welder {
 }
 
 impl Welder {
-    /// The number of `point`, which must be finite. 0 and -0 are one place.
+    /// Appends the number of each of `points` to `vertices`, and fails at the first that is not
+    /// finite. 0 and -0 are one place.
+    pub(crate) fn add_all(&mut self, points: &[[f32; 3]], vertices: &mut Vec<u32>) -> Result<()> {
+        let plain = |point: &[f32; 3]| point.map(|number| number + 0.0);
+        for batch in points.chunks(BATCH) {
+            self.reserve(batch.len())?;
+            let mut hashes = [0; BATCH];
+            hashes.iter_mut().zip(batch).for_each(|(hash, point)| *hash = self.hash(plain(point)));
+            self.warm(&hashes);
+            for (point, hash) in batch.iter().zip(hashes) {
+                vertices.push(self.add(plain(point), hash)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the slots of `hashes` into the cache. With no branch between them, the misses overlap.
     #[inline(always)]
-    pub(crate) fn add(&mut self, point: [f32; 3]) -> Result<u32> {
-        let point = point.map(|number| number + 0.0);
-        let (bits, hash) = (point.map(f32::to_bits), self.hash(point));
+    fn warm(&self, hashes: &[u64]) {
+        let table: &[u32] = bytemuck::cast_slice(&self.table);
+        let slots = hashes.iter().map(|hash| table[*hash as usize & (table.len() - 1)]);
+        std::hint::black_box(slots.fold(0, |all, slot| all ^ slot));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, point: [f32; 3], hash: u64) -> Result<u32> {
+        let bits = point.map(f32::to_bits);
         let place = (hash >> 48) as usize % RECENT;
         let (known, vertex) = self.recent[place];
         if vertex > 0 && known == bits {
@@ -52,9 +77,6 @@ impl Welder {
     }
 
     fn look_up(&mut self, point: [f32; 3], hash: u64) -> Result<u32> {
-        if self.points.len() * 2 >= self.table.len() / 4 {
-            self.grow()?;
-        }
         let table: &mut [u32] = bytemuck::cast_slice_mut(&mut self.table);
         let mask = table.len() - 1;
         let (mut slot, tag) = (hash as usize & mask, tag(hash, mask));
@@ -72,9 +94,12 @@ impl Welder {
         Ok(count - 1)
     }
 
-    #[cold]
-    fn grow(&mut self) -> Result<()> {
-        let slots = (self.points.len() * 4).max(256);
+    /// Makes room for `more` new positions.
+    pub(crate) fn reserve(&mut self, more: usize) -> Result<()> {
+        let slots = ((self.points.len() + more) * 2).next_power_of_two().max(256);
+        if slots <= self.table.len() / 4 {
+            return Ok(());
+        }
         self.points.try_reserve_exact(slots / 2 - self.points.len())?;
         // The old table is freed here, before the new one's pages are touched.
         self.table = Buffer::zeroed(slots * 4)?;

@@ -100,5 +100,8 @@ fn damage_is_refused_with_its_place_or_warned_of() {
         load("a.stl", binary("", &[TWO[0], [[f32::INFINITY; 3]; 3]])),
         "triangle 1: a vertex is NaN",
     );
+    let mut many = vec![TWO[0]; 5000];
+    many[4321][2][1] = f32::NAN;
+    assert_refused(load("a.stl", binary("", &many)), "triangle 4321: a vertex is NaN");
     assert_eq!(warnings(&load("a.stl", [packed, vec![1; 100]].concat()).unwrap()), ["trailing"]);
 }

@@ -37,16 +37,26 @@ pub(super) fn read(file: &Blob, solids: &mut Solids) -> Result<()> {
         );
         solids.warnings.push(Warning::new("trailing", message));
     }
+    // A closed surface has a vertex for every two triangles.
+    solids.welder.reserve(count / 2)?;
     let mut buffer = vec![0; BATCH.min(count) * TRIANGLE];
+    let (mut corners, mut vertices) = (Vec::new(), Vec::new());
     for first in (0..count).step_by(BATCH) {
         let batch = &mut buffer[..BATCH.min(count - first) * TRIANGLE];
         file.read_at(HEADER + first * TRIANGLE, batch)?;
-        for (number, triangle) in (first..).zip(batch.as_chunks::<TRIANGLE>().0) {
-            for corner in bytemuck::pod_read_unaligned::<[[f32; 3]; 3]>(&triangle[12..48]) {
-                let vertex =
-                    solids.welder.add(corner).with_context(|| format!("triangle {number}"))?;
-                solids.add_corner(vertex);
-            }
+        corners.clear();
+        corners.extend(
+            batch
+                .as_chunks::<TRIANGLE>()
+                .0
+                .iter()
+                .map(|triangle| bytemuck::pod_read_unaligned::<[[f32; 3]; 3]>(&triangle[12..48])),
+        );
+        vertices.clear();
+        let welded = solids.welder.add_all(corners.as_flattened(), &mut vertices);
+        welded.with_context(|| format!("triangle {}", first + vertices.len() / 3))?;
+        for triangle in vertices.as_chunks::<3>().0 {
+            triangle.iter().for_each(|vertex| solids.add_corner(*vertex));
             solids.end_facet();
         }
     }

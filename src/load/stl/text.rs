@@ -189,11 +189,8 @@ impl Scanned {
 
     fn add_to(self, solids: &mut Solids) -> Result<()> {
         self.fault.map_or(Ok(()), Err)?;
-        let vertices = self
-            .points
-            .into_iter()
-            .map(|point| solids.welder.add(point))
-            .collect::<Result<Vec<_>>>()?;
+        let mut vertices = Vec::with_capacity(self.points.len());
+        solids.welder.add_all(&self.points, &mut vertices)?;
         let (mut corners, mut names) = (self.corners.into_iter(), self.names.into_iter());
         for keyword in self.keywords {
             if keyword == Keyword::Vertex {
