@@ -19,6 +19,9 @@ const BATCH: usize = 1024;
 /// The most threads that fill the first filter. Each reads every hash, so more would gain nothing.
 const MOST_SHARES: usize = 8;
 
+/// The words of a filter that a core's own cache can be expected to hold.
+const CACHED_WORDS: usize = 1 << 18;
+
 /// All vertices that share their position with another, and a few more, in ascending order.
 pub(super) fn find(points: Positions<'_>) -> Result<Vec<u32>> {
     if points.len() < FILTER_FROM {
@@ -54,6 +57,11 @@ fn seen_twice(hashes: &[u32], share: u32, shares: u32) -> Result<Vec<u32>> {
     for batch in hashes.chunks(BATCH) {
         let own = keep(batch, &mut kept, move |hash| hash & (shares - 1) == share);
         let seen = &mut *seen;
+        if seen.len() > CACHED_WORDS {
+            // With no store between them, these misses overlap on every processor.
+            let words = own.iter().map(|hash| seen[word_of(*hash, seen.len())]);
+            std::hint::black_box(words.fold(0, |all, word| all ^ word));
+        }
         twice.extend(keep(own, &mut again, move |hash| {
             let (word, mask) = (&mut seen[word_of(hash, seen.len())], mask_of(hash));
             std::mem::replace(word, *word | mask) & mask == mask
