@@ -7,6 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Buffer;
+use super::weld::warm;
 use crate::positions::Positions;
 use crate::simd::{self, SPAN};
 
@@ -58,9 +59,7 @@ fn seen_twice(hashes: &[u32], share: u32, shares: u32) -> Result<Vec<u32>> {
         let own = keep(batch, &mut kept, move |hash| hash & (shares - 1) == share);
         let seen = &mut *seen;
         if seen.len() > CACHED_WORDS {
-            // With no store between them, these misses overlap on every processor.
-            let words = own.iter().map(|hash| seen[word_of(*hash, seen.len())]);
-            std::hint::black_box(words.fold(0, |all, word| all ^ word));
+            warm(seen, own.iter().map(|hash| word_of(*hash, seen.len())));
         }
         twice.extend(keep(own, &mut again, move |hash| {
             let (word, mask) = (&mut seen[word_of(hash, seen.len())], mask_of(hash));

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use anyhow::{Result, ensure};
 
 use super::Buffer;
-use super::weld::mix;
+use super::weld::{mix, warm};
 
 /// Numbers positions in the order in which they first come.
 pub(crate) struct Welder {
@@ -41,20 +41,13 @@ impl Welder {
             self.reserve(batch.len())?;
             let mut hashes = [0; BATCH];
             hashes.iter_mut().zip(batch).for_each(|(hash, point)| *hash = self.hash(plain(point)));
-            self.warm(&hashes);
+            let table: &[u32] = bytemuck::cast_slice(&self.table);
+            warm(table, hashes.iter().map(|hash| *hash as usize & (table.len() - 1)));
             for (point, hash) in batch.iter().zip(hashes) {
                 vertices.push(self.add(plain(point), hash)?);
             }
         }
         Ok(())
-    }
-
-    /// Brings the slots of `hashes` into the cache. With no branch between them, the misses overlap.
-    #[inline(always)]
-    fn warm(&self, hashes: &[u64]) {
-        let table: &[u32] = bytemuck::cast_slice(&self.table);
-        let slots = hashes.iter().map(|hash| table[*hash as usize & (table.len() - 1)]);
-        std::hint::black_box(slots.fold(0, |all, slot| all ^ slot));
     }
 
     #[inline(always)]
