@@ -24,7 +24,7 @@ pub(super) fn substitute<'a>(
     let (mut folders, mut in_use) = (Folders::default(), HashSet::new());
     for need in needs.filter(|need| is_misread(need) && can_name(need)) {
         fs::create_dir_all(&folder)?;
-        let target = folders.way(&folder.join("link"), need)?;
+        let target = folders.relative_to_file(&folder.join("link"), need)?;
         let alias = folder.join(name_of(&target));
         // Where there are no links, the name itself is the best there is.
         if alias.is_symlink() || link(&target, &alias).is_ok() {

@@ -21,6 +21,11 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
             }
             other => other?,
         };
+        // Before the contents, which a private file must not show meanwhile. On Windows the only
+        // permission is "read-only", and such a file is not replaced.
+        if let (true, Ok(old)) = (cfg!(unix), path.metadata()) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
         file.as_file_mut().write_all(bytes)?;
         let mut temporary = file.into_temp_path();
         replace(&temporary, path)?;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::guard::Kind;
-use super::store::{Mode, Store, existing};
+use super::ownership::Kind;
+use super::store::{Mode, Store};
 use super::{Outcomes, Request, aliases};
 use crate::inputs::input::Skipped;
 use crate::inputs::paths::{folder_of, real};
@@ -54,7 +54,7 @@ pub(super) fn write(
     let bytes = aliased.and_then(|()| depfile::render(&rules));
     let bytes = bytes.with_context(|| format!("cannot write {}", path.display()))?;
     let store = Store { mode: Mode::Update, ..store };
-    store.put(path, Kind::Depfile, existing(path), &bytes).map(drop)
+    store.put(path, Kind::Depfile, bytes).map(drop)
 }
 
 /// `path` from the root. The working folder has no links in it, so a leading `..` can be worked out.

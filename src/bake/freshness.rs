@@ -5,12 +5,11 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use crate::collider::MeasureOptions;
 use crate::inputs::settings::Settings;
-use crate::load::{Blob, Files, Format, LoadOptions, NameEncoding, TooLarge};
+use crate::load::{Blob, Files, LoadOptions, TooLarge};
 use crate::record::Collider;
 
-/// Raise this whenever the same input could give another record, so that old ones are redone. If
-/// only one format is touched, raise its [`Format::revision`].
-const ALGORITHMS: u64 = 1;
+/// Raise this whenever the same input could give another record, so that old ones are redone.
+const ALGORITHMS: u64 = 3;
 
 /// The bytes that are read at a time.
 const PIECE: usize = 256 << 10;
@@ -36,27 +35,6 @@ pub(super) fn source_hash(
     files: &Files<'_>,
     settings: &Settings,
 ) -> Result<String> {
-    hash_at(version(files), collider, files, settings)
-}
-
-/// Whether an earlier version of the algorithms gave `stored` for these `files` and `settings`.
-pub(super) fn was_current(stored: &Collider, files: &Files<'_>, settings: &Settings) -> bool {
-    (1..version(files))
-        .any(|earlier| hash_at(earlier, stored, files, settings).ok() == stored.source_hash)
-}
-
-fn version(files: &Files<'_>) -> u64 {
-    let format = Format::by_extension(files.path())
-        .or_else(|| Format::by_content(files.model(), files.path()));
-    ALGORITHMS + format.map_or(0, |format| format.revision)
-}
-
-fn hash_at(
-    version: u64,
-    collider: &Collider,
-    files: &Files<'_>,
-    settings: &Settings,
-) -> Result<String> {
     let mut contents = vec![content_hash(files.model())?];
     for name in &collider.buffers {
         contents.push(content_hash(&files.open_beside(name)?)?);
@@ -74,22 +52,12 @@ fn hash_at(
         load;
     let methods: Vec<&str> = methods.iter().map(|method| method.name()).collect();
     let raw = raw.map(|raw| (raw.offset, raw.stride, raw.count));
-    let options = (methods, conversion, scene, parts, clips, raw);
+    let reading = (scene, parts, clips, raw, skin, name_encoding.to_string(), ignore);
+    let options = (reading, methods, conversion, spheres, within, joints, shape);
     let results =
         Collider { path: String::new(), from_base: false, source_hash: None, ..collider.clone() };
     let mut text = Vec::with_capacity(1024);
-    serde_json::to_writer(&mut text, &(version, contents, options, results))?;
-    // These count only when set, so that records from releases without them stay current.
-    let optional = [
-        skin.then(|| "skin".to_owned()),
-        (*name_encoding != NameEncoding::default()).then(|| format!("names {name_encoding}")),
-        spheres.map(|count| format!("spheres {count}")),
-        within.map(|length| format!("within {length}")),
-        joints.then(|| "joints".to_owned()),
-        shape.map(|shape| format!("shape {}", shape as u8)),
-        (!ignore.is_empty()).then(|| format!("ignore {}", serde_json::json!(ignore))),
-    ];
-    text.extend(optional.into_iter().flatten().flat_map(|option| (option + ";").into_bytes()));
+    serde_json::to_writer(&mut text, &(ALGORITHMS, contents, options, results))?;
     Ok(format!("{:032x}", xxh3_128(&text)))
 }
 

@@ -1,138 +1,119 @@
-//! The one guard of every write and delete. No output may replace a model, a file that an input
-//! refers to, or a `bsphere.toml`, directly or through a link.
+//! The one guard of every write and delete.
+//!
+//! An output replaces only an empty file, or what bsphere wrote as the same kind of output. One
+//! that belongs to a model replaces only that of the same model, or of one that is gone.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
+use same_file::is_same_file;
 
 use super::atomic;
-use super::store::existing;
+use super::bases::Bases;
+use super::ownership::{Kind, Owner};
 use crate::inputs::CONFIG_NAME;
 use crate::inputs::input::Input;
-use crate::inputs::paths::{Folders, as_compared, fold, folder_of, from_bytes};
-use crate::load::{Blob, Files, Format, contain_panic, unread_extension};
-use crate::record::Record;
-use crate::write::output::Output;
-use crate::write::{csv, depfile, glb, gltf, header};
-
-/// What is to be written.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
-    Output(Output),
-    Manifest,
-    Depfile,
-    Preview,
-}
-
-impl Kind {
-    /// Whether `old` is plainly an earlier file of this kind. Pictures do not show who made them.
-    fn wrote(self, old: &Blob, path: &Path, base: Option<&Path>) -> bool {
-        let head = || old.peek(0, 1 << 16).unwrap_or_default();
-        match self {
-            Self::Output(output) => output.stored(old).is_some_and(|stored| {
-                // A copy that was moved over its source is now the only one.
-                let source =
-                    base.filter(|_| stored.from_base).unwrap_or(folder_of(path)).join(stored.path);
-                source.canonicalize().ok() != path.canonicalize().ok()
-            }),
-            Self::Manifest => {
-                header::is_ours(&head())
-                    || csv::is_ours(&head())
-                    || old.load().is_ok_and(|bytes| Record::parse(&bytes).is_ok())
-            }
-            Self::Depfile => depfile::is_ours(&head()),
-            Self::Preview => glb::is_preview(old),
-        }
-    }
-}
+use crate::inputs::paths::{Folders, follow_links, real};
+use crate::load::Blob;
 
 pub(crate) struct Guard<'a> {
     inputs: Vec<&'a Input>,
     list_file: Option<&'a PathBuf>,
-    base: Option<&'a Path>,
+    root: Option<&'a Path>,
+    pub(super) bases: Bases<'a>,
     /// The inputs, their settings and the list, under each of their [`identities`].
     sources: OnceLock<HashMap<PathBuf, PathBuf>>,
-    /// The files that the inputs name, by [`identities`] in lower case, each with such an input.
-    references: OnceLock<HashMap<String, PathBuf>>,
+}
+
+/// Leave to write one file, which only [`Guard::admit`] gives.
+pub(crate) struct Permit(PathBuf);
+
+impl Permit {
+    pub(crate) fn write(self, bytes: &[u8]) -> Result<()> {
+        atomic::write(&self.0, bytes)
+    }
 }
 
 impl<'a> Guard<'a> {
     pub(crate) fn new(
         inputs: impl Iterator<Item = &'a Input>,
         list_file: Option<&'a PathBuf>,
+        root: Option<&'a Path>,
     ) -> Self {
-        let (sources, references) = Default::default();
-        Self { inputs: inputs.collect(), list_file, base: None, sources, references }
+        let (bases, sources) = Default::default();
+        Self { inputs: inputs.collect(), list_file, root, bases, sources }
     }
 
-    /// For outputs whose stored paths start from `base`.
-    pub(super) fn with_base(self, base: Option<&'a Path>) -> Self {
-        Self { base, ..self }
+    pub(super) fn with_bases(self, bases: Bases<'a>) -> Self {
+        Self { bases, ..self }
     }
 
-    pub(crate) fn write(&self, path: &Path, kind: Kind, bytes: &[u8]) -> Result<()> {
-        self.admit(path, kind)?;
-        atomic::write(path, bytes)
-    }
-
-    pub(super) fn remove(&self, path: &Path, kind: Kind) -> Result<()> {
-        self.admit(path, kind)?;
+    /// Removes an output that the caller has found to be an orphan.
+    pub(super) fn remove(&self, path: &Path) -> Result<()> {
+        self.spare_sources(path)?;
         std::fs::remove_file(path).context("cannot remove it")
     }
 
-    /// Fails unless a file of this `kind` may take the place of what is at `path`.
-    pub(crate) fn admit(&self, path: &Path, kind: Kind) -> Result<()> {
-        let name = path.display();
-        let is_config = |path: &Path| {
-            path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(CONFIG_NAME))
-        };
-        ensure!(!is_config(path), "{name} is for settings, and is left alone");
-        let Ok(entry) = path.symlink_metadata() else { return Ok(()) };
-        let identities = identities(&mut Folders::default(), path);
-        if let Some(source) = identities.iter().find_map(|identity| self.sources().get(identity)) {
-            bail!("an output would overwrite the source {}", source.display());
-        }
-        ensure!(
-            !identities.iter().any(|path| is_config(path)),
-            "{name} is for settings, and is left alone"
-        );
-        ensure!(!entry.is_dir(), "cannot write {name}: it is a folder");
-        let old = existing(path);
+    /// Fails unless a file of this `kind` may take the place of what is at `path`. `new` is what
+    /// it will hold, or empty if that is not known yet.
+    pub(crate) fn admit(&self, path: &Path, kind: Kind<'_>, new: &[u8]) -> Result<Permit> {
+        let target = follow_links(path);
+        self.spare_sources(path)?;
+        let checked = self.check_link(path, &target).and_then(|()| self.check(&target, kind, new));
+        checked.with_context(|| format!("refusing to overwrite {}", path.display()))?;
+        Ok(Permit(target))
+    }
+
+    fn check(&self, target: &Path, kind: Kind<'_>, new: &[u8]) -> Result<()> {
+        let is_config = target.file_name().is_some_and(|it| it.eq_ignore_ascii_case(CONFIG_NAME));
+        ensure!(!is_config, "that name is for settings");
+        let Ok(entry) = target.symlink_metadata() else { return Ok(()) };
+        ensure!(!entry.is_dir(), "it is a folder");
         // A device or a pipe would be lost, and so would a file that cannot be looked into.
-        ensure!(old.is_some() || !path.exists(), "{name} is no readable file, and is left alone");
-        if old.as_ref().is_some_and(|old| kind.wrote(old, path, self.base)) {
+        let old = Blob::read_if_present(target).context("it is not a readable file")?;
+        match kind.owner(&old, target, new)? {
+            Owner::Bsphere => Ok(()),
+            Owner::User => bail!("it is not {} that bsphere wrote", kind.name()),
+            Owner::Model { stored, wanted } => {
+                let sources = self.bases.sources(target, &stored, Some(wanted));
+                let is_wanted = |source: &PathBuf| is_same_file(source, wanted).unwrap_or(false);
+                let is_other =
+                    !sources.iter().any(is_wanted) && sources.iter().any(|it| it.exists());
+                ensure!(
+                    !is_other,
+                    "it holds the collider of {}, which still exists; write to another place, or remove it",
+                    stored.path
+                );
+                Ok(())
+            }
+        }
+    }
+
+    fn check_link(&self, path: &Path, target: &Path) -> Result<()> {
+        if path == target {
             return Ok(());
         }
-        let mut folded = identities.iter().map(|identity| fold(&identity.to_string_lossy()));
-        if let Some(model) = folded.find_map(|identity| self.references().get(&identity)) {
-            bail!(
-                "an output would overwrite the source {name}, which {} refers to",
-                model.display()
-            );
+        let has_folder = target.with_file_name(".").is_dir();
+        ensure!(has_folder, "the link leads into a folder that is missing; is it mounted?");
+        // Whoever supplied the root's files must not choose where bsphere writes.
+        if let Some(root) = self.root.map(real).transpose()? {
+            let is_inside = Folders::default().locate(path)?.starts_with(&root);
+            let leaves = is_inside && !real(target)?.starts_with(&root);
+            ensure!(!leaves, "the link leads outside the root folder");
         }
-        let is_model =
-            match old.as_ref().and_then(|old| Some((old, Format::by_content(old, path)?))) {
-                // Any JSON starts as glTF does.
-                Some((old, format)) if format.name() == "gltf" => gltf::is_model(old),
-                Some(_) => true,
-                None => false,
-            };
-        let is_named_so = |path: &PathBuf| {
-            Format::by_extension(path).is_some() || unread_extension(path).is_some()
-        };
-        let may_be_gltf = matches!(kind, Kind::Output(_) | Kind::Preview) && gltf::has_name(path);
-        let what =
-            if kind == Kind::Preview { "and no preview" } else { "that bsphere did not write" };
-        ensure!(
-            !is_model && (may_be_gltf || !identities.iter().any(is_named_so)),
-            "{name} is a model {what}, and is left alone"
-        );
-        // A depfile can have any name, so a glob after a forgotten one can hand it any file.
-        let is_foreign = old.is_some_and(|old| old.len() > 0)
-            && path.extension().is_none_or(|extension| extension != "d");
-        ensure!(kind != Kind::Depfile || !is_foreign, "{name} is no depfile, and is left alone");
+        Ok(())
+    }
+
+    fn spare_sources(&self, path: &Path) -> Result<()> {
+        if path.symlink_metadata().is_ok() {
+            for identity in identities(&mut Folders::default(), path) {
+                if let Some(source) = self.sources().get(&identity) {
+                    bail!("an output would overwrite the source {}", source.display());
+                }
+            }
+        }
         Ok(())
     }
 
@@ -143,58 +124,15 @@ impl<'a> Guard<'a> {
             let paths = self.inputs.iter().map(|input| &input.path).chain(self.list_file);
             let (mut folders, mut sources) = (Folders::default(), HashMap::new());
             for path in paths.map(PathBuf::as_path).chain(configs) {
-                sources.extend(
-                    identities(&mut folders, path)
-                        .into_iter()
-                        .map(|identity| (identity, path.to_owned())),
-                );
+                let identities = identities(&mut folders, path).into_iter();
+                sources.extend(identities.map(|identity| (identity, path.to_owned())));
             }
             sources
         })
-    }
-
-    /// Reads every input again, so it is asked for only when a stranger's file is in the way.
-    fn references(&self) -> &HashMap<String, PathBuf> {
-        // Not under the cell's lock: reading uses the pool, whose threads may come here meanwhile.
-        if let Some(known) = self.references.get() {
-            return known;
-        }
-        let (mut folders, mut all) = (Folders::default(), HashMap::new());
-        for input in &self.inputs {
-            for file in contain_panic(|| referred_to(input)).unwrap_or_default() {
-                // Models from Windows name their textures in any case.
-                let identities = identities(&mut folders, &file).into_iter();
-                all.extend(
-                    identities
-                        .map(|identity| (fold(&identity.to_string_lossy()), input.path.clone())),
-                );
-            }
-        }
-        self.references.get_or_init(|| all)
     }
 }
 
 /// Where `path` is, and if it is a link, where that ends.
 fn identities(folders: &mut Folders, path: &Path) -> Vec<PathBuf> {
-    let target = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
-    folders.identity(path).into_iter().chain(target.map(as_compared)).collect()
-}
-
-/// Every path at which some reader would look for a file that `input` names.
-fn referred_to(input: &Input) -> Result<HashSet<PathBuf>> {
-    let settings = &input.settings.load;
-    let files = Files::open(&input.path, settings.root.as_deref(), usize::MAX)?;
-    let format =
-        Format::by_content(files.model(), &input.path).or(Format::by_extension(&input.path));
-    let mut paths = HashSet::new();
-    for mut name in format.map_or(Ok(Vec::new()), |format| (format.references)(&files))? {
-        let decoded = settings.name_encoding.decode(&name).replace('\\', "/");
-        name.iter_mut().filter(|byte| **byte == b'\\').for_each(|byte| *byte = b'/');
-        for name in [from_bytes(&name), decoded.into()] {
-            // A path from the artist's machine is looked for beside the model.
-            paths.extend(name.file_name().map(|bare| input.path.with_file_name(bare)));
-            paths.insert(input.path.with_file_name("").join(name));
-        }
-    }
-    Ok(paths)
+    [path, &follow_links(path)].into_iter().flat_map(|path| folders.identity(path)).collect()
 }

@@ -2,88 +2,120 @@
 
 use anyhow::Result;
 
-use super::freshness::{is_current, source_hash, was_current};
-use super::guard::Kind;
-use super::plan::Task;
-use super::store::{Change, Mode, Store, existing};
+use super::difference;
+use super::freshness::{is_current, source_hash};
+use super::ownership::Kind;
+use super::plan::{Target, Task};
+use super::store::{Change, Mode, Pending, Store};
 use crate::inputs::settings::Settings;
-use crate::load::{self, Files};
+use crate::load::{self, Blob, Files};
 use crate::model::Model;
 use crate::record::{Collider, Conversion, path_text};
-use crate::write::output::Source;
+use crate::write::Source;
 
 pub(crate) struct Baked {
     /// With its path as it was given.
-    pub(crate) model: Box<Collider>,
+    pub(crate) model: Collider,
     pub(crate) changes: Vec<Change>,
+    /// How the radius moved, if it did.
+    pub(crate) moved: Option<String>,
     /// Warnings about the outputs, as opposed to the model.
-    pub(crate) notes: Vec<&'static str>,
+    pub(crate) notes: Vec<String>,
+}
+
+/// An output as it is on the disk.
+struct Old<'a> {
+    target: &'a Target,
+    file: Option<Blob>,
+    stored: Option<Collider>,
+}
+
+impl<'a> Old<'a> {
+    fn read(target: &'a Target) -> Self {
+        let file = Blob::read_if_present(&target.path);
+        Self { target, stored: file.as_ref().and_then(|file| target.output.stored(file)), file }
+    }
+
+    /// Whether it is an output that a bake wrote here for this very model.
+    fn is_own(&self) -> bool {
+        self.stored.as_ref().is_some_and(|stored| stored.path == self.target.stored_path)
+    }
 }
 
 /// `None` if the file turns out to be an output of ours.
 pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<Option<Baked>> {
-    // A model that was baked before is one that someone relies on.
-    let excuse = |cause| {
-        if task.paths().any(|path| path.exists()) { cause } else { task.input.excuse(cause) }
+    // A model that had geometry when it was last baked has left a collider that is now wrong.
+    let skip_if_empty = |cause| {
+        if task.paths().any(|path| path.exists()) { cause } else { task.input.skip_if_empty(cause) }
     };
-    let Some(files) = task.input.open(size_limit).map_err(excuse)? else { return Ok(None) };
-    let mut job = Job { task, mode: store.mode, files, loaded: None };
+    let Some(files) = task.input.open(size_limit)? else { return Ok(None) };
+    let mut job = Job { mode: store.mode, files, loaded: None };
     let settings = &*task.input.settings;
-    let olds: Vec<_> = (task.outputs.iter())
-        .map(|(output, path)| {
-            let old = existing(path);
-            (old.as_ref().and_then(|old| output.stored(old)), old)
-        })
-        .collect();
-    let mut model = job
-        .collider(settings, olds.first().and_then(|(stored, _)| stored.as_ref()))
-        .map_err(excuse)?;
+    let leftovers = || task.unasked.iter().map(Old::read).filter(Old::is_own);
+    let mut olds: Vec<Old<'_>> = task.targets.iter().map(Old::read).collect();
+    if store.mode == Mode::Check {
+        olds.extend(leftovers());
+    }
+    let first = olds.first().and_then(|old| old.stored.as_ref());
+    let mut model = job.collider(settings, first).map_err(skip_if_empty)?;
 
     // Everything that can fail for the model's sake comes before the first write.
-    let mut notes = Vec::from_iter(task.outputs.is_empty().then_some(
-        "only glTF files get a copy, so nothing is written for it; see --emit collider",
-    ));
-    let mut rendered = Vec::new();
-    for ((output, path), (stored, old)) in task.outputs.iter().zip(olds) {
+    let mut notes = Vec::new();
+    if task.targets.is_empty() {
+        notes.push(
+            "only glTF files get a copy, so nothing is written for it; see --emit collider".into(),
+        );
+    }
+    let (mut pending, mut moved) = (Vec::new(), None);
+    for Old { target, file, stored } in olds {
+        let output = target.output;
         let own_space = output.is_copy().then(|| in_own_space(settings)).flatten();
         let own = own_space.map(|settings| job.collider(&settings, stored.as_ref())).transpose()?;
-        let collider = own.as_ref().unwrap_or(&model);
+        let mut collider = Collider {
+            path: target.stored_path.clone(),
+            from_base: task.from_base,
+            ..own.unwrap_or_else(|| model.clone())
+        };
         let is_off_scale = settings.bounds.complaint(&model).is_none()
-            && settings.bounds.complaint(collider).is_some();
+            && settings.bounds.complaint(&collider).is_some();
         if is_off_scale {
-            notes.push("--scale brings its radius within bounds, but the glTF copy keeps the file's own size");
+            notes.push("--scale brings its radius within bounds, but the glTF copy keeps the file's own size".into());
         }
-        if output.is_only_a_record()
-            && store.mode != Mode::Force
-            && stored.as_ref() == Some(collider)
-        {
+        // Other line ends, or an upgrade, change the hash alone. That must not fail a check.
+        if let Some(stored) = stored.as_ref().filter(|_| store.mode == Mode::Check) {
+            collider.source_hash.clone_from(&stored.source_hash);
+        }
+        let is_same = stored.as_ref() == Some(&collider);
+        if output.is_only_a_record() && store.mode != Mode::Force && is_same {
             continue;
         }
-        let kind = Kind::Output(*output);
-        if stored.is_none() && old.is_some() {
-            store.guard.admit(path, kind)?;
-        }
-        let source = Source {
+        let (bytes, lack) = output.render(&Source {
             file: job.files.model(),
-            path: &task.source,
+            path: &target.source,
             scene: settings.load.scene,
-            collider,
+            collider: &collider,
             body: settings.body,
-        };
-        let radii =
-            (stored.as_ref().map(|stored| stored.sphere.radius), Some(collider.sphere.radius));
-        let (bytes, lack) = output.render(&source)?;
-        notes.extend(lack.filter(|lack| !notes.contains(lack)));
-        rendered.push((path, kind, old, bytes, radii));
+        })?;
+        notes.extend(lack.map(str::to_owned).filter(|lack| !notes.contains(lack)));
         job.files.ensure_unchanged()?;
+        let kind = Kind::Output(output, &task.input.path);
+        let describe = || difference::of_colliders(stored.as_ref(), &collider);
+        if stored.as_ref().is_some_and(|old| old.sphere.radius != collider.sphere.radius) {
+            moved.get_or_insert_with(describe);
+        }
+        pending.extend(store.prepare(&target.path, kind, file, bytes, |_, _| describe())?);
     }
-    let mut changes = Vec::new();
-    for (path, kind, old, bytes, (before, after)) in rendered {
-        let change = store.put(path, kind, old, &bytes)?;
-        changes.extend(change.map(|change| Change { before, after, ..change }));
+    let changes: Vec<Change> = pending.into_iter().map(Pending::commit).collect::<Result<_>>()?;
+    if store.mode != Mode::Check && !changes.is_empty() {
+        notes.extend(leftovers().map(|old| {
+            format!(
+                "{} is from an earlier bake, and was not updated; see --emit",
+                old.target.path.display()
+            )
+        }));
     }
     model.path = path_text(&task.input.path);
-    Ok(Some(Baked { model: Box::new(model), changes, notes }))
+    Ok(Some(Baked { model, changes, moved, notes }))
 }
 
 /// The settings that give the same sphere in the file's own axes and units, if they are others.
@@ -96,7 +128,6 @@ fn in_own_space(settings: &Settings) -> Option<Settings> {
 }
 
 struct Job<'a> {
-    task: &'a Task,
     mode: Mode,
     files: Files<'a>,
     /// The model, and the buffer files that it took.
@@ -104,13 +135,12 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// The collider as an output holds it: `stored` if that is current, and otherwise measured.
+    /// `stored` if that is current, and otherwise a fresh measurement.
     fn collider(&mut self, settings: &Settings, stored: Option<&Collider>) -> Result<Collider> {
-        let (path, from_base) = (self.task.stored_path.clone(), self.task.from_base);
         if let Some(stored) = stored.filter(|_| self.mode != Mode::Force)
             && is_current(stored, &self.files, settings)?
         {
-            return Ok(Collider { path, from_base, ..stored.clone() });
+            return Ok(stored.clone());
         }
         let (model, buffers) = match &mut self.loaded {
             Some(loaded) => loaded,
@@ -120,16 +150,7 @@ impl Job<'_> {
                 empty.insert((model, self.files.others()))
             }
         };
-        let mut collider =
-            Collider { path, from_base, buffers: buffers.clone(), ..settings.measure(model)? };
-        // An upgrade that changes nothing but the hash must not fail a user's check.
-        if let Some(stored) = stored.filter(|_| self.mode == Mode::Check) {
-            let unchanged =
-                Collider { source_hash: stored.source_hash.clone(), ..collider.clone() };
-            if unchanged == *stored && was_current(stored, &self.files, settings) {
-                return Ok(unchanged);
-            }
-        }
+        let mut collider = Collider { buffers: buffers.clone(), ..settings.measure(model)? };
         collider.source_hash = Some(source_hash(&collider, &self.files, settings)?);
         Ok(collider)
     }

@@ -1,18 +1,19 @@
 //! One file for all models.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::Outcomes;
-use super::guard::Kind;
-use super::store::{Change, Store, existing};
+use super::ownership::Kind;
+use super::plan::Target;
+use super::store::{Change, Mode, Store};
 use crate::inputs::input::Skipped;
-use crate::inputs::paths::{Folders, folder_of};
+use crate::inputs::paths::{Folders, folder_of, follow_links};
+use crate::load::Blob;
 use crate::record::{Collider, Failure, Record, path_text};
 use crate::text;
-use crate::write::output::Output;
 use crate::write::{csv, header, is_under};
 
 #[derive(Clone)]
@@ -40,6 +41,11 @@ impl Manifest {
         Ok(Self { path, format })
     }
 
+    /// The folder from which its paths start.
+    pub(super) fn start(&self, base: Option<&Path>) -> PathBuf {
+        base.map_or_else(|| folder_of(&follow_links(&self.path)).to_owned(), Path::to_owned)
+    }
+
     /// A model that failed keeps the entry that its sidecar, or else this manifest, last had. So do
     /// the models under the `unmounted` links.
     pub(super) fn update(
@@ -51,13 +57,13 @@ impl Manifest {
     ) -> Result<Option<Change>> {
         let (mut folders, mut models, mut errors) = (Folders::default(), Vec::new(), Vec::new());
         let (mut listed, mut kept) = (HashSet::new(), HashSet::new());
-        let (start, from_base) = (base.unwrap_or(folder_of(&self.path)), base.is_some());
+        let (start, from_base) = (&self.start(base), base.is_some());
         for link in unmounted {
-            kept.insert(path_text(&folders.way_from(start, link)?));
+            kept.insert(path_text(&folders.relative_path(start, link)?));
         }
         for (task, outcome) in outcomes {
-            let way = folders.way_from(start, &task.input.path)?;
-            let path = path_text(&way);
+            let relative = folders.relative_path(start, &task.input.path)?;
+            let path = path_text(&relative);
             // Folder arguments that overlap give a model two sidecars, but only one entry.
             if !listed.insert(path.clone()) {
                 continue;
@@ -65,21 +71,19 @@ impl Manifest {
             let model = match outcome {
                 Ok(baked) => baked
                     .as_ref()
-                    .map(|baked| task.input.settings.bounds.noted(Collider::clone(&baked.model))),
+                    .map(|baked| task.input.settings.bounds.noted(baked.model.clone())),
                 Err(cause) if cause.is::<Skipped>() => {
                     kept.insert(path.clone());
                     None
                 }
                 Err(cause) => {
-                    errors.push(Failure::new(&way, cause));
+                    errors.push(Failure::new(&relative, cause));
                     // A copy's collider is in the file's own space, which may not be the manifest's.
-                    let stored =
-                        |(output, path): &(Output, PathBuf)| output.stored(&existing(path)?);
-                    let last = task
-                        .outputs
-                        .iter()
-                        .filter(|(output, _)| !output.is_copy())
-                        .find_map(stored);
+                    let stored = |target: &Target| {
+                        target.output.stored(&Blob::read_if_present(&target.path)?)
+                    };
+                    let mut own = task.targets.iter().filter(|target| !target.output.is_copy());
+                    let last = own.find_map(stored);
                     kept.extend(last.is_none().then(|| path.clone()));
                     last
                 }
@@ -97,11 +101,17 @@ impl Manifest {
         kept: &HashSet<String>,
         store: Store<'_>,
     ) -> Result<Option<Change>> {
-        let old = existing(&self.path);
-        let old_bytes =
-            old.as_ref().filter(|_| !kept.is_empty()).map(|old| old.load()).transpose()?;
+        let is_checked = store.mode == Mode::Check;
+        let old = Blob::read_if_present(&self.path).filter(|_| is_checked || !kept.is_empty());
+        let old_bytes = old.map(|old| old.load()).transpose()?;
         let old_text = text::decode(old_bytes.as_deref().unwrap_or_default()).0;
         if let (Format::Json, Ok(old)) = (self.format, old_text.parse::<Record>()) {
+            // A hash that differs alone fails no check.
+            let hashes: HashMap<_, _> =
+                old.models.iter().map(|it| (&it.path, &it.source_hash)).collect();
+            for model in models.iter_mut().filter(|_| is_checked) {
+                hashes.get(&model.path).inspect(|hash| model.source_hash.clone_from(hash));
+            }
             models.extend(old.models.into_iter().filter(|model| is_under(&model.path, kept)));
         }
         let record = Record::new(models, errors);
@@ -110,6 +120,6 @@ impl Manifest {
             Format::Csv => csv::update(&record.models, &old_text, kept),
             Format::Header => header::render(&record.models, &self.path, &old_text, kept),
         };
-        store.put(&self.path, Kind::Manifest, old, &bytes)
+        store.put(&self.path, Kind::Manifest, bytes)
     }
 }

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::guard::{Guard, Kind};
+use super::bases::spellings;
+use super::guard::Guard;
 use super::manifest::Manifest;
+use super::ownership::Kind;
 use super::plan::distinct;
 use super::store::{Mode, Store};
-use crate::inputs::paths::{Folders, folder_of};
+use crate::inputs::paths::{Folders, folder_of, follow_links, real};
 use crate::inputs::walk::{Links, unmounted_message, walk};
 use crate::record::{Collider, Failure, Record, path_text};
 use crate::write::output::SIDECAR;
@@ -23,14 +25,17 @@ pub(crate) fn merge(
     base: Option<&Path>,
 ) -> Result<(usize, Vec<Failure>)> {
     let mut folders = Folders::default();
-    let guard = Guard::new(std::iter::empty(), list_file);
+    let guard = Guard::new(std::iter::empty(), list_file, None);
     let written = distinct(manifests.iter().map(|manifest| &*manifest.path), &mut folders)?;
-    manifests.iter().try_for_each(|manifest| guard.admit(&manifest.path, Kind::Manifest))?;
+    for manifest in manifests {
+        guard.admit(&manifest.path, Kind::Manifest, &[])?;
+    }
     let mut records = Vec::new();
     for path in paths {
         for file in sidecars(path)? {
-            if !written.contains(folders.identity(&file)?.as_os_str()) {
-                records.push((Record::read(&file)?, file));
+            let target = follow_links(&file);
+            if !written.contains(folders.identity(&target)?.as_os_str()) {
+                records.push((Record::read(&file)?, target));
             } else if file == *path {
                 bail!("an output would overwrite the source {}", file.display());
             }
@@ -46,17 +51,20 @@ pub(crate) fn merge(
         bail!("{based} was baked with --base and {loose} without; give that --base here too");
     }
     let from_base = base.is_some() || based.is_some();
+    refuse_moved(&records, base)?;
 
     let mut summary = (0, Vec::new());
     for manifest in manifests {
-        let start = base.unwrap_or(folder_of(&manifest.path));
+        let start = &manifest.start(base);
         let (mut models, mut errors, mut origins) = (Vec::new(), Vec::new(), HashMap::new());
         for entry @ (record, file) in &records {
             let stays = based.is_some() && !is_loose(&entry);
             let mut rebase = |stored: &str| -> Result<String> {
                 let path = match stays {
                     true => stored.to_owned(),
-                    false => path_text(&folders.way_from(start, &folder_of(file).join(stored))?),
+                    false => {
+                        path_text(&folders.relative_path(start, &folder_of(file).join(stored))?)
+                    }
                 };
                 if let Some(first) = origins.insert(path.clone(), file) {
                     bail!(
@@ -85,13 +93,42 @@ pub(crate) fn merge(
     Ok(summary)
 }
 
+/// A path that was stored without a base is only true where it was baked. It climbs to some folder
+/// and descends from there, and that folder is known to be the right one if a model is found from
+/// it, or if the user works in it or names it as the base.
+fn refuse_moved(records: &[(Record, PathBuf)], base: Option<&Path>) -> Result<()> {
+    let mut known = HashSet::from([real(".".as_ref())?, real(base.unwrap_or(".".as_ref()))?]);
+    let mut doubtful = Vec::new();
+    let mut folders = Folders::default();
+    for (record, file) in records {
+        for model in record.models.iter().filter(|model| !model.from_base) {
+            let climb = model.path.len() - model.path.trim_start_matches("../").len();
+            let top = folder_of(file).join(&model.path[..climb]).join("model");
+            let top = folder_of(&folders.locate(&top)?).to_owned();
+            if spellings(&model.path).iter().any(|path| folder_of(file).join(path).exists()) {
+                known.insert(top);
+            } else {
+                doubtful.push((top, file, &model.path));
+            }
+        }
+    }
+    if let Some((_, file, path)) = doubtful.iter().find(|(top, ..)| !known.contains(top)) {
+        bail!(
+            "{}: its model is not at {path}, so the record seems to have been moved; merge it where \
+             it was baked, or bake with --base",
+            file.display()
+        );
+    }
+    Ok(())
+}
+
 /// The sidecars under a folder, or else the file itself.
 fn sidecars(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
     let walked = walk(path, Links::Follow(None));
-    if let Some(link) = walked.unmounted.first() {
+    if let Some(link) = walked.unmounted.iter().find(|it| it.is_symlink()) {
         bail!(unmounted_message(link));
     }
     let mut files = Vec::new();

@@ -2,13 +2,16 @@
 
 mod aliases;
 mod atomic;
+mod bases;
 mod depfile;
+mod difference;
 mod freshness;
 pub(crate) mod guard;
 mod job;
 mod manifest;
 mod merge;
 mod orphans;
+pub(crate) mod ownership;
 mod plan;
 mod store;
 
@@ -20,11 +23,13 @@ use crate::inputs::batch::{self, Losses};
 use crate::inputs::find::Found;
 use crate::record::Failure;
 use crate::write::output::Output;
-use guard::{Guard, Kind};
+use bases::Bases;
+use guard::Guard;
 pub(crate) use job::Baked;
 pub(crate) use manifest::Manifest;
 pub(crate) use merge::merge;
 pub(crate) use orphans::Orphan;
+use ownership::Kind;
 pub(crate) use plan::Task;
 use store::Store;
 pub(crate) use store::{Change, Mode};
@@ -48,7 +53,7 @@ pub(crate) struct Request<'a> {
 
 impl Request<'_> {
     /// The files about all the models.
-    fn lists(&self) -> impl Iterator<Item = (&Path, Kind)> {
+    fn lists(&self) -> impl Iterator<Item = (&Path, Kind<'static>)> {
         let manifests = self.manifests.iter().map(|manifest| (&*manifest.path, Kind::Manifest));
         manifests.chain(self.depfile.map(|path| (path, Kind::Depfile)))
     }
@@ -78,27 +83,33 @@ pub(crate) fn run<'a>(
     tasks: &'a [Task],
     done: &(dyn Fn() + Sync),
 ) -> Result<Report<'a>> {
-    let guard =
-        Guard::new(tasks.iter().map(|task| &task.input), request.list_file).with_base(request.base);
-    request.lists().try_for_each(|(path, kind)| guard.admit(path, kind))?;
+    let guard = Guard::new(tasks.iter().map(|task| &task.input), request.list_file, request.root)
+        .with_bases(Bases::read(request.base, request.out_dir)?);
+    request.lists().try_for_each(|(path, kind)| guard.admit(path, kind, &[]).map(drop))?;
     let store = Store { guard: &guard, mode: request.mode };
     let outcomes = batch::run(tasks, done, |task, size_limit| job::bake(task, store, size_limit));
 
     let (mut orphans, mut lists, mut failures) =
         (Vec::new(), Ok(Vec::new()), found.failures.clone());
+    let outcomes_of: Vec<_> = tasks.iter().zip(&outcomes).collect();
     // A mistyped or unmounted folder must not look like one whose models were all deleted.
-    if !found.is_partial {
+    if !found.is_partial && outcomes.iter().any(batch::is_model) {
         if request.prune || request.mode == Mode::Check {
-            orphans = orphans::find(tasks, request, &found.folders)?;
+            orphans = orphans::find(tasks, request, found, &guard.bases)?;
         }
         if request.prune {
-            orphans.retain(|Orphan { path, output, .. }| {
-                let removed = guard.remove(path, Kind::Output(*output));
-                removed.map_err(|cause| failures.push(Failure::new(path, &cause))).is_ok()
+            orphans.retain(|Orphan { path, .. }| {
+                guard
+                    .remove(path)
+                    .map_err(|cause| failures.push(Failure::new(path, &cause)))
+                    .is_ok()
             });
         }
-        let outcomes: Vec<_> = tasks.iter().zip(&outcomes).collect();
-        lists = update_lists(request, found, &outcomes, store);
+        lists = update_lists(request, found, &outcomes_of, store);
+    }
+    if request.mode != Mode::Check {
+        let noted = note_base(&outcomes_of, &orphans, store);
+        lists = lists.and_then(|changes| noted.map(|()| changes));
     }
     let mut losses = Losses::from(failures);
     let baked = batch::sort_out(tasks, outcomes, |task| &task.input.path, &mut losses);
@@ -120,4 +131,17 @@ fn update_lists(
         depfile::write(path, outcomes, request, &found.searched, store)?;
     }
     Ok(changes)
+}
+
+/// Brings the list of what this run's base has baked up to date.
+fn note_base(outcomes: &Outcomes<'_>, pruned: &[Orphan], store: Store<'_>) -> Result<()> {
+    let baked = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Ok(Some(_))));
+    let mut baked = baked.flat_map(|(task, _)| &task.targets).map(|it| &*it.stored_path).peekable();
+    if baked.peek().is_some()
+        && let Some((path, list)) =
+            store.guard.bases.updated(baked, pruned.iter().map(|it| &*it.stored.path))
+    {
+        store.put(&path, Kind::BaseList, list.into_bytes())?;
+    }
+    Ok(())
 }

@@ -7,43 +7,58 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::Request;
-use super::store::existing;
 use crate::inputs::input::Input;
-use crate::inputs::paths::{Folders, as_compared, joined, real};
-use crate::load::Format;
+use crate::inputs::paths::{Folders, as_compared, follow_links, real};
+use crate::load::{Blob, Format};
 use crate::record::path_text;
 use crate::write::output::Output;
 
 pub(crate) struct Task {
     pub(crate) input: Input,
     /// In the order of [`Output::ALL`].
-    pub(crate) outputs: Vec<(Output, PathBuf)>,
-    /// The way from those to the model.
-    pub(super) source: PathBuf,
-    /// The model as their records name it: by that way, or from the base.
-    pub(super) stored_path: String,
+    pub(crate) targets: Vec<Target>,
+    /// Where a bake with another `--emit` would have left outputs.
+    pub(super) unasked: Vec<Target>,
     pub(super) from_base: bool,
+}
+
+/// One output of a model.
+pub(crate) struct Target {
+    pub(super) output: Output,
+    pub(super) path: PathBuf,
+    /// The relative path to the model, from the file that a write really replaces.
+    pub(super) source: PathBuf,
+    /// The model as the record names it: by that path, or from the base.
+    pub(super) stored_path: String,
 }
 
 impl Task {
     fn new(input: Input, request: &Request<'_>, folders: &mut Folders) -> Result<Self> {
-        let mut place =
-            request.out_dir.map_or_else(|| input.path.clone(), |dir| joined(dir, input.inside()));
-        let wanted = Output::ALL.into_iter().filter(|output| request.outputs.contains(output));
-        let mut outputs: Vec<_> =
-            wanted.filter_map(|output| Some((output, output.path(&place)?))).collect();
-        if let Some(only) = request.only_output {
-            ensure!(!outputs.is_empty(), "{}: only glTF files get a copy", input.path.display());
-            (outputs[0].1, place) = (only.to_owned(), only.to_owned());
+        let place = request.out_dir.map_or(input.path.clone(), |dir| dir.join(input.inside()));
+        let based =
+            request.base.map(|base| folders.relative_path(base, &input.path)).transpose()?;
+        let (mut targets, mut unasked) = (Vec::new(), Vec::new());
+        for output in Output::ALL {
+            let Some(path) = output.path(&place) else { continue };
+            let is_asked = request.outputs.contains(&output);
+            let is_source = output.is_copy() && request.out_dir.is_none();
+            if !is_asked && (is_source || request.only_output.is_some()) {
+                continue;
+            }
+            let path = request.only_output.map_or(path, Path::to_owned);
+            let file = if is_asked { follow_links(&path) } else { path.clone() };
+            let source = folders.relative_to_file(&file, &input.path)?;
+            let stored_path = path_text(based.as_ref().unwrap_or(&source));
+            let list = if is_asked { &mut targets } else { &mut unasked };
+            list.push(Target { output, path, source, stored_path });
         }
-        let source = folders.way(&place, &input.path)?;
-        let based = request.base.map(|base| folders.way_from(base, &input.path)).transpose()?;
-        let stored_path = path_text(based.as_ref().unwrap_or(&source));
-        Ok(Self { input, outputs, source, stored_path, from_base: based.is_some() })
+        let has_output = request.only_output.is_none() || !targets.is_empty();
+        ensure!(has_output, "{}: only glTF files get a copy", input.path.display());
+        Ok(Self { input, targets, unasked, from_base: based.is_some() })
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.outputs.iter().map(|(_, path)| path)
+        self.targets.iter().map(|target| &target.path)
     }
 }
 
@@ -54,7 +69,7 @@ pub(super) fn distinct<'a>(
 ) -> Result<HashSet<OsString>> {
     let mut all = HashSet::new();
     for output in outputs {
-        let is_new = all.insert(folders.identity(output)?.into_os_string());
+        let is_new = all.insert(folders.identity(&follow_links(output))?.into_os_string());
         ensure!(is_new, "{} would be written twice", output.display());
     }
     Ok(all)
@@ -77,16 +92,9 @@ pub(super) fn plan(inputs: Vec<Input>, request: &Request<'_>) -> Result<Vec<Task
         {
             continue;
         }
-        // A glob of the shell's finds these as readily as a walk does.
-        let lone = Output::Collider;
-        if input.path.as_os_str().as_encoded_bytes().ends_with(lone.suffix().as_bytes())
-            && existing(&input.path).is_some_and(|file| lone.stored(&file).is_some())
-        {
-            continue;
-        }
         let task = Task::new(input, request, &mut folders)?;
         for output in task.paths() {
-            let written = folders.identity(output)?.into_os_string();
+            let written = folders.identity(&follow_links(output))?.into_os_string();
             ensure!(!lists.contains(&written), "{} would be written twice", output.display());
             match *writers.entry(written).or_insert(tasks.len()) {
                 writer if writer == tasks.len() => {}
@@ -117,6 +125,7 @@ fn is_old_output(input: &Input, identity: &Path, out_dir: Option<&Path>) -> Resu
         .filter(|output| output.is_copy() && output.path(identity).is_some());
     Ok(identity.starts_with(out_dir)
         && !as_compared(real(folder)?).starts_with(out_dir)
-        && copies
-            .any(|copy| existing(&input.path).is_some_and(|file| copy.stored(&file).is_some())))
+        && copies.any(|copy| {
+            Blob::read_if_present(&input.path).is_some_and(|file| copy.stored(&file).is_some())
+        }))
 }

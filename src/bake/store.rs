@@ -1,11 +1,12 @@
-//! A file that `bake` keeps current: what it holds now, and bringing it up to date.
+//! A file that `bake` keeps current: whether it is, and bringing it up to date.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::guard::{Guard, Kind};
-use crate::load::{Blob, open_regular};
+use super::guard::{Guard, Permit};
+use super::ownership::Kind;
+use crate::load::Blob;
 
 /// What to do about outputs.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,16 +23,8 @@ pub(crate) enum Mode {
 pub(crate) struct Change {
     pub(crate) path: PathBuf,
     pub(crate) existed: bool,
-    /// The radius that it had, if that could be read.
-    pub(crate) before: Option<f32>,
-    /// The radius that it should have, if it is about one model.
-    pub(crate) after: Option<f32>,
-}
-
-/// What is at `path`; `None` if nothing readable is.
-pub(super) fn existing(path: &Path) -> Option<Blob> {
-    let (file, metadata) = open_regular(path).ok()?;
-    Blob::of_file(&file, metadata.len().try_into().ok()?).ok()
+    /// What differs, for people; may be empty.
+    pub(crate) difference: String,
 }
 
 /// Where outputs are put.
@@ -41,26 +34,54 @@ pub(super) struct Store<'a> {
     pub(super) mode: Mode,
 }
 
+/// A write that the guard has allowed.
+pub(super) struct Pending {
+    change: Change,
+    write: Option<(Permit, Vec<u8>)>,
+}
+
+impl Pending {
+    pub(super) fn commit(self) -> Result<Change> {
+        self.write.map(|(permit, bytes)| permit.write(&bytes)).transpose()?;
+        Ok(self.change)
+    }
+}
+
 impl Store<'_> {
-    /// Makes `path`, which holds `old`, hold `bytes`. An equal file keeps its timestamp.
-    pub(super) fn put(
+    /// The write that makes `path`, which holds `old`, hold `bytes`; `None` if it already does.
+    /// `describe` is given the old bytes and the new, and says how they differ.
+    pub(super) fn prepare(
         self,
         path: &Path,
-        kind: Kind,
+        kind: Kind<'_>,
         old: Option<Blob>,
-        bytes: &[u8],
-    ) -> Result<Option<Change>> {
-        let equals =
-            |old: &Blob| old.len() == bytes.len() && old.load().is_ok_and(|old| *old == *bytes);
-        if self.mode != Mode::Force && old.as_ref().is_some_and(equals) {
+        bytes: Vec<u8>,
+        describe: impl FnOnce(&[u8], &[u8]) -> String,
+    ) -> Result<Option<Pending>> {
+        let existed = old.is_some();
+        // A file of over twice the size is not the same, even with other line ends.
+        let old = old.filter(|old| old.len() <= 2 * bytes.len() + 4096).map(|old| old.load());
+        let old = old.transpose()?.unwrap_or_default();
+        if existed && self.mode != Mode::Force && is_same(&old, &bytes) {
             return Ok(None);
         }
-        // A large one is still open, and Windows would not replace it.
-        let existed = old.map(drop).is_some();
-        match self.mode {
-            Mode::Check => self.guard.admit(path, kind)?,
-            _ => self.guard.write(path, kind, bytes)?,
-        }
-        Ok(Some(Change { path: path.to_owned(), existed, before: None, after: None }))
+        let permit = self.guard.admit(path, kind, &bytes)?;
+        let change = Change { path: path.to_owned(), existed, difference: describe(&old, &bytes) };
+        Ok(Some(Pending { change, write: (self.mode != Mode::Check).then_some((permit, bytes)) }))
     }
+
+    /// Writes a file about all models, unless it is current.
+    pub(super) fn put(self, path: &Path, kind: Kind<'_>, bytes: Vec<u8>) -> Result<Option<Change>> {
+        let old = Blob::read_if_present(path);
+        let pending = self.prepare(path, kind, old, bytes, super::difference::of_lines)?;
+        pending.map(Pending::commit).transpose()
+    }
+}
+
+/// Git may check text out with CRLF, which changes nothing in it.
+fn is_same(old: &[u8], new: &[u8]) -> bool {
+    let lines = |bytes| str::from_utf8(bytes).map(str::lines);
+    old == new
+        || old.len() > new.len()
+            && matches!((lines(old), lines(new)), (Ok(old), Ok(new)) if old.clone().eq(new.clone()))
 }

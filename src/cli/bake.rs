@@ -64,14 +64,13 @@ impl Bake {
                 || matches!(&paths[..], [model] if !model.is_dir()) && self.emit.len() == 1,
             "--output names one file, so it takes one model and one kind to emit; see --out-dir"
         );
-        let mut found = self.common.find(&paths, &[Method::Exact], console)?;
+        let mut found = self.common.find_models(&paths, &[Method::Exact], console)?;
         let tasks = request.plan(&mut found)?;
-        ensure!(self.output.is_none() || !tasks.is_empty(), "that is a collider, and no model");
-        if tasks.is_empty() {
-            console.warning("no models were found");
-        }
         let Report { baked, orphans, lists, losses } =
             console.with_progress(tasks.len(), |done| bake::run(&request, &found, &tasks, done))?;
+        if baked.is_empty() && losses.failed.is_empty() {
+            return Err(console.no_models(&losses, found.unread.as_deref()));
+        }
         if found.is_partial
             && (self.prune || self.check || !self.manifest.is_empty() || self.depfile.is_some())
         {
@@ -95,11 +94,9 @@ impl Bake {
             console.result(report.as_bytes())?;
             status = status.max(if report.is_empty() { Status::Done } else { Status::Refused });
         } else if !self.common.quiet {
-            let mut report = table::render(changed.iter().map(|baked| &*baked.model));
+            let mut report = table::render(changed.iter().map(|baked| &baked.model));
             report.extend(changed.iter().filter_map(|baked| {
-                let Change { before, after, .. } = baked.changes[0];
-                (before? != after?)
-                    .then(|| line("moved", baked.model.path.as_ref(), &movement(before, after)))
+                Some(line("moved", baked.model.path.as_ref(), baked.moved.as_ref()?))
             }));
             report.extend(orphans.iter().map(|orphan| describe_orphan("pruned", orphan)));
             console.result(report.as_bytes())?;
@@ -112,7 +109,7 @@ impl Bake {
             status = status.max(console.review(&baked.model, task.input.settings.bounds));
         }
         status = status.max(console.losses(&losses));
-        let with_outputs = baked.iter().filter(|(task, _)| !task.outputs.is_empty()).count();
+        let with_outputs = baked.iter().filter(|(task, _)| !task.targets.is_empty()).count();
         let summary = self.summary(
             changed.len() + if self.check { lists.len() } else { 0 },
             with_outputs - changed.len(),
@@ -120,9 +117,6 @@ impl Bake {
             orphans.len(),
         );
         console.summary(Some(summary), found.unread.as_deref());
-        // The process is about to end, and freeing these one by one is a share of an unchanged run.
-        std::mem::forget(baked);
-        std::mem::forget(tasks);
         Ok(status)
     }
 
@@ -162,32 +156,14 @@ impl Bake {
 }
 
 fn line(state: &str, path: &Path, detail: &str) -> String {
+    let detail = if detail.is_empty() { String::new() } else { format!(" ({detail})") };
     format!("{}\n", printable(&format!("{state}: {}{detail}", path.display())))
 }
 
-fn movement(before: Option<f32>, after: Option<f32>) -> String {
-    match (before, after) {
-        (Some(before), Some(after)) if before == after => format!(" (radius stays {after})"),
-        (Some(before), Some(after)) if before > 0.0 => {
-            format!(
-                " (radius {before} -> {after}, {:+.1}%)",
-                (f64::from(after) / f64::from(before) - 1.0) * 100.0
-            )
-        }
-        (Some(before), Some(after)) => format!(" (radius {before} -> {after})"),
-        (None, Some(after)) => format!(" (radius would be {after})"),
-        (_, None) => String::new(),
-    }
-}
-
 fn describe(change: &Change) -> String {
-    line(
-        if change.existed { "stale" } else { "missing" },
-        &change.path,
-        &movement(change.before, change.after),
-    )
+    line(if change.existed { "stale" } else { "missing" }, &change.path, &change.difference)
 }
 
-fn describe_orphan(state: &str, Orphan { path, stored, .. }: &Orphan) -> String {
-    line(state, path, &format!(" (radius was {}; {} is gone)", stored.sphere.radius, stored.path))
+fn describe_orphan(state: &str, Orphan { path, stored }: &Orphan) -> String {
+    line(state, path, &format!("radius was {}; {} is gone", stored.sphere.radius, stored.path))
 }

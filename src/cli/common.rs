@@ -92,4 +92,16 @@ impl Common {
         found.warnings.iter().for_each(|warning| console.warning(warning));
         Ok(found)
     }
+
+    /// [`Common::find`], without the outputs of ours that a shell's glob has named.
+    pub(super) fn find_models(
+        &self,
+        paths: &[PathBuf],
+        methods: &[Method],
+        console: &Console,
+    ) -> Result<Found> {
+        let mut found = self.find(paths, methods, console)?;
+        found.inputs.retain(|input| !input.is_output());
+        Ok(found)
+    }
 }

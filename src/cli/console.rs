@@ -1,6 +1,7 @@
 //! All writing to the terminal: results to stdout, everything else to stderr.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -20,11 +21,13 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 pub(super) struct Console {
     quiet: bool,
+    /// The models with the warning `rest-pose`, which is printed once for all.
+    at_rest: Mutex<Vec<String>>,
 }
 
 impl Console {
     pub(super) fn new(quiet: bool) -> Self {
-        Self { quiet }
+        Self { quiet, at_rest: Mutex::default() }
     }
 
     /// Prints results. A reader that has seen enough, such as `head`, is no error.
@@ -38,6 +41,7 @@ impl Console {
 
     /// Prints the error that ended a command, if one did.
     pub(super) fn conclude(&self, outcome: Result<Status>) -> Status {
+        self.warn_of_rest_poses();
         outcome.unwrap_or_else(|error| {
             self.error(&explain(&error));
             Status::Failed
@@ -50,6 +54,7 @@ impl Console {
 
     /// The last line: what was `done`, and the models that were passed over for their format.
     pub(super) fn summary(&self, done: Option<String>, unread: Option<&str>) {
+        self.warn_of_rest_poses();
         let unread = unread.map(|unread| format!("not read: {unread}"));
         let line = done.into_iter().chain(unread).reduce(|done, unread| done + "; " + &unread);
         if let Some(line) = line.filter(|_| !self.quiet) {
@@ -89,11 +94,40 @@ impl Console {
     /// Prints what is doubtful about `model`, and whether it is out of `bounds`.
     pub(super) fn review(&self, model: &Collider, bounds: Bounds) -> Status {
         for warning in &model.warnings {
-            self.warning(&format!("{}: {} [{}]", model.path, warning.message, warning.code));
+            if warning.code == "rest-pose" {
+                self.at_rest.lock().expect("nothing panics under it").push(model.path.clone());
+            } else {
+                self.warning(&format!("{}: {} [{}]", model.path, warning.message, warning.code));
+            }
         }
         let Some(complaint) = bounds.complaint(model) else { return Status::Done };
         self.error(&format!("{}: {complaint}", model.path));
         Status::Refused
+    }
+
+    fn warn_of_rest_poses(&self) {
+        let paths = std::mem::take(&mut *self.at_rest.lock().expect("nothing panics under it"));
+        let (first, count) = (paths.first(), paths.len());
+        let message = match first {
+            None => return,
+            Some(only) if count == 1 => {
+                format!("{only}: 1 model is animated, and its collider holds")
+            }
+            Some(first) => {
+                format!(
+                    "{first} and {} more: {count} models are animated, and their colliders hold",
+                    count - 1
+                )
+            }
+        };
+        self.warning(&format!("{message} the rest pose only; see --shape envelope [rest-pose]"));
+    }
+
+    /// The error of a run that found nothing to measure, after what it passed over.
+    pub(super) fn no_models(&self, losses: &Losses, unread: Option<&str>) -> anyhow::Error {
+        self.losses(losses);
+        self.summary(None, unread);
+        anyhow::anyhow!("no models were found")
     }
 
     pub(super) fn losses(&self, Losses { failed, skipped }: &Losses) -> Status {

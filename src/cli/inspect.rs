@@ -47,18 +47,18 @@ enum Order {
 
 impl Inspect {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let Found { inputs, failures, unread, .. } = self.common.find(
+        let Found { inputs, failures, unread, .. } = self.common.find_models(
             &self.paths.all()?,
             &[Method::Exact, Method::Ritter, Method::Centroid, Method::D3dx],
             console,
         )?;
-        if inputs.is_empty() {
-            console.warning("no models were found");
-        }
         let outcomes =
             console.with_progress(inputs.len(), |done| batch::run(&inputs, done, Input::measure));
         let mut losses = batch::Losses::from(failures);
         let measured = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut losses);
+        if measured.is_empty() && losses.failed.is_empty() {
+            return Err(console.no_models(&losses, unread.as_deref()));
+        }
         let models = measured
             .iter()
             .map(|(input, model)| input.settings.bounds.noted(model.clone()))

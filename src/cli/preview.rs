@@ -1,17 +1,20 @@
 //! `bsphere preview`.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 
 use super::{Common, Console, Paths, Status};
-use crate::bake::guard::{self, Guard};
+use crate::bake::guard::Guard;
+use crate::bake::ownership;
 use crate::fit::Method;
 use crate::inputs::batch;
 use crate::inputs::find::Found;
 use crate::inputs::input::Input;
 use crate::preview::Kind;
+use crate::record::path_text;
 
 /// Show models inside their spheres, as a picture, a GLB or a web page
 #[derive(Args)]
@@ -31,26 +34,28 @@ pub(super) struct Preview {
 
 impl Preview {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
+        let paths = self.paths.all()?;
         let Found { mut inputs, failures, unread, .. } =
-            self.common.find(&self.paths.all()?, &[Method::Exact], console)?;
+            self.common.find_models(&paths, &[Method::Exact], console)?;
         // A walk may come upon the last preview, which is no source.
         inputs.retain(|input| {
             input.path.file_name() != self.output.file_name()
                 || !matches!(input.open(usize::MAX), Ok(None))
         });
-        if inputs.is_empty() {
-            console.summary(None, unread.as_deref());
-            bail!("no models were found");
-        }
         let kind = Kind::of(&self.output, inputs.len())?;
-        let guard = Guard::new(inputs.iter(), self.paths.list_file());
-        guard.admit(&self.output, guard::Kind::Preview)?;
+        let guard = Guard::new(inputs.iter(), self.paths.list_file(), self.common.root.as_deref());
+        guard.admit(&self.output, ownership::Kind::Preview, &[])?;
+        let label = labeller(&paths);
         let piece = |input: &Input, size_limit| {
-            kind.piece(input, inputs.len() == 1, size_limit).map_err(|cause| input.excuse(cause))
+            let piece = kind.piece(input, &label(&input.path), inputs.len() == 1, size_limit);
+            piece.map_err(|cause| input.skip_if_empty(cause))
         };
         let outcomes = console.with_progress(inputs.len(), |done| batch::run(&inputs, done, piece));
         let mut losses = batch::Losses::from(failures);
         let mut drawn = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut losses);
+        if drawn.is_empty() && losses.failed.is_empty() {
+            return Err(console.no_models(&losses, unread.as_deref()));
+        }
 
         let mut status = Status::Done;
         for (input, piece) in &mut drawn {
@@ -59,11 +64,27 @@ impl Preview {
             piece.collider = bounds.noted(piece.collider.clone());
         }
         status = status.max(console.losses(&losses));
+        losses.failed.iter_mut().for_each(|failure| failure.path = label(failure.path.as_ref()));
         let pieces: Vec<_> = drawn.iter().map(|(_, piece)| piece).collect();
         if let Some(bytes) = kind.render(&pieces, &losses.failed)? {
-            guard.write(&self.output, guard::Kind::Preview, &bytes)?;
+            guard.admit(&self.output, ownership::Kind::Preview, &bytes)?.write(&bytes)?;
             console.summary(Some(format!("wrote {}", self.output.display())), unread.as_deref());
         }
         Ok(status)
+    }
+}
+
+/// Names models without an absolute path, since a preview is made to be passed around: from the
+/// working folder if they are in it, and otherwise from the name of their argument on.
+fn labeller(arguments: &[PathBuf]) -> impl Fn(&Path) -> String + Sync {
+    let here = std::env::current_dir().unwrap_or_default();
+    let arguments: HashSet<&Path> = arguments.iter().map(PathBuf::as_path).collect();
+    move |path| {
+        let in_argument = || {
+            let argument = path.ancestors().find(|above| arguments.contains(above)).unwrap_or(path);
+            path.strip_prefix(argument.parent().unwrap_or(argument)).unwrap_or(path)
+        };
+        let relative = path.is_relative().then_some(path).or(path.strip_prefix(&here).ok());
+        path_text(relative.unwrap_or_else(in_argument))
     }
 }

@@ -1,16 +1,19 @@
 //! From a model's coordinates to a game's.
 
 use anyhow::{Context, Result, ensure};
-use glam::Vec3;
+use glam::{DAffine3, Vec3};
 
 use super::clips;
 use crate::error::require;
 use crate::fit::{FitError, Method};
-use crate::model::Vertices;
+use crate::model::{Model, Part, Vertices, half_step};
 use crate::positions::Positions;
 use crate::record::{Axes, Conversion, Fit};
-use crate::shape::{Cover, Sphere, round_up};
+use crate::shape::{Aabb, Cover, Sphere, round_up};
 use crate::surface::{Faces, Surface};
+
+/// Rounding by less than this fraction of a model's size is within what the fits promise anyway.
+const NEGLIGIBLE: f64 = 1e-6;
 
 pub(crate) fn check_scale(scale: f64) -> Result<f64> {
     require!(
@@ -60,6 +63,27 @@ impl Conversion {
         }
         self.rewind(&mut surface.faces);
         surface
+    }
+
+    /// With more padding if `f32` is too coarse for `part`, or else the whole, which lies in `aabb`
+    /// once converted. Shapes then hold the coordinates in the file, and not just their roundings.
+    pub(super) fn with_margin(
+        &self,
+        model: &Model,
+        part: Option<&Part>,
+        worlds: &[DAffine3],
+        aabb: Aabb,
+    ) -> Self {
+        // Axes only swap and flip, so the length of a step depends on the scale alone.
+        let unscaled = |corner: Vec3| (corner.as_dvec3() / self.scale).as_vec3();
+        let in_file = Aabb::new(unscaled(aabb.min), unscaled(aabb.max));
+        let in_file = model.rounding(&model.draws[model.draws_of(part)], worlds, in_file);
+        let by_scaling = if self.scale == 1.0 { 0.0 } else { half_step(aabb).length() };
+        let margin = in_file * self.scale + by_scaling;
+        let size = aabb.max.as_dvec3().distance(aabb.min.as_dvec3()) / 2.0;
+        // A single point has no size to compare with, so only a step that can be seen counts.
+        let is_coarse = margin > if size > 0.0 { size * NEGLIGIBLE } else { 1e-3 };
+        Self { padding: self.padding + if is_coarse { margin } else { 0.0 }, ..*self }
     }
 
     /// Turns the triangles round if the axes mirror them.

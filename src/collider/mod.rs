@@ -13,7 +13,8 @@ use rayon::prelude::*;
 use crate::error::{Error, ErrorKind};
 use crate::fit::Method;
 use crate::model::{self, Model, Vertices};
-use crate::record::{Clip, Collider, Conversion, Fit, Part, path_text};
+use crate::positions::Positions;
+use crate::record::{Clip, Collider, Conversion, Fit, Part, Warning, path_text};
 use crate::shape::{Aabb, Cover, Sphere, round_up};
 pub(crate) use convert::{check_count, check_length, check_scale};
 pub use shape::ShapeChoice;
@@ -83,25 +84,47 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
     let points = vertices.positions();
     let aabb = Aabb::fit(points).context("in world space")?;
     let unpadded = Conversion::default().fit(method, points)?;
-    let sphere = conversion.pad(unpadded)?;
     let mut warnings = model.warnings.clone();
     warnings.extend(warnings::of_placement(unpadded, aabb, points.len()));
+    let given = conversion;
+    let conversion = &given.with_margin(model, None, &worlds, aabb);
+    let options = &MeasureOptions { conversion: *conversion, ..options.clone() };
 
-    // D3DX's buffer is unskinned, so it is not what a game with bones draws.
-    let is_drawn_elsewhere =
-        model.d3dx_rest.is_some() && model.draws.iter().any(|draw| draw.skin.is_some());
+    // Only `d3dx` measures D3DX's unskinned buffer, and it keeps D3DX's very numbers.
+    let fit = |method: Method,
+               part: Option<&model::Part>,
+               points: Positions<'_>,
+               conversion: &Conversion| match model.unskinned(part) {
+        _ if method != Method::D3dx => conversion.fit(method, points),
+        Some(buffer) => given.fit(method, given.convert(buffer)?.positions()),
+        None => given.fit(method, points),
+    };
+    let count = |part: Option<&model::Part>, points: Positions<'_>| {
+        let buffer = model.unskinned(part).filter(|_| method == Method::D3dx);
+        buffer.map_or(points.len(), |buffer| buffer.len())
+    };
+    let sphere = match method {
+        Method::D3dx => fit(method, None, points, conversion)?,
+        _ => conversion.pad(unpadded)?,
+    };
+    let is_drawn_elsewhere = model.rests_as_d3dx && model.draws.iter().any(|it| it.skin.is_some());
     let drawn = is_drawn_elsewhere.then(|| model.pose(&model.draws, &worlds)).transpose()?;
     if let Some(drawn) = &drawn {
         warnings.extend(warnings::of_skin(sphere, conversion.convert(drawn.clone())?.positions()));
+    } else if method == Method::D3dx && model.unskinned(None).is_some() {
+        warnings.extend(warnings::of_skin(sphere, points));
     }
 
     let part = |(index, part): (usize, &model::Part)| -> Result<Part> {
         let vertices = conversion.convert(model.rest(Some(part), &worlds)?)?;
         let points = vertices.positions();
-        let (aabb, sphere) = (Aabb::fit(points)?, conversion.fit(method, points)?);
+        let aabb = Aabb::fit(points)?;
+        let conversion = given.with_margin(model, Some(part), &worlds, aabb);
+        let options = &MeasureOptions { conversion, ..options.clone() };
+        let sphere = fit(method, Some(part), points, &conversion)?;
         let name = part.name.as_deref().map(str::to_owned);
         let cover = covers::measure(model, Some(part), &worlds, options)?;
-        Ok(Part { index, name, vertices: points.len(), aabb, sphere, cover })
+        Ok(Part { index, name, vertices: count(Some(part), points), aabb, sphere, cover })
     };
     let parts = model.parts.as_ref().map(|parts| match options.most_spheres() {
         // Collected first, so that the error is the first part's at any thread count.
@@ -116,10 +139,13 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
     let mut collider = Collider {
         path: path_text(&model.path),
         from_base: false,
-        vertices: points.len(),
+        vertices: count(None, points),
         aabb,
         sphere,
-        others: others.iter().map(|other| conversion.fit(*other, points)).collect::<Result<_>>()?,
+        others: others
+            .iter()
+            .map(|other| fit(*other, None, points, conversion))
+            .collect::<Result<_>>()?,
         cover: covers::measure(model, None, &worlds, options)?,
         parts: parts.transpose()?,
         clips,
@@ -133,6 +159,15 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
     };
     collider.shape = shape.map(|choice| shape::measure(choice, &collider, points)).transpose()?;
     collider.warnings.extend(covers::warning(&collider, options));
+    collider.options = *given;
+    let is_envelope = match shape {
+        Some(shape) => *shape == ShapeChoice::Envelope,
+        None => collider.cover.is_none() && collider.envelope.is_some(),
+    };
+    if model.is_animated && !is_envelope {
+        let message = "the model is animated, and its collider holds the rest pose only";
+        collider.warnings.push(Warning::new("rest-pose", message));
+    }
     Ok(collider)
 }
 

@@ -1,6 +1,6 @@
 //! Chooses and fits the shape that an engine gets.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 
 use crate::error::{ErrorKind, require};
@@ -9,7 +9,7 @@ use crate::record::{Collider, Fit, Shape};
 use crate::shape::{Capsule, round_up};
 
 /// Which [`Shape`] to record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum ShapeChoice {
@@ -57,9 +57,16 @@ pub(super) fn measure(
         }
         ShapeChoice::Auto => {
             let all = [ShapeChoice::Sphere, ShapeChoice::Capsule, ShapeChoice::Box];
-            let all = all.into_iter().filter_map(|choice| measure(choice, collider, points).ok());
+            // D3DX's sphere need not hold the model.
+            let is_safe = |choice: &ShapeChoice| {
+                *choice != ShapeChoice::Sphere || collider.sphere.method != crate::Method::D3dx
+            };
+            let all = all
+                .into_iter()
+                .filter(is_safe)
+                .filter_map(|choice| measure(choice, collider, points).ok());
             all.min_by(|a, b| volume(*a, collider).total_cmp(&volume(*b, collider)))
-                .expect("there is the sphere")
+                .context("the shape overflows f32")?
         }
     };
     ensure!(

@@ -47,6 +47,11 @@ pub(crate) fn run<I: Sync, T: Send>(
     outcomes.into_iter().enumerate().map(finish).collect()
 }
 
+/// Whether an outcome is that of a model, sound or not, as opposed to a file that was passed over.
+pub(crate) fn is_model<T>(outcome: &Result<Option<T>>) -> bool {
+    outcome.as_ref().map_or_else(|cause| !cause.is::<Skipped>(), Option::is_some)
+}
+
 /// The files that gave nothing.
 pub(crate) struct Losses {
     pub(crate) failed: Vec<Failure>,

@@ -24,7 +24,7 @@ pub(crate) fn explain(cause: &anyhow::Error) -> String {
 pub(crate) fn with_hints(mut collider: Collider) -> Collider {
     for warning in &mut collider.warnings {
         warning.message += match warning.code.as_str() {
-            "rest-pose" => "; see --clips",
+            "rest-pose" => "; see --shape envelope",
             "collision-helper" => "; see --ignore",
             "skin" => "; see --skin",
             _ => "",

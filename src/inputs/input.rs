@@ -4,14 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use same_file::is_same_file;
 
 use super::hints::with_hints;
 use super::paths::{folder_of, real};
 use super::settings::Settings;
 use crate::collider;
-use crate::load::{self, Files, TooLarge};
+use crate::error::ErrorKind;
+use crate::load::{self, Blob, Files};
 use crate::model::Model;
 use crate::record::Collider;
+use crate::write::output::Output;
 use crate::write::{glb, gltf};
 
 pub(crate) struct Input {
@@ -21,8 +24,6 @@ pub(crate) struct Input {
     pub(crate) settings: Arc<Settings>,
     /// The file that the settings came from.
     pub(crate) config: Option<Arc<Path>>,
-    /// Whether it is skipped if it cannot be read; see [`Format::is_lenient`](load::Format).
-    pub(crate) is_optional: bool,
 }
 
 /// The error of a model that is passed over with a warning.
@@ -62,7 +63,8 @@ impl Input {
                 let source = real(&start.join(&collider.path))?;
                 // A copy that was renamed, or that outlived its source, is somebody's model now.
                 let has_source = source.file_name() == self.path.file_name() && source.is_file();
-                if has_source && source.starts_with(&folder) && source != real(&self.path)? {
+                if has_source && source.starts_with(&folder) && !is_same_file(&source, &self.path)?
+                {
                     return Ok(None);
                 }
             }
@@ -70,9 +72,18 @@ impl Input {
         Ok(Some(files))
     }
 
-    /// `cause`, as [`Skipped`] if this model may be.
-    pub(crate) fn excuse(&self, cause: anyhow::Error) -> anyhow::Error {
-        if self.is_optional && !cause.is::<TooLarge>() { Skipped(cause).into() } else { cause }
+    /// Turns the error of a sound file without geometry into [`Skipped`], if a walk found the file.
+    pub(crate) fn skip_if_empty(&self, cause: anyhow::Error) -> anyhow::Error {
+        let is_empty = ErrorKind::of(&cause) == ErrorKind::NoGeometry;
+        if is_empty && self.folder.is_some() { Skipped(cause).into() } else { cause }
+    }
+
+    /// Whether it is a sidecar or a lone collider, which a shell's glob finds as readily as a model.
+    pub(crate) fn is_output(&self) -> bool {
+        Output::ALL.into_iter().filter(|output| !output.is_copy()).any(|output| {
+            self.path.as_os_str().as_encoded_bytes().ends_with(output.suffix().as_bytes())
+                && Blob::read_if_present(&self.path).is_some_and(|it| output.stored(&it).is_some())
+        })
     }
 
     /// `None` as for [`Input::open`].
@@ -80,7 +91,7 @@ impl Input {
         let measure = |files| self.settings.measure(&load::read(&files, &self.settings.load)?);
         self.open(size_limit)
             .and_then(|files| files.map(measure).transpose())
-            .map_err(|cause| self.excuse(cause))
+            .map_err(|cause| self.skip_if_empty(cause))
     }
 }
 

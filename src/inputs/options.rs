@@ -55,7 +55,7 @@ options! {
     /// The glTF scene to read [default: the file's own]
     #[arg(long, value_name = "N", help_heading = READING)]
     scene: usize,
-    /// Measure a skinned .x file where its bones draw it, instead of D3DX's unskinned buffer
+    /// .x only: apply skinning for the method d3dx too, or with =false for no method
     #[arg(long, switch = READING)]
     skin: bool,
     /// The encoding of names in OBJ and .x, such as windows-1252 [default: a guess for each name]
@@ -105,7 +105,7 @@ options! {
     #[serde(deserialize_with = "length_key")]
     max_radius: f64,
 
-    /// The collider that an engine gets [default: the cover if there is one, else the sphere]
+    /// The collider that an engine gets [default: the cover, else the envelope, else the sphere]
     #[arg(long, help_heading = ENGINES)]
     #[serde(deserialize_with = "choice_key")]
     shape: ShapeChoice,

@@ -68,12 +68,11 @@ pub(crate) fn from_bytes(bytes: &[u8]) -> PathBuf {
     return String::from_utf8_lossy(bytes).into_owned().into();
 }
 
-/// [`Path::join`] in one allocation, for what is done for each of many files.
-pub(crate) fn joined(folder: &Path, name: impl AsRef<Path>) -> PathBuf {
-    let name = name.as_ref();
-    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.as_os_str().len());
-    path.extend([folder, name]);
-    path
+/// The file that a write to `path` must replace: itself, or where its links end, even if nothing is there.
+pub(crate) fn follow_links(path: &Path) -> PathBuf {
+    const MOST: usize = 40;
+    let next = |link: &PathBuf| Some(link.with_file_name("").join(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST).last().unwrap_or_default()
 }
 
 /// Answers about folders, remembered because many files share each. Keyed by plain bytes, which
@@ -81,7 +80,7 @@ pub(crate) fn joined(folder: &Path, name: impl AsRef<Path>) -> PathBuf {
 #[derive(Default)]
 pub(crate) struct Folders {
     real: HashMap<OsString, PathBuf>,
-    ways: HashMap<(OsString, OsString), PathBuf>,
+    relative: HashMap<(OsString, OsString), PathBuf>,
     /// For each folder, its names by their folded forms.
     names: HashMap<OsString, HashMap<String, Vec<OsString>>>,
 }
@@ -91,9 +90,9 @@ impl Folders {
     pub(crate) fn locate(&mut self, file: &Path) -> io::Result<PathBuf> {
         let (folder, name) = (folder_of(file), file.file_name().unwrap_or_default());
         if let Some(real) = self.real.get(folder.as_os_str()) {
-            return Ok(joined(real, name));
+            return Ok(real.join(name));
         }
-        Ok(joined(self.real.entry(folder.into()).or_insert(real(folder)?), name))
+        Ok(self.real.entry(folder.into()).or_insert(real(folder)?).join(name))
     }
 
     /// What tells the file at `file` from others.
@@ -134,23 +133,23 @@ impl Folders {
     }
 
     /// The path by which the file `from` refers to the file `to`.
-    pub(crate) fn way(&mut self, from: &Path, to: &Path) -> io::Result<PathBuf> {
-        self.way_from(folder_of(from), to)
+    pub(crate) fn relative_to_file(&mut self, from: &Path, to: &Path) -> io::Result<PathBuf> {
+        self.relative_path(folder_of(from), to)
     }
 
-    /// The way from `folder` to the file `to`, which is absolute if that is on another drive.
-    pub(crate) fn way_from(&mut self, folder: &Path, to: &Path) -> io::Result<PathBuf> {
+    /// The path from `folder` to the file `to`, which is absolute if that is on another drive.
+    pub(crate) fn relative_path(&mut self, folder: &Path, to: &Path) -> io::Result<PathBuf> {
         let (key, name) =
             ((folder.into(), folder_of(to).into()), to.file_name().unwrap_or_default());
-        if let Some(way) = self.ways.get(&key) {
-            return Ok(joined(way, name));
+        if let Some(known) = self.relative.get(&key) {
+            return Ok(known.join(name));
         }
-        let way = self.between(folder, folder_of(to))?;
-        Ok(joined(self.ways.entry(key).or_insert(way), name))
+        let between = self.between(folder, folder_of(to))?;
+        Ok(self.relative.entry(key).or_insert(between).join(name))
     }
 
-    /// The way between two folders. As spelt if that leads there, since where a link points may differ
-    /// from one machine to the next.
+    /// The relative path between two folders. The lexical path is preferred, since a link's target
+    /// may differ between machines; links are resolved only if that path leads elsewhere.
     fn between(&mut self, from: &Path, to: &Path) -> io::Result<PathBuf> {
         let mut diff = |from: &Path, to: &Path| {
             let (from, to) = (self.respell(from), self.respell(to));

@@ -98,7 +98,7 @@ impl<'a> Rules<'a> {
             if self.searches { self.nearest(folder_of(&path))? } else { self.named.clone() };
         let (mut matched, mut is_raw, mut is_excluded) = (Vec::new(), false, false);
         if let Some(Loaded { path: file, config, is_used }) = loaded.as_deref() {
-            let relative = self.folders.way(file, &path)?;
+            let relative = self.folders.relative_to_file(file, &path)?;
             for (index, rule) in config.rules.iter().enumerate() {
                 if rule.matches(&relative) {
                     matched.push(index);
@@ -129,20 +129,13 @@ impl<'a> Rules<'a> {
                 settings.with_context(|| format!("the settings for {}", path.display()))?;
             self.resolved.insert(key.clone(), Arc::new(settings));
         }
-        let mut settings = Arc::clone(&self.resolved[&key]);
-        let mut is_optional = false;
-        if let Some(format) = format.filter(|_| is_by_name) {
-            let is_chosen = |formats: &Vec<&str>| formats.contains(&format.name());
-            if !settings.formats.as_ref().is_none_or(is_chosen) {
-                return Ok(None);
-            }
-            is_optional = format.is_lenient && settings.formats.is_none();
-            // A layout that is meant for the folder's raw buffers must not turn its models into such.
-            if format.is_lenient && settings.load.raw.is_some() {
-                Arc::make_mut(&mut settings).load.raw = None;
-            }
+        let settings = Arc::clone(&self.resolved[&key]);
+        if let (Some(format), Some(chosen)) = (format.filter(|_| is_by_name), &settings.formats)
+            && !chosen.contains(&format.name())
+        {
+            return Ok(None);
         }
-        Ok(Some(Input { path, folder: folder.cloned(), settings, config: key.0, is_optional }))
+        Ok(Some(Input { path, folder: folder.cloned(), settings, config: key.0 }))
     }
 
     /// What is doubtful about the settings, once every file under the `walked` folders has been seen.

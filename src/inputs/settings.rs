@@ -78,7 +78,7 @@ impl Options {
             root: root.map(Path::to_owned),
             faces: spheres.is_some() || within.is_some(),
             ignore: ignore.unwrap_or_default(),
-            skin: skin == Some(true),
+            skin,
             name_encoding: name_encoding.unwrap_or_default(),
         };
         let measure = MeasureOptions {

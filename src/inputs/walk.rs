@@ -18,7 +18,7 @@ pub(crate) struct Walked {
     pub(crate) files: Vec<Result<PathBuf, Failure>>,
     /// The folders that were entered, the first included.
     pub(crate) folders: Vec<PathBuf>,
-    /// The links for which [`is_unmounted`] holds.
+    /// The links for which [`is_unmounted`] holds, and the first folder if it is empty.
     pub(crate) unmounted: Vec<PathBuf>,
 }
 
@@ -31,14 +31,21 @@ pub(crate) enum Links<'a> {
 
 /// Whether `path` is a link that leads nowhere or to an empty folder.
 pub(crate) fn is_unmounted(path: &Path) -> bool {
-    let is_empty = || path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     // Without a final slash, which would make the system follow the link.
-    path.components().as_path().is_symlink() && (!path.exists() || is_empty())
+    path.components().as_path().is_symlink() && (!path.exists() || is_empty(path))
 }
 
-/// What to say of a `link` for which [`is_unmounted`] holds.
-pub(crate) fn unmounted_message(link: &Path) -> String {
-    format!("{}: the link leads nowhere, or to an empty folder; is it mounted?", link.display())
+fn is_empty(folder: &Path) -> bool {
+    folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+}
+
+/// What to say of one of [`Walked::unmounted`].
+pub(crate) fn unmounted_message(path: &Path) -> String {
+    let state = match is_unmounted(path) {
+        true => "the link leads nowhere, or to an empty folder",
+        false => "the folder is empty",
+    };
+    format!("{}: {state}; is it mounted?", path.display())
 }
 
 pub(crate) fn walk(folder: &Path, links: Links<'_>) -> Walked {
@@ -93,7 +100,7 @@ pub(crate) fn walk(folder: &Path, links: Links<'_>) -> Walked {
             files.push(Err(Failure::new(entry.path(), &cause)));
             walk.skip_current_dir();
         } else {
-            if (entry.path_is_symlink() || entry.depth() == 0) && is_unmounted(entry.path()) {
+            if (entry.path_is_symlink() || entry.depth() == 0) && is_empty(entry.path()) {
                 unmounted.push(entry.path().to_owned());
             }
             folders.push(entry.into_path());

@@ -34,6 +34,13 @@ impl Blob {
         Ok(Self::Memory(read_start(file, len)?.into()))
     }
 
+    /// What is at `path`; `None` if nothing readable is.
+    #[cfg(feature = "cli")]
+    pub(crate) fn read_if_present(path: &std::path::Path) -> Option<Self> {
+        let (file, metadata) = super::files::open_regular(path).ok()?;
+        Self::of_file(&file, metadata.len().try_into().ok()?).ok()
+    }
+
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::Memory(bytes) => bytes.len(),

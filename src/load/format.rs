@@ -15,49 +15,37 @@ use crate::text::refuse_utf32;
 pub(crate) struct Format {
     /// In lower case. The first is the format's name.
     pub(crate) extensions: &'static [&'static str],
-    /// Whether the content shows this format. It is told if the file's name is that of a model
-    /// whose format is not lenient.
+    /// Whether the content shows this format. It is told whether the file's name does.
     recognises: fn(&Head, bool) -> bool,
     /// Says why a file with such a name, which nothing recognised, is not to be read all the same.
     admits: fn(&Head) -> Result<()>,
     read: fn(&Files<'_>, &LoadOptions) -> Result<Model>,
-    /// The names of all other files that a model names, whether or not they are read.
-    #[cfg(feature = "cli")]
-    pub(crate) references: fn(&Files<'_>) -> Result<Vec<Vec<u8>>>,
-    /// Raise this when the loader may give another record for the same file, so that `bake` redoes it.
-    #[cfg(feature = "cli")]
-    pub(crate) revision: u64,
-    /// Whether the first release passed such files over. For its users' sake, one that a walk
-    /// cannot read is only warned of, and one can be read as a raw buffer behind an offset.
-    pub(crate) is_lenient: bool,
+    /// Whether its files may have coordinates that are more precise than `f32`.
+    is_rounded: bool,
 }
 
 /// A row for the loader in the folder `$loader`.
 macro_rules! format_row {
-    ($loader:ident, $extensions:expr, revision $revision:literal, lenient $lenient:literal) => {
+    ($loader:ident, $extensions:expr, rounded $is_rounded:literal) => {
         Format {
             extensions: &$extensions,
             recognises: $loader::recognises,
             admits: $loader::admits,
             read: $loader::read,
-            #[cfg(feature = "cli")]
-            references: $loader::references,
-            #[cfg(feature = "cli")]
-            revision: $revision,
-            is_lenient: $lenient,
+            is_rounded: $is_rounded,
         }
     };
 }
 
 /// Those with the surest signs come first.
 static FORMATS: &[Format] = &[
-    format_row!(gltf, ["gltf", "glb", "vrm"], revision 1, lenient false),
-    format_row!(x, ["x"], revision 1, lenient false),
+    format_row!(gltf, ["gltf", "glb", "vrm"], rounded false),
+    format_row!(x, ["x"], rounded true),
     #[cfg(feature = "fbx")]
-    format_row!(fbx, ["fbx"], revision 0, lenient true),
-    format_row!(ply, ["ply"], revision 0, lenient true),
-    format_row!(stl, ["stl"], revision 0, lenient true),
-    format_row!(obj, ["obj"], revision 0, lenient false),
+    format_row!(fbx, ["fbx"], rounded true),
+    format_row!(ply, ["ply"], rounded true),
+    format_row!(stl, ["stl"], rounded true),
+    format_row!(obj, ["obj"], rounded true),
 ];
 
 const TITLES: &str = "OBJ, glTF, FBX, STL, PLY or DirectX .x";
@@ -72,14 +60,12 @@ impl Format {
     }
 
     fn recognising(head: &Head, path: &Path) -> Option<&'static Self> {
-        let is_named = Self::by_extension(path).is_some_and(|format| !format.is_lenient);
-        FORMATS.iter().find(|format| (format.recognises)(head, is_named))
+        let named = Self::by_extension(path).map(Self::name);
+        FORMATS.iter().find(|format| (format.recognises)(head, named == Some(format.name())))
     }
 
-    /// The format that the content of `file`, which lies at `path`, shows.
-    #[cfg(feature = "cli")]
-    pub(crate) fn by_content(file: &super::Blob, path: &Path) -> Option<&'static Self> {
-        Self::recognising(&Head::of(file).ok()?, path)
+    fn load(&self, files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
+        Ok(Model { is_rounded: self.is_rounded, ..(self.read)(files, options)? })
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -108,16 +94,14 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
         (Format::recognising(&head, files.path()), Format::by_extension(files.path()));
     let magic = foreign::by_magic(&head);
     // A binary STL is known by its size alone, which a raw buffer can have by chance.
-    let has_header = magic.is_some()
-        || shown.is_some_and(|format| format.name() != "stl" || head.is_text || named.is_some());
+    let is_model =
+        named.is_some() || shown.is_some_and(|format| format.name() != "stl" || head.is_text);
     // An offset says that the user knows of a header.
-    if let Some(layout) = options.raw
-        && [shown, named].into_iter().flatten().all(|format| format.is_lenient)
-        && (!has_header || layout.offset > 0)
+    if let Some(layout) = options.raw.filter(|raw| !is_model && (magic.is_none() || raw.offset > 0))
     {
         return raw::read(files.model(), layout);
     } else if let Some(format) = shown {
-        return (format.read)(files, options);
+        return format.load(files, options);
     }
     if let Some(what) = magic.or_else(|| foreign::by_guess(&head, named)) {
         let titles = if what.contains("FBX") {
@@ -131,5 +115,5 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     ensure!(!head.is_blank(), "the file is empty but for blank space");
     let format = named.ok_or_else(|| ErrorKind::UnknownFormat.because(format!("not {TITLES}")))?;
     (format.admits)(&head)?;
-    (format.read)(files, options)
+    format.load(files, options)
 }

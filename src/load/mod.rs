@@ -27,14 +27,13 @@ use anyhow::Result;
 
 use crate::error::{Error, ErrorKind};
 use crate::model::Model;
-use crate::record::Warning;
 pub(crate) use blob::Blob;
 pub(crate) use files::Files;
 pub use raw::RawLayout;
 pub use text::{NameEncoding, ParseNameEncodingError};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    files::{TooLarge, confine, open_regular},
+    files::{TooLarge, confine},
     foreign::unread_extension,
     format::Format,
 };
@@ -55,8 +54,10 @@ pub struct LoadOptions {
     pub root: Option<PathBuf>,
     /// Also keep triangles, lines and points, for [`Model::surface`].
     pub faces: bool,
-    /// Place a skinned .x mesh where its bones draw it, instead of as D3DX's unskinned buffer.
-    pub skin: bool,
+    /// Whether a skinned .x mesh is placed where its bones draw it, or as D3DX's unskinned buffer.
+    /// By default it is where it is drawn, but [`Collider::measure`](crate::Collider::measure) still
+    /// gives the buffer to [`Method::D3dx`](crate::Method::D3dx).
+    pub skin: Option<bool>,
     /// The encoding of names in OBJ and .x.
     pub name_encoding: NameEncoding,
     /// Leave out the nodes, frames, objects and groups whose names match these globs, and all below them.
@@ -126,9 +127,6 @@ pub(crate) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     if options.clips {
         model.clips.get_or_insert_default();
         model.sample_limit = limits::samples(files.size());
-    } else if model.is_animated {
-        let message = "the model is animated, and this sphere covers its rest pose only";
-        model.warnings.push(Warning::new("rest-pose", message));
     }
     model.path = files.path().to_owned();
     Ok(model)

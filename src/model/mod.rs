@@ -8,6 +8,7 @@ mod mesh;
 mod node;
 mod pose;
 mod prune;
+mod rounding;
 mod surface;
 mod suspects;
 mod weld;
@@ -27,6 +28,7 @@ pub(crate) use memory::{Buffer, shared, try_collect};
 pub use mesh::Vertices;
 pub(crate) use mesh::{Influence, Influences, Mesh};
 pub(crate) use node::{Node, Placement, Trs};
+pub(crate) use rounding::half_step;
 pub use surface::Scope;
 pub(crate) use welder::Welder;
 
@@ -49,8 +51,12 @@ pub struct Model {
     pub(crate) group_names: Vec<Name>,
     /// The clips, if they were asked for.
     pub(crate) clips: Option<Vec<Clip>>,
-    /// Stands in for the rest pose of a .x file.
+    /// D3DX's buffer of a .x file, which the method `d3dx` measures.
     pub(crate) d3dx_rest: Option<D3dxRest>,
+    /// Whether that buffer stands in for the rest pose in all other measurements too.
+    pub(crate) rests_as_d3dx: bool,
+    /// Whether the file's coordinates may have been rounded to `f32`.
+    pub(crate) is_rounded: bool,
     /// Whether the file has clips, asked for or not.
     pub(crate) is_animated: bool,
     /// How many nodes and vertices may be posed for the clips.

@@ -1,9 +1,11 @@
 //! The vertices and faces of a model, or of one part, in the world and at rest.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result};
 use glam::DAffine3;
 
-use super::{Draw, Mesh, Model, Part, Vertices, try_collect};
+use super::{D3dxRest, Draw, Mesh, Model, Part, Vertices, try_collect};
 use crate::error::{Error, ErrorKind, require};
 use crate::surface::{Faces, Surface};
 
@@ -38,11 +40,26 @@ impl Model {
         surface().map_err(|cause| Error::new(&self.path, &cause))
     }
 
+    /// D3DX's buffer, if it stands in for the rest pose.
+    fn stand_in(&self) -> Option<&D3dxRest> {
+        self.d3dx_rest.as_ref().filter(|_| self.rests_as_d3dx)
+    }
+
+    pub(crate) fn draws_of(&self, part: Option<&Part>) -> Range<usize> {
+        part.map_or(0..self.draws.len(), |part| part.draws.clone())
+    }
+
+    /// D3DX's buffer for `part` or else the whole, if that is not what [`Model::rest`] gives.
+    pub(crate) fn unskinned(&self, part: Option<&Part>) -> Option<Vertices> {
+        let buffer = self.d3dx_rest.as_ref().filter(|_| !self.rests_as_d3dx)?;
+        Some(buffer.of(self.draws_of(part)))
+    }
+
     /// The vertices that count, of `part` or else the whole. `worlds` are the nodes' at rest.
     pub(crate) fn rest(&self, part: Option<&Part>, worlds: &[DAffine3]) -> Result<Vertices> {
-        let draws = part.map_or(0..self.draws.len(), |part| part.draws.clone());
-        let vertices = match &self.d3dx_rest {
-            Some(rest) => rest.vertices.slice(rest.starts[draws.start]..rest.starts[draws.end]),
+        let draws = self.draws_of(part);
+        let vertices = match self.stand_in() {
+            Some(buffer) => buffer.of(draws),
             None => self.pose(&self.draws[draws], worlds)?,
         };
         match part.and_then(|part| part.subset.as_ref()) {
@@ -55,7 +72,7 @@ impl Model {
     pub(crate) fn true_surface(&self, part: Option<&Part>, worlds: &[DAffine3]) -> Result<Surface> {
         let limit = self.face_limit;
         require!(limit > 0, InvalidInput, "the model was loaded without its faces");
-        let draws = part.map_or(&self.draws[..], |part| &self.draws[part.draws.clone()]);
+        let draws = &self.draws[self.draws_of(part)];
         let count = self.count(draws, |mesh| mesh.faces.len());
         require!(
             count <= limit,
@@ -77,7 +94,7 @@ impl Model {
         let rest = self.rest(part, worlds)?;
         u32::try_from(rest.len()).ok().context("there are more vertices than indices can name")?;
         let mut faces = Faces::default();
-        let draws = part.map_or(0..self.draws.len(), |part| part.draws.clone());
+        let draws = self.draws_of(part);
         if let Some(subset) = part.and_then(|part| part.subset.as_ref()) {
             let all = &self.meshes[self.draws[draws.start].meshes.start].faces;
             let renumber = |vertex: u32| subset.vertices.partition_point(|other| *other < vertex);
@@ -92,7 +109,7 @@ impl Model {
         let mut first = 0;
         for index in draws.clone() {
             let draw = &self.draws[index];
-            if let Some(rest) = &self.d3dx_rest {
+            if let Some(rest) = self.stand_in() {
                 first = (rest.starts[index] - rest.starts[draws.start]) as u32;
             }
             let meshes = &self.meshes[draw.meshes.clone()];
@@ -129,7 +146,7 @@ impl Model {
         let mirrors = |transform: &DAffine3| transform.matrix3.determinant() < 0.0;
         let by_node = draw.node.is_some_and(|node| mirrors(&worlds[node]))
             != draw.instances.as_ref().is_some_and(|instances| mirrors(&instances[copy]));
-        let skin = draw.skin.filter(|_| self.d3dx_rest.is_none()).map(|skin| &self.skins[skin]);
+        let skin = draw.skin.filter(|_| self.stand_in().is_none()).map(|skin| &self.skins[skin]);
         if skin.is_none() && !by_node {
             return;
         }
@@ -139,6 +156,12 @@ impl Model {
                 triangle.swap(1, 2);
             }
         }
+    }
+}
+
+impl D3dxRest {
+    fn of(&self, draws: Range<usize>) -> Vertices {
+        self.vertices.slice(self.starts[draws.start]..self.starts[draws.end])
     }
 }
 

@@ -153,6 +153,7 @@ impl Canvas {
         let mut encoder =
             png::Encoder::new(&mut bytes, self.width.try_into()?, self.height.try_into()?);
         encoder.set_color(png::ColorType::Rgb);
+        encoder.add_text_chunk("Software".into(), crate::write::signature::PREVIEW.into())?;
         let mut writer = encoder.write_header()?;
         writer.write_image_data(self.pixels.as_flattened())?;
         writer.finish()?;

@@ -8,8 +8,8 @@ use super::sphere_mesh;
 use super::subject::Subject;
 use crate::positions::Positions;
 use crate::shape::{Aabb, Sphere};
-use crate::write::glb::{self, PREVIEW_GENERATOR};
 use crate::write::rows::rows;
+use crate::write::{glb, signature};
 
 const SLICES: u32 = 24;
 const STACKS: u32 = 24;
@@ -121,7 +121,7 @@ pub(super) fn render(subjects: &[&Subject]) -> Result<Vec<u8>> {
     }
     let surface = |colour: [f64; 4], roughness: f64| json!({"baseColorFactor": colour, "metallicFactor": 0, "roughnessFactor": roughness});
     let root = json!({
-        "asset": {"generator": PREVIEW_GENERATOR, "version": "2.0"},
+        "asset": {"generator": signature::PREVIEW, "version": "2.0"},
         "scene": 0,
         "scenes": [{"nodes": roots}],
         "nodes": nodes,

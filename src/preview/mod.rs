@@ -67,11 +67,13 @@ impl Kind {
     pub(crate) fn piece(
         self,
         input: &Input,
+        label: &str,
         alone: bool,
         size_limit: usize,
     ) -> Result<Option<Piece>> {
         let Some(files) = input.open(size_limit)? else { return Ok(None) };
-        let subject = Subject::read(&files, &input.settings)?;
+        let mut subject = Subject::read(&files, &input.settings)?;
+        label.clone_into(&mut subject.collider.path);
         let collider = subject.collider.clone();
         let content = match self {
             Self::Png if alone => Content::Picture(sheet::single(&subject)?),

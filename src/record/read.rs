@@ -35,6 +35,13 @@ impl Record {
         read().map_err(|cause| Error::new(path, &cause))
     }
 
+    /// Whether `bytes` are a whole record, even if of a version that is too new to read.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_sound(bytes: &[u8]) -> bool {
+        let is_newer = |cause| crate::ErrorKind::of(&cause) == crate::ErrorKind::Unsupported;
+        Self::parse(bytes).map_or_else(is_newer, |_| true)
+    }
+
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
         let text = text::unicode(bytes)?;
         let record = serde_json::from_str::<Self>(&text);

@@ -10,7 +10,7 @@ const HEADER: &str = "path,kind,index,name,vertices,method,center_x,center_y,cen
     min_x,min_y,min_z,max_x,max_y,max_z";
 
 pub(crate) fn is_ours(file: &[u8]) -> bool {
-    file.starts_with(HEADER.as_bytes())
+    super::signature::starts_as(file, "path,kind,index,name,vertices,method,center_x,")
 }
 
 pub(crate) fn render(models: &[Collider]) -> Vec<u8> {

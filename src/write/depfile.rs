@@ -29,8 +29,11 @@ pub(crate) fn render(rules: &[Rule]) -> Result<Vec<u8>> {
     }
     // An empty rule for each lets Make go on when one has been deleted.
     for need in needed {
-        let Ok(target) = escape(need, true) else { continue };
-        text.extend(target);
+        // Where a link could not stand in for it, Ninja would not know the escaped `%` again.
+        if need.as_os_str().as_encoded_bytes().contains(&b'%') {
+            continue;
+        }
+        text.extend(escape(need, true)?);
         // An empty recipe keeps the built-in rules off, but also the user's own, so it is no default.
         text.extend(if siblings.wake_a_built_in_rule(need) { &b":\n\t\n"[..] } else { b":\n" });
     }
@@ -39,6 +42,8 @@ pub(crate) fn render(rules: &[Rule]) -> Result<Vec<u8>> {
 
 /// Whether `head`, the start of a file, is laid out just as [`render`] does it.
 pub(crate) fn is_ours(head: &[u8]) -> bool {
+    // A power cut may have left zeros in place of the rest.
+    let head = head.split(|byte| *byte == 0).next().unwrap_or_default();
     let mut lines =
         head.split_inclusive(|byte| *byte == b'\n').filter_map(|line| line.strip_suffix(b"\n"));
     let lone_manifest =
@@ -50,6 +55,14 @@ pub(crate) fn is_ours(head: &[u8]) -> bool {
             && lines.all(|line| {
                 is_rule(line) || line.starts_with(b"  ") || line.ends_with(b":") || line == b"\t"
             })
+}
+
+/// Whether `head`, the whole of the file at `path`, is a depfile of ours that ends in its first line.
+pub(crate) fn is_cut_in_targets(head: &[u8], path: &Path) -> bool {
+    let has = |end: &str| memchr::memmem::find(head, end.as_bytes()).is_some();
+    path.extension().is_some_and(|extension| extension == "d")
+        && !head.contains(&b'\n')
+        && [".json", ".csv", ".h ", ".gl"].into_iter().any(has)
 }
 
 /// For each folder, the names that Make's built-in rules could build from a file in it: `ship.obj`
@@ -81,10 +94,11 @@ impl Siblings {
     }
 }
 
-/// Whether Make would take the name for a pattern, or Ninja for two names. Neither has an escape
-/// that the other reads.
+/// Whether Make or Ninja would misread the name: as a pattern, as two names, or with a final space
+/// or colon as something else. Neither has an escape that the other reads.
 pub(crate) fn is_misread(need: &Path) -> bool {
-    need.as_os_str().as_encoded_bytes().iter().any(|byte| b"['\"&^<>`".contains(byte))
+    let name = need.as_os_str().as_encoded_bytes();
+    name.iter().any(|byte| b"%['\"&^<>`".contains(byte)) || matches!(name, [.., b' ' | b':'])
 }
 
 pub(crate) fn can_name(need: &Path) -> bool {
@@ -106,8 +120,8 @@ fn escape(path: &Path, is_target: bool) -> Result<Vec<u8>> {
             b':' if cfg!(windows) => escaped.push(byte),
             b' ' | b'#' | b':' => escaped.extend([b'\\', byte]),
             b'$' => escaped.extend(b"$$"),
-            b'%' if !is_target => escaped.push(byte),
-            ..b' ' | 0x7f | b';' | b'=' | b'|' | b'\\' | b'%' | b'*' | b'?' => {
+            b'%' if is_target => escaped.extend([b'\\', byte]),
+            ..b' ' | 0x7f | b';' | b'=' | b'|' | b'\\' | b'*' | b'?' => {
                 bail!("a depfile cannot hold the {:?} in {}", char::from(byte), path.display())
             }
             _ => escaped.push(byte),

@@ -5,12 +5,11 @@ use serde_json::Value;
 
 use crate::load::Blob;
 
-/// The `asset.generator` of previews and of lone colliders, which comes first in their JSON.
-pub(crate) const PREVIEW_GENERATOR: &str = "bsphere preview";
+/// The `asset.generator` of lone colliders, which comes first in their JSON.
 pub(crate) const COLLIDER_GENERATOR: &str = "bsphere collider";
 
 pub(crate) fn is_preview(file: &Blob) -> bool {
-    is_from(file, PREVIEW_GENERATOR)
+    is_from(file, super::signature::PREVIEW)
 }
 
 pub(crate) fn is_collider(file: &Blob) -> bool {

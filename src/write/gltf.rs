@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 
 use super::glb;
 use super::insert::{MARK, insert, our_node};
-use super::output::{Rendered, Source};
-use crate::error::ErrorKind;
+use super::{Rendered, Source};
 use crate::load::gltf::{container::Container, uri};
 use crate::load::{Blob, Format};
 use crate::record::Collider;
@@ -21,16 +20,14 @@ pub(crate) fn has_name(path: &Path) -> bool {
     Format::by_extension(path).is_some_and(|format| format.name() == "gltf")
 }
 
-/// Whether `file` is glTF, valid or not, and was not just cut short, as a copy may be by a power cut.
-pub(crate) fn is_model(file: &Blob) -> bool {
-    let json = match Container::open(file) {
-        Ok(container) => container.json,
-        Err(cause) => return ErrorKind::of(&cause) != ErrorKind::Malformed,
-    };
-    match serde_json::from_str::<Value>(&json) {
-        Ok(root) => root["asset"].is_object() || !root["meshes"].is_null(),
-        Err(error) => !error.is_eof() && json.contains("\"asset\""),
-    }
+/// Whether `file` is a copy that was cut short somewhere after its record began.
+pub(crate) fn is_truncated_copy(file: &Blob) -> bool {
+    let is_cut = Container::open(file).map_or(true, |container| {
+        serde_json::from_str::<Value>(&container.json).is_err_and(|error| error.is_eof())
+    });
+    let has_mark =
+        |all: &[u8]| memchr::memmem::find(all, format!("\"{MARK}\":").as_bytes()).is_some();
+    is_cut && file.load().is_ok_and(|all| has_mark(&all))
 }
 
 /// The collider that [`embed`] put in `file`, if it did.
@@ -54,11 +51,11 @@ pub(crate) fn embed(
     let mut root: Value = serde_json::from_str(&container.json)?;
     let escape =
         |name: &std::ffi::OsStr| format!("{}/", percent_encode(name.as_encoded_bytes(), ESCAPED));
-    let way_back: String = path.parent().into_iter().flatten().map(escape).collect();
+    let prefix: String = path.parent().into_iter().flatten().map(escape).collect();
     let mut refers_back = false;
     uri::for_each(&mut root, &mut |uri| {
         if uri::is_relative(uri) {
-            uri.insert_str(0, &way_back);
+            uri.insert_str(0, &prefix);
             refers_back = true;
         }
     });

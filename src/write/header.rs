@@ -24,7 +24,7 @@ const FIRST_LINE: &str = "/* Written by bsphere. Edits will be overwritten. */";
 const CONSTANT: &str = "static const bsphere_collider collider";
 
 pub(crate) fn is_ours(file: &[u8]) -> bool {
-    file.starts_with(FIRST_LINE.as_bytes())
+    super::signature::starts_as(file, FIRST_LINE)
 }
 
 /// The header that is to be saved as `path`, with the lines of `old` for the models at or under

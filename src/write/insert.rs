@@ -1,5 +1,7 @@
 //! Puts a collider into a glTF document, in place of an earlier one of ours.
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::{Context, Result};
 use glam::DQuat;
 use serde::Deserialize;
@@ -33,6 +35,20 @@ fn indices(list: &Value) -> impl Iterator<Item = usize> {
 fn is_animated(root: &Value, index: usize) -> bool {
     let mut channels = items(&root["animations"]).flat_map(|clip| items(&clip["channels"]));
     channels.any(|channel| channel["target"]["node"] == index)
+}
+
+/// Whether the node at `index` has a transform, at rest or in a clip.
+fn is_moved(root: &Value, index: usize) -> bool {
+    let identities: [(&str, &[f64]); 4] = [
+        ("translation", &[0.0; 3]),
+        ("rotation", &[0.0, 0.0, 0.0, 1.0]),
+        ("scale", &[1.0; 3]),
+        ("matrix", &glam::DMat4::IDENTITY.to_cols_array()),
+    ];
+    let differs = |(key, identity): (&str, &[f64])| {
+        items(&root["nodes"][index][key]).zip(identity).any(|(it, same)| it.as_f64() != Some(*same))
+    };
+    identities.into_iter().any(differs) || is_animated(root, index)
 }
 
 /// Whether moving the node at `index` would move something of the user's, or be undone by a clip.
@@ -86,6 +102,34 @@ fn retire(root: &mut Value) -> Result<Free> {
     Ok(free)
 }
 
+/// The parent of each node that has one.
+fn parents(root: &Value) -> HashMap<usize, usize> {
+    let nodes = items(&root["nodes"]).enumerate();
+    nodes
+        .flat_map(|(parent, node)| indices(&node["children"]).map(move |child| (child, parent)))
+        .collect()
+}
+
+/// `node`, and then those above it.
+fn lineage(parents: &HashMap<usize, usize>, node: usize) -> impl Iterator<Item = usize> {
+    // Nodes that no scene uses may form a cycle.
+    std::iter::successors(Some(node), |node| parents.get(node).copied()).take(parents.len() + 1)
+}
+
+/// The `roots` of a scene, each once and freed of any parent, to become the children of a body.
+/// Some exporters list a node as a root although an unused node has it as a child.
+fn release(root: &mut Value, roots: &[usize]) -> Vec<usize> {
+    let (parents, mut seen) = (parents(root), HashSet::new());
+    let listed: HashSet<usize> = roots.iter().copied().collect();
+    let is_top = |node: &usize| !lineage(&parents, *node).skip(1).any(|up| listed.contains(&up));
+    let tops: Vec<usize> =
+        roots.iter().copied().filter(|node| is_top(node) && seen.insert(*node)).collect();
+    for node in tops.iter().filter(|node| parents.contains_key(node)) {
+        detach(root, "nodes", "children", *node);
+    }
+    tops
+}
+
 /// Why a `body` of ours would do harm in this file, whose `scene` has these `roots`.
 fn conflict(root: &Value, scene: usize, roots: &[usize], body: Body) -> Option<&'static str> {
     let extensions =
@@ -99,6 +143,8 @@ fn conflict(root: &Value, scene: usize, roots: &[usize], body: Body) -> Option<&
         kind.map_or(body["motion"].is_object(), |kind| kind != "static" && kind != "trigger")
     };
     let others = items(&root["scenes"]).enumerate().filter(|(number, _)| *number != scene);
+    let others: HashSet<usize> = others.flat_map(|(_, other)| indices(&other["nodes"])).collect();
+    let parents = parents(root);
     if root["extensions"]["OMI_collider"].is_object()
         || theirs.iter().any(|(name, _)| *name == "OMI_collider")
     {
@@ -110,10 +156,19 @@ fn conflict(root: &Value, scene: usize, roots: &[usize], body: Body) -> Option<&
             "it has a body of its own, which ours would obstruct, so the copy gets the record but no physics",
         )
     } else if body == Body::Dynamic
-        && others.flat_map(|(_, other)| indices(&other["nodes"])).any(|node| roots.contains(&node))
+        && roots.iter().flat_map(|node| lineage(&parents, *node)).any(|node| others.contains(&node))
     {
         Some(
             "its scenes share nodes, which cannot move under a dynamic body, so the copy gets the record but no physics",
+        )
+    } else if body == Body::Dynamic
+        && roots
+            .iter()
+            .flat_map(|node| lineage(&parents, *node).skip(1))
+            .any(|up| is_moved(root, up))
+    {
+        Some(
+            "a root of its scene has a parent that moves it, so it cannot hang from a dynamic body, and the copy gets the record but no physics",
         )
     } else {
         None
@@ -169,8 +224,8 @@ pub(super) fn insert(
             children.push(allocate(array(root, "nodes")?, &mut free.nodes, child));
         }
         node["extensions"] = body.on_group(&children, center);
-        node["children"] =
-            children.iter().chain(roots.iter().filter(|_| carries)).copied().collect();
+        children.extend(if carries { release(root, &roots) } else { Vec::new() });
+        node["children"] = json!(children);
     } else if let Some(solid) = solids.pop() {
         add_shape(root, &mut node, solid, body, &mut free)?;
     }
@@ -185,20 +240,16 @@ fn roots(root: &Value, scene: usize, free: &Free) -> Vec<usize> {
         return indices(&root["scenes"][scene]["nodes"]).collect();
     }
     let children = items(&root["nodes"]).flat_map(|node| indices(&node["children"]));
-    let taken: std::collections::HashSet<usize> =
-        children.chain(free.nodes.iter().copied()).collect();
+    let taken: HashSet<usize> = children.chain(free.nodes.iter().copied()).collect();
     (0..items(&root["nodes"]).count()).filter(|node| !taken.contains(node)).collect()
 }
 
 /// Puts the node `own` at the top of `scene`, alone if it `carries` the others.
 fn attach(root: &mut Value, own: usize, scene: usize, carries: bool) -> Result<()> {
     if items(&root["extensionsUsed"]).any(|name| name == SINGLE_ROOT) {
-        let first = &root["nodes"][0];
-        let stays = ["matrix", "translation", "rotation", "scale", "skin"]
-            .iter()
-            .all(|key| first[key].is_null());
+        let stays = !is_moved(root, 0) && root["nodes"][0]["skin"].is_null();
         let is_shown = indices(&root["scenes"][scene]["nodes"]).any(|node| node == 0);
-        if !carries && stays && is_shown && own != 0 && !is_animated(root, 0) {
+        if !carries && stays && is_shown && own != 0 {
             array(&mut root["nodes"][0], "children")?.push(json!(own));
             return Ok(());
         }

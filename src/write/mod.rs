@@ -10,12 +10,29 @@ mod insert;
 pub(crate) mod output;
 pub(crate) mod physics;
 pub(crate) mod rows;
+pub(crate) mod signature;
 pub(crate) mod table;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::path::Path;
 
+use crate::load::Blob;
+use crate::record::Collider;
 use crate::text::is_control;
+
+/// The bytes of an output, and a warning about what they could not hold.
+pub(crate) type Rendered = (Vec<u8>, Option<&'static str>);
+
+/// What an output is made from.
+pub(crate) struct Source<'a> {
+    pub(crate) file: &'a Blob,
+    /// The relative path to that file from the output's folder.
+    pub(crate) path: &'a Path,
+    pub(crate) scene: Option<usize>,
+    pub(crate) collider: &'a Collider,
+    pub(crate) body: physics::Body,
+}
 
 /// `text` with its control characters escaped.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {

@@ -1,13 +1,11 @@
 //! The files that can be written for each model.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::physics::Body;
-use super::{glb, gltf};
+use super::{Rendered, Source, glb, gltf};
 use crate::load::Blob;
 use crate::record::{Collider, Record};
 
@@ -24,19 +22,6 @@ pub(crate) enum Output {
     Collider,
 }
 
-/// The bytes, and a warning about what they could not hold.
-pub(crate) type Rendered = (Vec<u8>, Option<&'static str>);
-
-/// What an output is made from.
-pub(crate) struct Source<'a> {
-    pub(crate) file: &'a Blob,
-    /// The way to that file from the output's folder.
-    pub(crate) path: &'a Path,
-    pub(crate) scene: Option<usize>,
-    pub(crate) collider: &'a Collider,
-    pub(crate) body: Body,
-}
-
 impl Output {
     pub(crate) const ALL: [Self; 3] = [Self::Json, Self::Collider, Self::Gltf];
 
@@ -44,6 +29,14 @@ impl Output {
     /// needs a folder of its own, and it stays in the model's axes and units.
     pub(crate) fn is_copy(self) -> bool {
         self == Self::Gltf
+    }
+
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Json => "a sidecar",
+            Self::Gltf => "a glTF copy",
+            Self::Collider => "a lone collider",
+        }
     }
 
     /// What it adds to its model's name.
@@ -57,8 +50,8 @@ impl Output {
 
     /// Where it goes if the model were at `model`; `None` if such a model gets none.
     pub(crate) fn path(self, model: &Path) -> Option<PathBuf> {
-        let mut path = OsString::with_capacity(model.as_os_str().len() + self.suffix().len());
-        path.extend([model.as_os_str(), self.suffix().as_ref()]);
+        let mut path = model.as_os_str().to_owned();
+        path.push(self.suffix());
         (self != Self::Gltf || gltf::has_name(model)).then(|| path.into())
     }
 
@@ -67,7 +60,7 @@ impl Output {
         match self {
             Self::Json => {
                 let mut record = Record::parse(&file.load().ok()?).ok()?;
-                record.models.pop().filter(|_| record.models.is_empty())
+                record.models.pop().filter(|_| record.models.is_empty() && record.errors.is_empty())
             }
             Self::Gltf => gltf::embedded(file),
             Self::Collider => glb::is_collider(file).then(|| gltf::embedded(file))?,

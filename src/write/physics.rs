@@ -55,7 +55,10 @@ pub(super) fn solids(collider: &Collider) -> Vec<Solid> {
                 .filter_map(|sphere| ball(sphere.center, sphere.radius))
                 .collect();
         }
-        (None | Some(Shape::Cover), None) => ball(collider.sphere.center, collider.sphere.radius),
+        (None | Some(Shape::Cover), None) => {
+            let sphere = collider.envelope.unwrap_or(collider.sphere);
+            ball(sphere.center, sphere.radius)
+        }
         (Some(Shape::Sphere { center, radius } | Shape::Envelope { center, radius }), _) => {
             ball(center, radius)
         }

@@ -51,7 +51,7 @@ fn only_what_changed_is_baked_again() {
     let edited = String::from_utf8(scratch.read(outputs[0]))
         .unwrap()
         .replace("\"radius\": 1", "\"radius\": 7");
-    scratch.write(outputs[0], edited).write(outputs[1], "{ cut sho");
+    scratch.write(outputs[0], edited).write(outputs[1], "{\n  \"format\": \"bsph");
     bake("", "2 baked");
     for flags in
         [" --force", " --padding 1", " --parts", " --method ritter", " --scene 0", " --axes y,x,z"]
@@ -99,13 +99,14 @@ fn prune_removes_our_orphans_and_nothing_else() {
     scratch.write("out/kept.glb", scratch.read("out/a.glb")).write("out/theirs.glb", &glb);
     scratch.write("out/c.obj.collider.json", r#"{"radius": 1}"#);
     fs::remove_file(scratch.path("m/a.glb")).unwrap();
-    scratch.run("bake m -o out", 0);
-    assert_eq!(scratch.files("out").len(), 7);
+    scratch.write("m/d.obj", rod(1.0)).run("bake m -o out", 0);
+    assert_eq!(scratch.files("out").len(), 8);
     scratch.run("bake m -o out --prune", 0).says("2 pruned");
     let kept = [
         "b.obj.collider.json",
         "backup.collider.json",
         "c.obj.collider.json",
+        "d.obj.collider.json",
         "kept.glb",
         "theirs.glb",
     ];
@@ -246,7 +247,7 @@ fn no_list_replaces_a_file_that_was_read() {
         .write("a.gltf", gltf.with_uri("a.bin"))
         .write("a.bin", &gltf.bin)
         .write("list.csv", "a.gltf");
-    scratch.run("bake a.gltf --depfile ./a.bin", 2).says("would overwrite the source");
+    scratch.run("bake a.gltf --depfile ./a.bin", 2).says("refusing to overwrite");
     scratch
         .run("bake --files-from list.csv --manifest list.csv", 2)
         .says("would overwrite the source");
@@ -260,7 +261,43 @@ fn an_upgrade_that_changes_no_number_passes_the_check() {
         scratch.write(name, fs::read(project("tests/data/first-release").join(name)).unwrap());
     }
     scratch.run("bake a.x --check", 0);
-    scratch.run("bake a.x --check --scene 0", 1);
+    scratch.run("bake a.x --check --padding 1", 1);
     scratch.run("bake a.x", 0).says("1 baked");
     scratch.run("bake a.x", 0).says("1 unchanged");
+}
+
+#[test]
+fn check_covers_every_output_that_is_there_and_says_what_changed() {
+    let scratch = Scratch::new();
+    scratch.write("m/a.obj", rod(1.0)).run("bake m -o out --emit json,collider --shape box", 0);
+    scratch.run("bake m -o out --check --shape box", 0);
+    scratch.run("bake m -o out --check --shape capsule", 1).says("a.obj.collider.json (shape");
+    scratch.write("m/a.obj", rod(9.0));
+    scratch.run("bake m -o out --shape box", 0).says("a.obj.collider.glb is from an earlier bake");
+    let run = scratch.run("bake m -o out --check --shape box", 1);
+    assert_eq!(run.says("stale: out/a.obj.collider.glb (radius 1").out.lines().count(), 1);
+}
+
+#[test]
+fn a_checkout_with_crlf_passes_the_check() {
+    let scratch = Scratch::new();
+    scratch.write("m/a.obj", rod(1.0));
+    scratch.write("m/b.gltf", [&Gltf::of(&TETRAHEDRON).embedded()[..], b"\n"].concat());
+    let lists = "--manifest out/a.json --manifest out/a.h --manifest out/a.csv";
+    let bake = format!("bake m -o out --emit json,gltf,collider --scale 2 {lists}");
+    scratch.run(&bake, 0);
+    for file in scratch.files(".").iter().filter(|file| !file.ends_with(".glb")) {
+        scratch.write(file, String::from_utf8(scratch.read(file)).unwrap().replace('\n', "\r\n"));
+    }
+    scratch.run(&format!("{bake} --check"), 0);
+}
+
+#[test]
+fn our_own_outputs_in_a_glob_are_passed_over() {
+    let scratch = Scratch::new();
+    scratch.write("a.obj", rod(1.0)).run("bake a.obj --emit json,collider", 0);
+    for command in ["inspect", "bake", "preview -o a.html"] {
+        scratch.run(&format!("{command} a.obj a.obj.collider.glb a.obj.collider.json"), 0);
+    }
+    assert_eq!(scratch.files(".").len(), 4);
 }

@@ -25,8 +25,13 @@ fn follows_changes(scratch: &Scratch, header: &str, name: &str, build: impl Fn()
         .write("models.c", "not C")
         .write("models/rock1.obj", rod(1.0));
     scratch.write("models/rock[1].obj", rod(1.0)).write("models/Bob's/R&D.obj", rod(1.0));
-    let changes: [&dyn Fn(); 9] = [
+    scratch.write("models/50%/my%20ship.obj", rod(1.0));
+    scratch.write("models/old /a.obj", rod(1.0)).write("models/new:/a.obj", rod(1.0));
+    let changes: [&dyn Fn(); 12] = [
         &|| (),
+        &|| fs::remove_dir_all(scratch.path("models/50%")).unwrap(),
+        &|| _ = scratch.write("models/old /b.obj", rod(1.0)),
+        &|| _ = scratch.write("models/new:/b.obj", rod(1.0)),
         &|| _ = scratch.write("models/rock[1].obj", rod(2.0)),
         &|| _ = scratch.write("models/Bob's/R&D.obj", rod(2.0)).write("models/b.obj.c", "newer"),
         &|| fs::remove_file(scratch.path("models/rock[1].obj")).unwrap(),

@@ -142,7 +142,7 @@ fn sources_are_never_overwritten_and_copies_never_become_sources() {
     scratch.run("bake m --emit gltf", 2).says("needs --out-dir");
     scratch.run("bake m --emit gltf -o m/.", 2).says("would overwrite the source m/a.glb");
     scratch.run("bake m --depfile m/a.glb", 2).says("would overwrite the source m/a.glb");
-    scratch.run("bake m --emit gltf -o art", 2).says("a model that bsphere did not write");
+    scratch.run("bake m --emit gltf -o art", 2).says("not a glTF copy that bsphere wrote");
     assert!(scratch.read("m/a.glb") == glb && scratch.read("art/a.glb") == glb);
     scratch.run("bake m --emit json,gltf -o m/out", 0).says("1 baked");
     scratch.run("bake m --emit json,gltf -o m/out", 0).says("0 baked, 1 unchanged");
@@ -164,4 +164,24 @@ fn the_validator_and_three_js_accept_the_copies() {
     let mut arguments = vec![script.to_str().unwrap()];
     arguments.extend(copies.iter().map(String::as_str));
     scratch.tool("node", &arguments).says("out/chest.glb: valid, and its sphere holds");
+}
+
+#[test]
+fn a_dynamic_body_takes_over_a_root_that_has_an_unused_parent() {
+    let (scratch, mut gltf) = (Scratch::new(), Gltf::of(&TETRAHEDRON));
+    gltf.push("nodes", json!({"scale": [1, 1, 1], "children": [0]}));
+    scratch
+        .write("a.gltf", gltf.embedded())
+        .run("bake a.gltf -o out --emit gltf --body dynamic", 0);
+    assert_eq!(scratch.inspect("out/a.gltf")["sphere"], scratch.inspect("a.gltf")["sphere"]);
+    assert_eq!(scratch.json("out/a.gltf")["nodes"][1], json!({"scale": [1, 1, 1]}));
+
+    gltf.json["nodes"][1]["scale"] = json!([5, 5, 5]);
+    scratch.write("c.gltf", gltf.embedded());
+    scratch.run("bake c.gltf -o out --emit gltf --body dynamic", 0).says("a parent that moves it");
+    assert_eq!(scratch.inspect("out/c.gltf")["sphere"], scratch.inspect("c.gltf")["sphere"]);
+
+    gltf.push("scenes", json!({"nodes": [1]}));
+    scratch.write("b.gltf", gltf.embedded());
+    scratch.run("bake b.gltf -o out --emit gltf --body dynamic", 0).says("its scenes share nodes");
 }

@@ -98,7 +98,7 @@ fn output_takes_one_model_and_harms_nothing() {
         scratch.run(&format!("bake {line}"), 2).says("one model");
     }
     scratch.run("bake a.obj --output a.obj", 2).says("overwrite the source");
-    scratch.run("bake a.obj --output b.obj", 2).says("is a model");
+    scratch.run("bake a.obj --output b.obj", 2).says("not a sidecar");
     scratch.run("bake a.obj --emit gltf --output c.glb", 2).says("only glTF");
     assert_eq!(scratch.files("."), ["./a.obj", "./b.obj"]);
     assert_eq!(scratch.read("b.obj"), rod(2.0).as_bytes());
@@ -152,4 +152,17 @@ fn merge_passes_on_the_failures_in_a_manifest() {
         .says("m/bad.obj")
         .says("1 merged, 1 failed");
     assert_eq!(scratch.read("one.json"), scratch.read("two.json"));
+}
+
+#[test]
+fn merge_refuses_records_that_were_moved() {
+    let scratch = Scratch::new();
+    scratch.write("models/a.obj", rod(1.0)).run("bake models -o out", 0);
+    scratch.write("ci/job/out/a.obj.collider.json", scratch.read("out/a.obj.collider.json"));
+    scratch.run("merge ci --manifest all.h", 2).says("seems to have been moved");
+    std::fs::remove_dir_all(scratch.path("models")).unwrap();
+    scratch.run("merge ci --manifest all.h", 2).says("seems to have been moved");
+    assert!(!scratch.path("all.h").exists());
+    scratch.run("merge out --manifest all.json", 0);
+    assert_eq!(scratch.json("all.json")["models"][0]["path"], "models/a.obj");
 }

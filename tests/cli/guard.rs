@@ -41,22 +41,22 @@ fn no_output_replaces_a_model_a_reference_or_settings() {
         .link("to-toml.d", "m/bsphere.toml");
     let before = contents(&scratch);
     for (line, cause) in [
-        ("bake -o out --depfile m/a.obj m/b.obj", "m/a.obj is a model"),
-        ("bake -o out --depfile m/old.blend m/b.obj", "is a model"),
-        ("bake -o out --depfile m/notes.txt m/b.obj", "is no depfile"),
-        ("bake -o out --depfile m/b.mtl m/b.obj", "which m/b.obj refers to"),
-        ("bake -o out --depfile to-a.d m/b.obj", "is a model"),
+        ("bake -o out --depfile m/a.obj m/b.obj", "m/a.obj: it is not a depfile"),
+        ("bake -o out --depfile m/old.blend m/b.obj", "not a depfile"),
+        ("bake -o out --depfile m/notes.txt m/b.obj", "not a depfile"),
+        ("bake -o out --depfile m/b.mtl m/b.obj", "not a depfile"),
+        ("bake -o out --depfile to-a.d m/b.obj", "not a depfile"),
         ("bake -o out --depfile to-toml.d m/b.obj", "would overwrite the source"),
-        ("bake -o out --depfile m/bsphere.toml m/b.obj", "is for settings"),
+        ("bake -o out --depfile m/bsphere.toml m/b.obj", "would overwrite the source"),
         ("bake -o out --depfile bsphere.toml m/b.obj", "is for settings"),
         ("bake -o out --depfile own.toml --config own.toml m", "would overwrite the source"),
-        ("bake -o out --manifest model.h m", "is a model"),
-        ("bake -o out --manifest m/schema.json m", "which m/truck.gltf refers to"),
-        ("preview m/truck.gltf -o m/my~truck.png", "which m/truck.gltf refers to"),
-        ("preview m/truck.gltf -o real.png", "which m/truck.gltf refers to"),
-        ("preview m -o m/tex/wood~grain.png", "which m/b.obj refers to"),
-        ("preview m -o m/a~bump.png", "which m/b.obj refers to"),
-        ("preview m -o m/tiger.png", "which m/tiger.x refers to"),
+        ("bake -o out --manifest model.h m", "not a manifest"),
+        ("bake -o out --manifest m/schema.json m", "not a manifest"),
+        ("preview m/truck.gltf -o m/my~truck.png", "not a preview"),
+        ("preview m/truck.gltf -o real.png", "not a preview"),
+        ("preview m -o m/tex/wood~grain.png", "not a preview"),
+        ("preview m -o m/a~bump.png", "not a preview"),
+        ("preview m -o m/tiger.png", "not a preview"),
     ] {
         scratch.run(line, 2).says(cause);
         assert!(contents(&scratch) == before, "{line}");
@@ -86,9 +86,9 @@ fn a_source_is_safe_behind_a_link_and_a_damaged_copy_is_redone() {
         .write("other/a.glb", &glb)
         .write("m/a.glb", &copy)
         .run("bake other -o m --emit gltf", 2)
-        .says("left alone");
+        .says("which still exists");
     let edited = r#"{"asset": {"version": "2.0"},}"#;
-    scratch.write("out/a.glb", edited).run("bake m -o out --emit gltf", 2).says("left alone");
+    scratch.write("out/a.glb", edited).run("bake m -o out --emit gltf", 2).says("not a glTF copy");
 }
 
 #[test]
@@ -133,4 +133,123 @@ fn manifests_keep_what_failed_and_survive_a_missing_input() {
         scratch.run(&format!("bake m {flags}"), 2).says("2 failed");
         assert!(manifests() == before);
     }
+}
+
+#[test]
+fn an_output_replaces_only_an_empty_file_or_its_own_kind() {
+    let scratch = Scratch::new();
+    scratch.write("m/a.obj", rod(1.0)).write("m/b.obj", rod(2.0));
+    scratch.run("bake m -o out --emit json,collider --manifest all.json --manifest all.h", 0);
+    (scratch.write("main.c", "int main(void) { return 0; }").write("zeros.bin", [0; 36]))
+        .write("package.json", r#"{"name": "game"}"#)
+        .write("game.h", "#define LIVES 3")
+        .write("scores.csv", "path,score\n")
+        .write("main.d", "void main() {}")
+        .write("index.html", "<!doctype html>\n<title>Game</title>")
+        .write("photo.png", b"\x89PNG\r\n\x1a\n\0\0\0\x0dIHDR\0\0\0\x01")
+        .write("m/a.obj.collider.json", r#"{"hand": "made",}"#)
+        .write("newer.json", r#"{"format": "bsphere", "version": 2, "models": {}}"#);
+    let before = contents(&scratch);
+    for line in [
+        "bake m/a.obj",
+        "bake m/a.obj --force",
+        "bake m/a.obj --output main.c",
+        "bake m/a.obj --output all.json",
+        "bake m/a.obj --output newer.json",
+        "bake m/a.obj --output out/b.obj.collider.json",
+        "bake m/a.obj --output out/a.obj.collider.glb",
+        "bake m/a.obj --emit collider --output zeros.bin",
+        "bake m/a.obj --emit collider --output out/b.obj.collider.glb",
+        "bake m -o out --manifest package.json",
+        "bake m -o out --manifest game.h",
+        "bake m -o out --manifest scores.csv",
+        "bake m -o out --depfile main.d",
+        "merge out --manifest package.json",
+        "merge --manifest out/a.obj.collider.json out/b.obj.collider.json",
+        "preview m -o index.html",
+        "preview m -o photo.png",
+    ] {
+        scratch.run(line, 2).says("refusing to overwrite");
+        assert!(contents(&scratch) == before, "{line}");
+    }
+    scratch.write("empty", "").run("bake m/a.obj --output empty", 0);
+    fs::remove_file(scratch.path("m/a.obj")).unwrap();
+    scratch.run("bake m/b.obj --output empty", 0);
+    assert_eq!(scratch.json("empty")["models"][0]["path"], "m/b.obj");
+}
+
+#[test]
+fn a_damaged_output_of_any_kind_is_redone() {
+    let scratch = Scratch::new();
+    scratch.write("m/a.gltf", Gltf::of(&TETRAHEDRON).embedded());
+    let lists = "--manifest out/a.json --manifest out/a.h --manifest out/a.csv --depfile out/a.d";
+    let bake = format!("bake m -o out --emit json,gltf,collider {lists}");
+    scratch.run(&bake, 0);
+    for file in scratch.files("out") {
+        let whole = scratch.read(&file);
+        let half = &whole[..whole.len() / 2];
+        let mut damages = vec![half.to_vec(), vec![0; whole.len()], [half, &[0; 99]].concat()];
+        if file.ends_with("json") {
+            damages.extend([whole[..9].to_vec(), [b"<<<<<<< HEAD\n", &whole[..]].concat()]);
+        }
+        for damaged in damages {
+            scratch.write(&file, damaged).run(&bake, 0);
+            assert!(scratch.read(&file) == whole, "{file}");
+        }
+    }
+}
+
+#[test]
+fn a_rewrite_keeps_the_mode_and_goes_through_a_link() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = Scratch::new();
+    scratch.write("m/a.obj", rod(1.0)).run("bake m/a.obj --output game/deep/a.json", 0);
+    let target = scratch.path("game/deep/a.json");
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o600)).unwrap();
+    scratch
+        .link("link.json", "game/deep/a.json")
+        .run("bake m/a.obj --output link.json --padding 1", 0);
+    assert!(scratch.path("link.json").is_symlink());
+    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    scratch.run("bake m/a.obj --output game/deep/a.json --padding 1 --check", 0);
+
+    scratch.link("m/a.obj.collider.json", "../outside.json");
+    scratch.run("bake m --root m", 2).says("the link leads outside the root");
+    assert!(!scratch.path("outside.json").exists());
+}
+
+#[test]
+fn a_run_without_models_touches_nothing() {
+    let scratch = Scratch::new();
+    scratch.write("m/a.obj", rod(1.0)).write("n/b.obj", rod(1.0)).write("list", "");
+    scratch.run("bake m n -o out --manifest all.h", 0);
+    fs::remove_file(scratch.path("m/a.obj")).unwrap();
+    let before = contents(&scratch);
+    for paths in ["m", "--files-from list", "out/b.obj.collider.json"] {
+        let line = format!("bake {paths} -o out --manifest all.h --depfile all.d --prune");
+        scratch.run(&line, 2).says("no models were found");
+        scratch.run(&format!("inspect {paths}"), 2).says("no models were found");
+    }
+    // An empty folder may be a mount point.
+    scratch.run("bake m n -o out --manifest all.h --prune", 0).says("is it mounted?");
+    assert!(contents(&scratch) == before);
+}
+
+#[test]
+fn bases_that_share_a_folder_leave_each_other_s_outputs_alone() {
+    let scratch = Scratch::new();
+    for name in ["props/crate.obj", "props/old.obj", "ships/scout.obj"] {
+        scratch.write(name, rod(1.0));
+    }
+    scratch.run("bake props -o out --base props", 0);
+    fs::remove_file(scratch.path("props/old.obj")).unwrap();
+    for _ in 0..2 {
+        assert!(!scratch.run("bake ships -o out --base ships --prune", 0).err.contains("pruned"));
+    }
+    scratch.write("ships/crate.obj", rod(5.0));
+    scratch.run("bake ships -o out --base ships", 2).says("which still exists");
+    scratch
+        .run("bake props -o out --base props --prune", 0)
+        .says("1 unchanged, 0 failed, 1 pruned");
+    assert!(scratch.path("out/scout.obj.collider.json").exists());
 }

@@ -10,8 +10,8 @@ fn a_walk_counts_the_formats_that_it_cannot_read() {
         scratch.write(format!("m/{name}"), "");
     }
     scratch.write("m/bsphere.toml", "exclude = 'wip'");
-    scratch.run("bake m --check", 0).says("0 failed; not read: 1 .blend, 2 .dae");
-    scratch.run("inspect m", 0).says("not read: 1 .blend, 2 .dae");
+    scratch.run("bake m --check", 2).says("not read: 1 .blend, 2 .dae");
+    scratch.run("inspect m", 2).says("not read: 1 .blend, 2 .dae");
     scratch.write("m/e.obj", rod(1.0)).run("preview m -o m.png", 0).says("not read: 1 .blend");
 }
 
@@ -86,15 +86,61 @@ const SKINNED: &str = "xof 0303txt 0032
       SkinWeights { \"bone\"; 1; 1; 1.0; 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;; } }";
 
 #[test]
-fn a_skin_that_leaves_the_sphere_is_warned_of_or_measured() {
+fn only_d3dx_measures_the_unskinned_buffer() {
     let scratch = Scratch::new();
-    scratch.write("a.x", SKINNED).run("bake a.x", 0).says("up to 10 outside it; see --skin [skin]");
-    assert_near(&scratch.inspect("a.x")["sphere"]["radius"], 0.5);
-    assert_near(&scratch.inspect("a.x --clips")["envelope"]["radius"], 5.5);
-    let skinned = scratch.inspect("a.x --skin");
-    assert_near(&skinned["sphere"]["radius"], 5.5);
-    assert_eq!(skinned["warnings"], serde_json::json!([]));
-    scratch.write("bsphere.toml", "skin = true").run("bake a.x", 0).says("1 baked");
+    scratch.write("a.x", SKINNED);
+    for (flags, exact, d3dx) in [("", 5.5, 0.5), (" --skin", 5.5, 5.5), (" --skin=false", 0.5, 0.5)]
+    {
+        let model = scratch.inspect(&format!("a.x -m exact,d3dx --parts --shape box{flags}"));
+        assert_near(&model["sphere"]["radius"], exact);
+        assert_near(&model["parts"][0]["sphere"]["radius"], exact);
+        assert_near(&model["shape"]["size"][0], 2.0 * exact);
+        assert_near(&model["others"][0]["radius"], d3dx);
+        assert_eq!(model["warnings"][0]["code"] == "skin", exact == 0.5);
+    }
+    scratch.run("bake a.x -m d3dx", 0).says("up to 10 outside it; see --skin [skin]");
+    assert_near(&scratch.inspect("a.x -m d3dx --shape auto")["aabb"]["max"][0], 11.0);
+    assert_near(&scratch.inspect("a.x --clips --skin=false")["envelope"]["radius"], 5.5);
+    scratch.write("bsphere.toml", "skin = true").run("bake a.x -m d3dx", 0).says("1 baked");
+}
+
+#[test]
+fn the_rest_pose_is_warned_of_once_unless_the_envelope_is_the_collider() {
+    let scratch = Scratch::with_models();
+    for flags in ["", " --clips --shape box", " --clips --spheres 2"] {
+        let run = scratch.run(&format!("inspect models{flags}"), 0);
+        assert_eq!(run.says("2 models are animated").err.matches("[rest-pose]").count(), 1);
+    }
+    assert!(!scratch.run("inspect models --clips", 0).err.contains("rest-pose"));
+    scratch.run("bake models/windmill.gltf -o out --clips --emit json,gltf", 0);
+    let shapes = &scratch.json("out/windmill.gltf")["extensions"]["KHR_implicit_shapes"]["shapes"];
+    let record = &scratch.json("out/windmill.gltf.collider.json")["models"][0];
+    assert_ne!(record["envelope"], record["sphere"]);
+    assert_near(&shapes[0]["sphere"]["radius"], record["envelope"]["radius"].as_f64().unwrap());
+}
+
+#[test]
+fn shapes_hold_coordinates_that_f32_is_too_coarse_for() {
+    let scratch = Scratch::new();
+    let rng = &mut fastrand::Rng::with_seed(1);
+    for (far, scale) in [(5412871.0, 1.0), (1e4, 1.0), (3e5, 0.01), (700.0, 3.3)] {
+        let points: Vec<[f64; 3]> =
+            (0..3).map(|_| [far + rng.f64(), rng.f64(), rng.f64() - far]).collect();
+        let lines: String = points.iter().map(|[x, y, z]| format!("v {x} {y} {z}\n")).collect();
+        scratch.write("a.obj", lines + "f 1 2 3\n");
+        let model = scratch.inspect(&format!("a.obj --parts --shape box --scale {scale}"));
+        let number = |value: &Value| f64::from(value.as_f64().unwrap() as f32);
+        for point in points {
+            let offset =
+                |shape: &Value| [0, 1, 2].map(|i| point[i] * scale - number(&shape["center"][i]));
+            for sphere in [&model["sphere"], &model["parts"][0]["sphere"], &model["others"][0]] {
+                let distance = offset(sphere).iter().map(|x| x * x).sum::<f64>().sqrt();
+                assert!(distance <= number(&sphere["radius"]), "{far}");
+            }
+            let shape = &model["shape"];
+            assert!((0..3).all(|i| 2.0 * offset(shape)[i].abs() <= number(&shape["size"][i])));
+        }
+    }
 }
 
 #[test]
@@ -117,25 +163,25 @@ fn names_are_read_in_the_encoding_that_is_given() {
 }
 
 #[test]
-fn a_walk_skips_the_newer_formats_that_it_cannot_read_unless_they_are_relied_on() {
-    let (scratch, pointer) =
-        (Scratch::with_models(), "version https://git-lfs.github.com/spec/v1\n");
-    scratch.write("models/big.stl", pointer);
-    for command in
-        ["inspect", "preview -o a.png", "bake -o out --manifest a.json", "bake -o out --check"]
-    {
+fn a_walk_skips_only_sound_files_without_geometry() {
+    let scratch = Scratch::with_models();
+    let commands =
+        ["inspect", "preview -o a.png", "bake -o out --manifest a.json", "bake -o out --check"];
+    scratch.write("models/lights.gltf", r#"{"asset": {"version": "2.0"}, "nodes": [{}]}"#);
+    for command in commands {
         scratch
             .run(&format!("{command} models"), 0)
-            .says("warning: models/big.stl: skipped: this is a Git LFS");
-        scratch.run(&format!("{command} models --formats STL"), 2).says("error: models/big.stl");
-        scratch.run(&format!("{command} models/big.stl"), 2).says("error: models/big.stl");
+            .says("warning: models/lights.gltf: skipped: no geometry");
     }
-    scratch.run("bake models -o out --manifest a.json", 0).says("1 skipped");
     assert_eq!(scratch.json("a.json")["errors"], serde_json::json!([]));
-    scratch
-        .write("models/vase.ply", pointer)
-        .run("bake models -o out", 2)
-        .says("error: models/vase.ply");
+    scratch.run("inspect models/lights.gltf", 2).says("error: models/lights.gltf: no geometry");
+    for name in ["big.stl", "big.ply", "big.fbx", "big.obj"] {
+        scratch.write(format!("lfs/{name}"), "version https://git-lfs.github.com/spec/v1\n");
+        scratch.run("inspect lfs models", 2).says(&format!("error: lfs/{name}: this is a Git LFS"));
+    }
+    // Its collider would be wrong now.
+    scratch.write("models/windmill.gltf", scratch.read("models/lights.gltf"));
+    scratch.run("bake models -o out", 2).says("error: models/windmill.gltf: no geometry");
     scratch.run("inspect models --formats dae", 2).says("'dae' is not a format");
 }
 

@@ -119,7 +119,7 @@ fn the_glb_has_d3dx_spheres_and_is_no_source() {
     assert_near(&whole["sphere"]["radius"], 3.0);
     scratch.run("preview m/view.glb --output m/view.glb", 2).says("would overwrite the source");
     scratch.write("other.glb", Gltf::of(&TETRAHEDRON).glb());
-    scratch.run("preview m --output other.glb", 2).says("is a model and no preview");
+    scratch.run("preview m --output other.glb", 2).says("not a preview that bsphere wrote");
     scratch.run("preview m --output a.jpg", 2).says(".png, .glb or .html");
 }
 
@@ -158,4 +158,17 @@ fn the_validator_accepts_the_glb() {
     scratch
         .tool("node", &[project("tests/consumers/check.mjs").to_str().unwrap(), "all.glb"])
         .says("valid");
+}
+
+#[test]
+fn a_preview_holds_no_absolute_path() {
+    let (scratch, elsewhere) = (Scratch::new(), Scratch::new());
+    scratch.write("m/a.obj", rod(1.0)).write("m/bad.obj", "v 1");
+    let folder = scratch.path("m").display().to_string().replace(' ', "~");
+    let private = scratch.0.path().file_name().unwrap().to_str().unwrap();
+    for (place, name) in [(&scratch, "p.html"), (&elsewhere, "p.html"), (&elsewhere, "p.glb")] {
+        place.run(&format!("preview {folder} -o {name}"), 2);
+        let text = String::from_utf8_lossy(&place.read(name)).into_owned();
+        assert!(text.contains("m/a.obj") && !text.contains(private), "{name}");
+    }
 }

@@ -350,7 +350,7 @@ fn x_clips_follow_the_conventions_of_the_format() {
         let clip = &collider.clips.unwrap()[0];
         assert_eq!(clip.name.as_deref(), Some("turn"));
         assert_fits(clip.sphere, &arc(120), "x");
-        assert_eq!(warnings(&load("a.x", &bytes).unwrap()), ["rest-pose"]);
+        assert_eq!(warnings(&load("a.x", &bytes).unwrap()), ["missing-frame", "rest-pose"]);
     }
 }
 

@@ -164,12 +164,12 @@ fn damage_is_refused_with_its_place_or_warned_of() {
 }
 
 #[test]
-fn an_offset_still_reads_the_file_as_a_raw_buffer() {
+fn a_raw_layout_changes_nothing_for_a_model() {
     let file = write(FORMATS[1], &[vertices("float", &[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])]);
     let mut options = LoadOptions::default();
-    for (offset, count) in [(0, 2), (file.len() - 12, 1)] {
+    for offset in [0, file.len() - 12] {
         options.raw = Some(RawLayout { offset, stride: 12, count: None });
-        assert_eq!(points(&load_with("a.ply", &file, &options).unwrap()).len(), count);
+        assert_eq!(points(&load_with("a.ply", &file, &options).unwrap()).len(), 2);
     }
     // As large as a binary STL without triangles.
     options.raw = Some(RawLayout { offset: 0, stride: 12, count: None });

@@ -59,7 +59,7 @@ pub(super) fn build(
     if options.clips {
         model.clips = Some(sets::clips(&objects, &mut targets, names, file_size)?);
     }
-    if options.skin || options.clips && model.is_animated {
+    if options.skin != Some(false) || options.clips && model.is_animated {
         model.warnings.extend(targets.warning());
     }
     Ok(model)

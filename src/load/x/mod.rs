@@ -46,10 +46,13 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     drop(file);
     let mut layout = place::layout(&objects)?;
     layout.meshes.retain(|placed| !objects.meshes[placed.mesh].vertices.is_empty());
-    let is_skinned = options.skin && objects.meshes.iter().any(|mesh| !mesh.bones.is_empty());
-    let d3dx_rest = (!is_skinned).then(|| vertex_buffer::build(&objects, &layout.meshes, size));
+    let has_bones = objects.meshes.iter().any(|mesh| !mesh.bones.is_empty());
+    let rests_as_d3dx = !has_bones || options.skin == Some(false);
+    let wants_buffer = rests_as_d3dx || options.skin.is_none();
+    let d3dx_rest = wants_buffer.then(|| vertex_buffer::build(&objects, &layout.meshes, size));
     let d3dx_rest = d3dx_rest.transpose()?;
-    Ok(Model { d3dx_rest, ..hierarchy::build(objects, &layout, options, names, size)? })
+    let model = hierarchy::build(objects, &layout, options, names, size)?;
+    Ok(Model { d3dx_rest, rests_as_d3dx, ..model })
 }
 
 /// Every string, since those of textures and effects stand in objects of many types.

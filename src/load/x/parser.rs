@@ -31,7 +31,8 @@ pub(super) enum Child {
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn new(tokens: T, options: &LoadOptions) -> Self {
         let (objects, borrowed) = Default::default();
-        let (wants_clips, wants_bones) = (options.clips, options.clips || options.skin);
+        let (wants_clips, wants_bones) =
+            (options.clips, options.clips || options.skin != Some(false));
         Self { tokens, objects, wants_clips, wants_bones, children: 0, borrowed }
     }
 
