@@ -3,29 +3,33 @@
 use std::borrow::Cow;
 
 use anyhow::{Result, bail};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::UTF_8;
 
 use crate::error::require;
 
-/// The encoding that `head`, the start of a text, declares or shows, and the length of its mark.
-/// Anything that extends ASCII is reported as UTF-8.
-pub(crate) fn encoding(head: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(head).unwrap_or(match head {
-        [1..=127, 0, 1..=127, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, 0, 1..=127, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    })
-}
-
-pub(crate) fn refuse_utf32(head: &[u8]) -> Result<()> {
-    let is_utf32 = head.starts_with(b"\xff\xfe\0\0") || head.starts_with(b"\0\0\xfe\xff");
-    require!(!is_utf32, Unsupported, "the text is UTF-32; save it as UTF-8");
+/// Refuses a text that starts with zeros between its letters, which would be taken for binary data
+/// or for the ends of names.
+pub(crate) fn refuse_wide(head: &[u8]) -> Result<()> {
+    let is_wide = matches!(
+        head,
+        [0xff, 0xfe, 0, 0, ..]
+            | [0, 0, 0xfe, 0xff, ..]
+            | [b'\t'..=b'~', 0, 0, 0, b'\t'..=b'~', 0, 0, 0, ..]
+            | [0, 0, 0, b'\t'..=b'~', 0, 0, 0, b'\t'..=b'~', ..]
+            | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..]
+            | [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..]
+    );
+    require!(
+        !is_wide,
+        Unsupported,
+        "the text is UTF-32, or UTF-16 without a byte order mark; save it as UTF-8"
+    );
     Ok(())
 }
 
 /// The text of a document, and the line of the first bytes that had to be replaced by U+FFFD.
 pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<usize>) {
-    let (text, _, has_errors) = encoding(bytes).0.decode(bytes);
+    let (text, _, has_errors) = UTF_8.decode(bytes);
     let replaced = has_errors.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
     let line = replaced.map(|at| line_of(text.as_bytes(), at));
     (text, line)
@@ -33,13 +37,24 @@ pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<usize>) {
 
 /// A whole document that must be Unicode.
 pub(crate) fn unicode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    refuse_utf32(bytes)?;
+    refuse_wide(bytes)?;
     match decode(bytes) {
         (text, None) => Ok(text),
         (_, Some(line)) => {
             bail!("line {line}: the text is neither UTF-8 nor UTF-16; save it as UTF-8")
         }
     }
+}
+
+/// `bytes` with `%XX` for each that is not UTF-8, so that different names stay different.
+#[cfg(feature = "load")]
+pub(crate) fn escaped(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
+    }
+    text
 }
 
 /// The line of byte `at`, counted from 1, with any of the three line ends.

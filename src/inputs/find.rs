@@ -12,7 +12,7 @@ use super::rules::Rules;
 use super::walk::{Links, unmounted_message, walk};
 use crate::load::text::narrow;
 use crate::record::Failure;
-use crate::text::refuse_utf32;
+use crate::text::refuse_wide;
 use crate::write::output::SIDECAR;
 
 #[derive(Default)]
@@ -82,7 +82,7 @@ fn is_ours(file: &Path) -> bool {
 
 /// The paths in a list with one on each line, or with zeros between them as from `find -print0`.
 pub(crate) fn listed(list: &[u8]) -> Result<Vec<PathBuf>> {
-    refuse_utf32(list)?;
+    refuse_wide(list)?;
     let list = narrow(list);
     let separators: &[u8] = if list.contains(&0) { b"\0" } else { b"\r\n" };
     let lines =

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Component, Path, PathBuf, Prefix};
 
-use unicode_normalization::UnicodeNormalization;
+pub(crate) use crate::load::text::fold;
 
 /// Whether this system's usual file systems take names in any case.
 const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
@@ -35,15 +35,6 @@ pub(crate) fn plain(path: &Path) -> PathBuf {
         _ => return path.to_owned(),
     };
     [Component::Normal(start.as_ref())].into_iter().chain(rest).collect()
-}
-
-/// `text` in lower case and with composed accents, which macOS stores decomposed.
-pub(crate) fn fold(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    // By way of upper case, so that the two lower-case sigmas become one.
-    text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
 }
 
 /// Where `path` really is, or would be if it were made.

@@ -6,12 +6,11 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use anyhow::Result;
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rayon::prelude::*;
 
 use super::Blob;
-use crate::text;
 
 /// The bytes that a thread scans at a time, few enough to stay in its cache.
 pub(super) const CHUNK: usize = 256 << 10;
@@ -25,7 +24,7 @@ pub(super) fn scan_in_order<P, T: Send>(
     scan: impl Fn(&[u8], P) -> T + Sync,
     merge: impl FnMut(T) -> ControlFlow<()> + Send,
 ) -> Result<()> {
-    let encoding = text::encoding(&file.peek(0, 4)?).0;
+    let encoding = Encoding::for_bom(&file.peek(0, 3)?).map_or(UTF_8, |(encoding, _)| encoding);
     let reader: Box<dyn Read + Send> = if encoding == UTF_8 {
         Box::new(file.reader())
     } else {

@@ -10,7 +10,7 @@ use super::head::{Head, refuse_lfs_pointer};
 use super::{Files, LoadOptions, foreign, gltf, obj, ply, raw, stl, x};
 use crate::error::ErrorKind;
 use crate::model::Model;
-use crate::text::refuse_utf32;
+use crate::text::refuse_wide;
 
 pub(crate) struct Format {
     /// In lower case. The first is the format's name.
@@ -111,7 +111,7 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
         };
         return Err(ErrorKind::Unsupported.because(format!("this is {what}, not {titles}")));
     }
-    refuse_utf32(&head.bytes)?;
+    refuse_wide(&head.bytes)?;
     ensure!(!head.is_blank(), "the file is empty but for blank space");
     let format = named.ok_or_else(|| ErrorKind::UnknownFormat.because(format!("not {TITLES}")))?;
     (format.admits)(&head)?;

@@ -2,6 +2,7 @@
 
 mod blob;
 mod chunks;
+mod commas;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod files;
@@ -58,7 +59,7 @@ pub struct LoadOptions {
     /// By default it is where it is drawn, but [`Collider::measure`](crate::Collider::measure) still
     /// gives the buffer to [`Method::D3dx`](crate::Method::D3dx).
     pub skin: Option<bool>,
-    /// The encoding of names in OBJ and .x.
+    /// The encoding of names in OBJ, STL, FBX and .x.
     pub name_encoding: NameEncoding,
     /// Leave out the nodes, frames, objects and groups whose names match these globs, and all below them.
     pub ignore: Vec<String>,
@@ -103,15 +104,7 @@ pub fn load_bytes(
 
 /// Reads the model in `files`, which gain whatever else it needed.
 pub(crate) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
-    let parsed = contain_panic(|| {
-        if options.ignore.is_empty() {
-            return format::read(files, options);
-        }
-        let whole = format::read(files, &LoadOptions { parts: true, ..options.clone() })?;
-        whole.ensure_geometry()?;
-        let model = names::ignore(whole, &options.ignore)?;
-        Ok(if options.parts { model } else { Model { parts: None, ..model } })
-    });
+    let parsed = contain_panic(|| names::read_visible(files, options));
     // First, because a file that changed under us explains any other fault.
     files.ensure_unchanged()?;
     let mut model = parsed?;
@@ -119,7 +112,6 @@ pub(crate) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     limits::check_vertices(model.vertex_count(&model.draws), files.size())?;
     let part_names = model.parts.iter().flatten().flat_map(|part| &part.name);
     limits::check_names(part_names.map(|name| name.len()).sum(), files.size())?;
-    model.warnings.extend(names::helper_warning(&model));
     model.share_limit = limits::shares(files.size());
     if options.faces {
         model.face_limit = limits::faces(files.size());

@@ -1,66 +1,72 @@
-//! The text of OBJ and .x, whose keywords and numbers are ASCII and whose names are in no declared
-//! encoding.
+//! The text of OBJ, STL, PLY and .x, whose keywords and numbers are ASCII and whose names are in no
+//! declared encoding.
 
 use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
+use unicode_normalization::UnicodeNormalization;
 
-use crate::text::encoding;
+use crate::record::Warning;
+use crate::text::escaped;
 
-/// `bytes` without a byte order mark, and converted if they are UTF-16. Other encodings stay as
-/// they are.
+/// How the messages end that a [`NameEncoding`] would put right.
+pub(crate) const UNKNOWN_ENCODING: &str = "its encoding is not known";
+
+/// `bytes` without a byte order mark, and converted if that says UTF-16. Others stay as they are.
 pub(crate) fn narrow(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let (encoding, mark) = encoding(bytes);
-    if encoding == UTF_8 {
-        return Cow::Borrowed(&bytes[mark..]);
+    match Encoding::for_bom(bytes) {
+        None => Cow::Borrowed(bytes),
+        Some((encoding, mark)) if encoding == UTF_8 => Cow::Borrowed(&bytes[mark..]),
+        Some((encoding, _)) => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
     }
-    Cow::Owned(encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned().into_bytes())
 }
 
-/// The encoding of names in OBJ and .x files. Parses from a WHATWG label, such as `windows-1251`.
-/// The default guesses for each name: UTF-8, else Shift-JIS, else Latin-1.
+/// `text` in lower case and with composed accents, which macOS stores decomposed.
+pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    // By way of upper case, so that the two lower-case sigmas become one.
+    text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// The encoding of names in OBJ, STL and .x files. Parses from a WHATWG label, such as
+/// `windows-1251`. The default is UTF-8. A name that does not decode has its bytes written as `%XX`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NameEncoding(Option<&'static Encoding>);
 
 impl NameEncoding {
     /// For the names in a file that starts with `head`, once it is [`narrow`]. A byte order mark wins.
     pub(super) fn in_file(self, head: &[u8]) -> Self {
-        if encoding(head) == (UTF_8, 0) { self } else { Self::default() }
+        if Encoding::for_bom(head).is_none() { self } else { Self::default() }
+    }
+
+    fn try_decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
+        self.0.unwrap_or(UTF_8).decode_without_bom_handling_and_without_replacement(bytes)
     }
 
     pub(crate) fn decode(self, bytes: &[u8]) -> String {
-        let guess = || {
-            // Kana and common kanji start with bytes that are no letters in Latin-1.
-            let japanese = || {
-                bytes.iter().any(|byte| (0x81..=0x9f).contains(byte))
-                    && !SHIFT_JIS.decode_without_bom_handling(bytes).1
-            };
-            match str::from_utf8(bytes) {
-                Ok(_) => UTF_8,
-                Err(_) if japanese() => SHIFT_JIS,
-                Err(_) => WINDOWS_1252,
-            }
-        };
-        self.0.unwrap_or_else(guess).decode_without_bom_handling(bytes).0.into_owned()
+        self.try_decode(bytes).map_or_else(|| escaped(bytes), Cow::into_owned)
+    }
+
+    /// About the first of `names` that does not decode.
+    pub(super) fn warning<'a>(self, names: impl IntoIterator<Item = &'a [u8]>) -> Option<Warning> {
+        let name = quote(names.into_iter().find(|name| self.try_decode(name).is_none())?);
+        let tried = self.0.unwrap_or(UTF_8).name();
+        let message =
+            format!("the name {name} is not {tried}, and has bytes as %XX: {UNKNOWN_ENCODING}");
+        Some(Warning::new("encoding", message))
     }
 
     /// Whether `word` stops in the middle of a two-byte character, whose second byte can look like
-    /// a brace.
-    pub(super) fn ends_mid_character(self, word: &[u8]) -> bool {
-        if word.last().is_none_or(|byte| *byte < 0x81) {
-            return false;
-        } else if let Some(encoding) = self.0 {
-            return encoding != UTF_8 && self.decode(word).ends_with(char::REPLACEMENT_CHARACTER);
+    /// a brace. `None` if it may, and no encoding was given that would tell.
+    pub(super) fn ends_mid_character(self, word: &[u8]) -> Option<bool> {
+        if word.last().is_none_or(|byte| *byte < 0x81) || self.try_decode(word).is_some() {
+            return Some(false);
         }
-        let mut at = 0;
-        while at < word.len() {
-            at += if matches!(word[at], 0x81..=0x9f | 0xe0..=0xfc) { 2 } else { 1 };
-        }
-        at > word.len()
-            && word.iter().any(|byte| (0x81..=0x9f).contains(byte))
-            && str::from_utf8(word).is_err()
+        self.0.map(|encoding| encoding != UTF_8 && !encoding.is_single_byte())
     }
 }
 
@@ -99,8 +105,18 @@ impl FromStr for NameEncoding {
 pub(super) fn quote(bytes: &[u8]) -> String {
     const SHOWN: usize = 40;
     let more = if bytes.len() > SHOWN { "..." } else { "" };
-    let shown = NameEncoding::default().decode(&bytes[..bytes.len().min(SHOWN)]);
-    format!("'{}{more}'", shown.escape_debug())
+    format!("'{}{more}'", escaped(cut(bytes, SHOWN)).escape_debug())
+}
+
+/// At most `len` bytes of `text`, and no half of a UTF-8 character.
+pub(super) fn cut(text: &[u8], len: usize) -> &[u8] {
+    let is_start = |at: &usize| text.get(*at).is_none_or(|byte| byte & 0xc0 != 0x80);
+    &text[..(len.saturating_sub(3)..=len).rfind(is_start).unwrap_or(len).min(text.len())]
+}
+
+/// Whether `bytes` are only what writers pad the end of a file with: zeros, blanks and Ctrl-Z.
+pub(super) fn is_padding(bytes: &[u8]) -> bool {
+    bytes.iter().all(|byte| matches!(byte, 0 | 0x1a) || byte.is_ascii_whitespace())
 }
 
 /// The length of the invisible character, other than ASCII's, that `text` starts with: a byte order

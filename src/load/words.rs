@@ -3,19 +3,20 @@
 use anyhow::{Result, anyhow};
 
 use super::number;
-use super::text::{odd_blank, quote};
-use crate::record::Warning;
+use super::text::{is_padding, odd_blank, quote};
 
 pub(super) struct Words<'a> {
     /// What is left, of this line and those after it.
     pub(super) rest: &'a [u8],
     /// Whether a comma was read as a decimal point.
     pub(super) saw_comma: bool,
+    /// Whether a run of zeros stood before more text, as where a block of the file was lost.
+    pub(super) saw_hole: bool,
 }
 
 impl<'a> Words<'a> {
     pub(super) fn new(text: &'a [u8]) -> Self {
-        Self { rest: text, saw_comma: false }
+        Self { rest: text, saw_comma: false, saw_hole: false }
     }
 
     #[inline(always)]
@@ -24,6 +25,7 @@ impl<'a> Words<'a> {
             match self.rest {
                 [b' ' | b'\t', rest @ ..] => self.rest = rest,
                 [b'!'..=0x7f | b'\n' | b'\r', ..] | [] => return,
+                [0, ..] => self.skip_zeros(),
                 [..b' ', rest @ ..] => self.rest = rest,
                 text => {
                     let Some(len) = odd_blank(text) else { return };
@@ -31,6 +33,15 @@ impl<'a> Words<'a> {
                 }
             }
         }
+    }
+
+    #[cold]
+    fn skip_zeros(&mut self) {
+        // More than pad a name, and fewer than a disk's sector.
+        const HOLE: usize = 128;
+        let len = self.rest.iter().take_while(|byte| **byte == 0).count();
+        self.rest = &self.rest[len..];
+        self.saw_hole |= len >= HOLE && !is_padding(&self.rest[..self.rest.len().min(HOLE)]);
     }
 
     /// The next word on this line; empty at its end.
@@ -114,8 +125,4 @@ pub(super) fn unexpected(wanted: &str, word: &[u8]) -> anyhow::Error {
         [] => anyhow!("the line ends where {wanted} should be; is the file truncated?"),
         _ => anyhow!("expected {wanted}, found {}", quote(word)),
     }
-}
-
-pub(super) fn comma_warning() -> Warning {
-    Warning::new("decimal-comma", "commas are read as decimal points")
 }

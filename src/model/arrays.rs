@@ -55,7 +55,7 @@ impl Model {
             let polygon = rest.split_off(..arities.next().unwrap_or(3));
             triangulator.add(polygon.context("its indices end within a face")?, &mut faces);
         }
-        self.warnings.extend(triangulator.warning());
+        self.surface_faults.extend(triangulator.fault());
         if vertices.len() > 0 {
             let draw: Draw = self.add_mesh(Mesh { faces, ..Mesh::rigid(vertices) });
             self.add_part(Some(name.into()), [draw]);

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use glam::DVec3;
 
+use super::SurfaceFault;
+use crate::error::ErrorKind;
 use crate::positions::Positions;
-use crate::record::Warning;
 use crate::surface::Faces;
 
-/// Ear clipping takes quadratic time at worst, so a polygon of more corners becomes a fan.
+/// Ear clipping takes quadratic time at worst, so a concave polygon of more corners is not cut.
 const MOST_EARS: usize = 10_000;
 
 /// How many triangles, lines and points some [`Faces`] have.
@@ -31,17 +32,21 @@ impl<'a> Triangulator<'a> {
     pub(crate) fn add(&mut self, polygon: &[u32], faces: &mut Faces) {
         match self.ears(polygon) {
             Some(ears) => faces.triangles.extend(ears),
+            // A picture shows its outline.
+            None if self.too_large.is_some() && polygon.len() > MOST_EARS => {
+                faces.add_polyline(&[polygon, &polygon[..1]].concat());
+            }
             None => faces.add_fan(polygon),
         }
     }
 
-    pub(crate) fn warning(&self) -> Option<Warning> {
+    /// Why the polygons added so far have no true surface.
+    pub(crate) fn fault(&self) -> Option<SurfaceFault> {
+        let corners = self.too_large?;
         let message = format!(
-            "a concave polygon of {} corners is over the limit of {MOST_EARS}, so it is cut into a \
-             fan, which spills out of it",
-            self.too_large?
+            "a concave polygon of {corners} corners is over the limit of {MOST_EARS}; triangulate it"
         );
-        Some(Warning::new("large-polygon", message))
+        Some((ErrorKind::Limit, message))
     }
 
     /// The triangles of a concave `polygon`; `None` if a fan from its first corner will do.

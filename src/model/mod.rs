@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::record::Warning;
 pub(crate) use clip::{Clip, Interpolation, Property, Rates, Track};
 pub(crate) use faces::{Counts, Triangulator};
@@ -35,6 +35,9 @@ pub(crate) use welder::Welder;
 /// Shared, since a file can place one long name many times.
 pub(crate) type Name = Arc<str>;
 
+/// Why the faces are not all that is drawn, though the vertices bound it.
+pub(crate) type SurfaceFault = (ErrorKind, String);
+
 /// The geometry of a model, as [`load`](crate::load) gives it.
 #[derive(Default)]
 pub struct Model {
@@ -47,8 +50,12 @@ pub struct Model {
     pub(crate) draws: Vec<Draw>,
     /// The pieces to measure one by one, if they were asked for.
     pub(crate) parts: Option<Vec<Part>>,
-    /// The names of the objects and groups in the one mesh of an OBJ, with or without parts.
+    /// The names of the objects, groups or solids in the one mesh of an OBJ or STL, with or without parts.
     pub(crate) group_names: Vec<Name>,
+    /// Those of [`LoadOptions::ignore`](crate::LoadOptions::ignore) that match no name in the file.
+    pub(crate) unmatched_globs: Vec<String>,
+    /// With any of these, asking for the surface is an error.
+    pub(crate) surface_faults: Vec<SurfaceFault>,
     /// The clips, if they were asked for.
     pub(crate) clips: Option<Vec<Clip>>,
     /// D3DX's buffer of a .x file, which the method `d3dx` measures.
@@ -77,6 +84,8 @@ pub(crate) struct Draw {
     pub(crate) meshes: Range<usize>,
     /// That of its part.
     pub(crate) name: Option<Name>,
+    /// The mesh's own, where the part goes by its node's.
+    pub(crate) mesh_name: Option<Name>,
     /// Moves the vertices that no joint does. Without one they stay where they are.
     pub(crate) node: Option<usize>,
     /// Draws the meshes once for each of these transforms, in the node's space.
@@ -98,6 +107,8 @@ pub(crate) struct Part {
 pub(crate) struct Subset {
     /// The name of the object that a group is in.
     pub(crate) object: Option<Name>,
+    /// Whether the part's name is that of a `g`, each word of which names a group.
+    pub(crate) is_group: bool,
     /// Ascending.
     pub(crate) vertices: Vec<u32>,
     pub(crate) faces: Vec<Range<Counts>>,

@@ -4,45 +4,41 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::{Counts, D3dxRest, Mesh, Model, Name, Part};
+use super::{Counts, D3dxRest, Mesh, Model, Part};
 use crate::surface::Faces;
 
-impl Model {
-    /// The names of the things that are drawn, and of the nodes above them.
-    pub(crate) fn drawn_names(&self) -> impl Iterator<Item = &Name> {
-        let mut is_drawn = vec![false; self.nodes.len()];
-        self.draws.iter().filter_map(|draw| draw.node).for_each(|node| is_drawn[node] = true);
-        for (index, node) in self.nodes.iter().enumerate().rev() {
-            node.parent.inspect(|parent| is_drawn[*parent] |= is_drawn[index]);
-        }
-        let nodes = self.nodes.iter().zip(is_drawn).filter(|(_, is_drawn)| *is_drawn);
-        let names = nodes
-            .flat_map(|(node, _)| &node.name)
-            .chain(self.draws.iter().flat_map(|draw| &draw.name));
-        names.chain(&self.group_names)
+impl Part {
+    /// Its name, each group's if that lists several, and that of the object that it is in.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        let (name, subset) = (self.name.as_deref(), self.subset.as_ref());
+        let groups = name.filter(|_| subset.is_some_and(|subset| subset.is_group));
+        let groups = groups.into_iter().flat_map(|groups| groups.split(' '));
+        name.into_iter().chain(groups).chain(subset.and_then(|subset| subset.object.as_deref()))
     }
+}
 
+impl Model {
     /// Without the parts that have a name that `is_ignored`, or lie under a node or object that has.
-    /// The model must have its parts.
-    pub(crate) fn without(mut self, is_ignored: impl Fn(&str) -> bool) -> Result<Self> {
-        let is_named = |name: &Option<Name>| name.as_deref().is_some_and(&is_ignored);
+    /// The model must have its parts. Every name is shown to `is_ignored`.
+    pub(crate) fn without_named(self, mut is_ignored: impl FnMut(&str) -> bool) -> Result<Self> {
         let mut is_out: Vec<bool> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
-            is_out.push(node.parent.is_some_and(|parent| is_out[parent]) || is_named(&node.name));
+            let is_named = node.name.as_deref().is_some_and(&mut is_ignored);
+            is_out.push(is_named || node.parent.is_some_and(|parent| is_out[parent]));
         }
-        let mut parts = self.parts.take().unwrap_or_default();
-        let count = parts.len();
-        parts.retain(|part| {
-            let node = self.draws[part.draws.start].node;
-            let object = part.subset.as_ref().map_or(&None, |subset| &subset.object);
-            !is_named(&part.name) && !is_named(object) && !node.is_some_and(|node| is_out[node])
+        let parts = self.parts.iter().flatten().map(|part| {
+            let is_below = self.draws[part.draws.start].node.is_some_and(|node| is_out[node]);
+            part.names().fold(is_below, |is_out, name| is_ignored(name) || is_out)
         });
-        self.group_names.clear();
-        for Part { name, subset, .. } in &parts {
-            self.group_names.extend(
-                subset.iter().flat_map(|subset| name.iter().chain(&subset.object)).cloned(),
-            );
-        }
+        let parts: Vec<bool> = parts.collect();
+        self.without_parts(&parts)
+    }
+
+    /// Without each part for which `is_out` is true.
+    pub(crate) fn without_parts(mut self, is_out: &[bool]) -> Result<Self> {
+        let (parts, count) = (self.parts.take().into_iter().flatten(), is_out.len());
+        let mut parts: Vec<Part> =
+            parts.zip(is_out).filter_map(|(part, is_out)| (!is_out).then_some(part)).collect();
         if parts.len() < count && parts.iter().any(|part| part.subset.is_some()) {
             self.keep_subsets(&mut parts)?;
         } else if parts.len() < count {

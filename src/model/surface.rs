@@ -24,7 +24,8 @@ impl Model {
     /// that no face uses, is a point.
     ///
     /// # Errors
-    /// If the model was loaded without its faces, has no such part, or is beyond a limit.
+    /// If the model was loaded without its faces, has no such part, is beyond a limit, or draws
+    /// something whose faces are not known, such as a free-form surface.
     pub fn surface(&self, scope: Scope) -> Result<Surface, Error> {
         let surface = || {
             let part = match scope {
@@ -72,6 +73,9 @@ impl Model {
     pub(crate) fn true_surface(&self, part: Option<&Part>, worlds: &[DAffine3]) -> Result<Surface> {
         let limit = self.face_limit;
         require!(limit > 0, InvalidInput, "the model was loaded without its faces");
+        if let Some((kind, message)) = self.surface_faults.first() {
+            return Err(kind.because(message));
+        }
         let draws = &self.draws[self.draws_of(part)];
         let count = self.count(draws, |mesh| mesh.faces.len());
         require!(

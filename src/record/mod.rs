@@ -220,11 +220,7 @@ impl Warning {
 /// `path` as a record spells it.
 #[cfg(feature = "load")]
 pub(crate) fn path_text(path: &std::path::Path) -> String {
-    let mut text = String::new();
-    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
-    }
+    let text = crate::text::escaped(path.as_os_str().as_encoded_bytes());
     if cfg!(windows) { text.replace('\\', "/") } else { text }
 }
 

@@ -148,11 +148,13 @@ fn names_are_read_in_the_encoding_that_is_given() {
     let scratch = Scratch::new();
     scratch.write("a.obj", b"o Bob\x92s\nv 0 0 0\np 1\n");
     scratch.write("a.x", b"xof 0303txt 0032 Mesh Bob\x92s { 1; 0;0;0;; 0; }");
-    for file in ["a.obj", "a.x"] {
+    scratch.write("a.stl", b"solid Bob\x92s\nvertex 0 0 0\nendsolid");
+    for file in ["a.obj", "a.x", "a.stl"] {
+        scratch.run(&format!("bake {file} --parts"), 0).says("--name-encoding [encoding]");
         let name = |flags: &str| {
             scratch.inspect(&format!("{file} --parts{flags}"))["parts"][0]["name"].take()
         };
-        assert_eq!((name(""), name(" --name-encoding Latin1")), ("Bob痴".into(), "Bob’s".into()));
+        assert_eq!((name(""), name(" --name-encoding Latin1")), ("Bob%92s".into(), "Bob’s".into()));
     }
     scratch.run("inspect a.x --name-encoding klingon", 2).says("no label of an encoding");
     scratch.run("bake . --parts", 0);

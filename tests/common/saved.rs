@@ -15,7 +15,6 @@ pub fn as_saved(text: &str) -> Vec<Vec<u8>> {
         text.trim_end().into(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
         marked.into(),
     ]
 }

@@ -15,6 +15,7 @@ mod joints;
 mod library;
 #[path = "../common/mszip.rs"]
 mod mszip;
+mod names;
 mod obj;
 mod ply;
 mod raw;

@@ -100,12 +100,72 @@ fn a_weight_or_colour_is_no_coordinate() {
 }
 
 #[test]
-fn names_in_old_encodings_do_not_swallow_a_line() {
-    // The second byte of the last kanji is a backslash.
-    let text =
-        [b"g \x8a\x77\x82\xcc\x95\x5c\n", VERTICES.as_bytes(), b"f 1 2 3\ng W\xfcrfel\nl 1 2\n"]
-            .concat();
-    assert_eq!(parts("a.obj", text), ["学の表 3", "Würfel 2"]);
+fn curves_and_surfaces_count_by_their_control_points() {
+    let more = "v 9 9 9\nv 7 0 0 0.5\nf 1 2 3\n";
+    let with_fifth = [&TRIANGLE[..], &[[7.0, 0.0, 0.0]]].concat();
+    for shape in [
+        "cstype rat bspline\ncurv 0.0 4 1 -1\nend\n",
+        "cstype bezier\nsurf 0 4 -1.5 4 1/1/1 2 \\\n 3 5//1\ntrim 0 1 4\nend\n",
+        "bzp 1 2 3 5\n",
+    ] {
+        assert_points(obj(&format!("{more}{shape}")), &with_fifth);
+        let model = surfaces::with_faces("a.obj", format!("{VERTICES}{more}{shape}"));
+        let error = model.surface(bsphere::Scope::Whole).unwrap_err();
+        assert!(error.message().contains("free-form"), "{error}");
+    }
+    assert_points(obj(&format!("{more}vp 0 0\ncurv2 4 5\n")), &TRIANGLE);
+    for shape in [
+        "cstype cardinal\ncurv 0 1 1 2 3 1\n",
+        "cstype rat taylor\ncurv 0 1 1 2\n",
+        "cdc 1 2 3 1\n",
+        "v 0 0 0 -2\ncstype rat bezier\ncurv 0 1 1 4 2\n",
+    ] {
+        assert_refused(obj(shape), "can leave their control points");
+    }
+}
+
+#[test]
+fn a_comma_that_may_group_thousands_is_refused() {
+    // The two numbers are in different chunks.
+    let files = |first: &str, last: &str| {
+        let rows = |start: &str| {
+            let filler = format!("{start}0 0 0\n").repeat(50_000);
+            format!("{start}{first} 0 0\n{filler}{start}{last} 0 0\n")
+        };
+        let axes = "property float x\nproperty float y\nproperty float z";
+        [
+            ("a.obj", format!("# 1.0\no 1.5\n{}", rows("v "))),
+            ("a.stl", format!("solid 1.5\n{}endsolid 1.5", rows("vertex "))),
+            (
+                "a.ply",
+                format!(
+                    "ply\nformat ascii 1.0\nelement vertex 50002\n{axes}\nend_header\n{}",
+                    rows("")
+                ),
+            ),
+        ]
+    };
+    for (first, last, cause) in [
+        ("1,500", "0.5", "'1,500' has a comma, but other numbers have decimal points"),
+        ("0.5", "-12,500", "'-12,500' has a comma"),
+        ("1,500", "2", "may be a decimal point or group thousands"),
+    ] {
+        for (name, text) in files(first, last) {
+            assert_refused(load(name, text), cause);
+        }
+    }
+    for (name, text) in files("1,500", "0,250") {
+        assert_eq!(measure(&load(name, text).unwrap()).aabb.max.x, 1.5);
+    }
+}
+
+#[test]
+fn a_concave_polygon_that_is_too_large_to_cut_has_no_surface() {
+    let zigzag = (0..10_001).map(|x| format!("v {x} {} 0\n", 1 + x % 2 * 9));
+    let corners: String = (1..=10_002).map(|corner| format!(" {corner}")).collect();
+    let text = format!("{}v 5000 -9 0\nf{corners}\n", zigzag.collect::<String>());
+    let error = surfaces::with_faces("a.obj", text).surface(bsphere::Scope::Whole).unwrap_err();
+    assert_eq!(error.kind(), bsphere::ErrorKind::Limit);
 }
 
 #[test]
@@ -125,7 +185,7 @@ fn doubts_become_warnings() {
     let commas = load("a.obj", VERTICES.replace('.', ","));
     assert_eq!(warnings(commas.as_ref().unwrap()), ["decimal-comma"]);
     assert_points(commas, &TRIANGLE);
-    assert_eq!(warnings(&obj("curv 0 1 1 2\nblah\n").unwrap()), ["free-form", "unknown-statement"]);
+    assert_eq!(warnings(&obj("Kd 1 1 1\n// v 1\n").unwrap()), ["unknown-statement"]);
     let survey = load("a.obj", "v 512340.1 5412870.2 312.4\nv 512341.3 5412871.3 313.6\n");
     assert_eq!(warnings(&survey.unwrap()), ["precision", "off-origin"]);
 }
@@ -146,6 +206,11 @@ fn faults_name_their_line() {
         ("v 1 2 1e39\n", "line 4: z is infinite"),
         ("v 1,234.5 0 0\n", "line 4: x is not a number: '1,234.5'"),
         ("v 1 2 3 v 4 5 6\n", "line 4: 'v' follows a vertex"),
+        ("call wheel.obj 2\n", "line 4: 'call' brings in geometry"),
+        ("csh cat wheel.obj\n", "line 4: 'csh' brings in geometry"),
+        ("f 1 2\n3/1 4/1\n", "line 5: '3/1' has no keyword"),
+        ("\"v 1 2 3\"\n", "stray characters"),
+        ("curv 0 1", "line 4: the curve or surface has no control points"),
         ("v1 2 3\n", "line 4: 'v1' lacks a space"),
         ("\0\0\0 4 5\n", "line 4: binary data"),
     ] {

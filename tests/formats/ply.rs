@@ -136,8 +136,104 @@ fn polygons_strips_and_clouds_have_true_surfaces() {
     }
 }
 
+const FIVE: [[f32; 3]; 5] =
+    [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [99.0; 3], [0.0, 9.0, 0.0]];
+
+fn edge(name: &'static str, ends: [f64; 2]) -> Element {
+    let end = |nth: usize| (format!("int vertex{}", nth + 1), vec![vec![ends[nth]]]);
+    (name, vec![end(0), ("uchar red".to_owned(), vec![vec![77.0]]), end(1)])
+}
+
 #[test]
-fn damage_is_refused_with_its_place_or_warned_of() {
+fn every_element_that_draws_counts_or_is_refused() {
+    for format in FORMATS {
+        let with = |other: Element| {
+            let triangle = faces("face", vec![vec![0.0, 1.0, 2.0]]);
+            write(format, &[vertices("float", &FIVE), triangle, other])
+        };
+        let used = [FIVE[0], FIVE[1], FIVE[2], FIVE[4]];
+        for line in [edge("edge", [2.0, 4.0]), faces("edge", vec![vec![2.0, 4.0]])] {
+            let model = with_faces("a.ply", with(line));
+            assert_eq!(points(&model), used);
+            assert_eq!(model.surface(Scope::Whole).unwrap().lines(), [[2, 3]]);
+        }
+        for cell in [edge("strut", [2.0, 4.0]), faces("tetra", vec![vec![0.0, 1.0, 2.0, 4.0]])] {
+            let model = with_faces("a.ply", with(cell));
+            assert_eq!(points(&model), used);
+            assert!(model.surface(Scope::Whole).unwrap_err().message().contains("not known"));
+        }
+        let hair = ("hair", vec![("list uchar int points".to_owned(), vec![vec![3.0, 4.0]])]);
+        assert_refused(load("a.ply", with(hair)), "'hair' is not read");
+        let balls = ("sphere", vertices("float", &FIVE).1);
+        assert_refused(load("a.ply", with(balls)), "'sphere' has positions");
+        assert_refused(load("a.ply", with(edge("edge", [0.0, 5.0]))), "index 5 is out of range");
+        let cloud = write(format, &[vertices("float", &FIVE), edge("edge", [0.0, 1.0])]);
+        assert_points(load("a.ply", cloud), &FIVE);
+    }
+}
+
+#[test]
+fn a_cloud_leaves_out_its_missing_samples() {
+    let nan = [0.0, f32::NAN, 0.0];
+    for format in FORMATS {
+        let cloud =
+            |points: &[[f32; 3]]| load("a.ply", write(format, &[vertices("float", points)]));
+        let model = cloud(&[nan, FIVE[1], nan, FIVE[2], nan]).unwrap();
+        assert_eq!(points(&model), FIVE[1..3]);
+        assert!(model.warnings()[0].message.ends_with("3 of 5"));
+        assert_refused(cloud(&[nan, [f32::INFINITY; 3]]), "vertex 1 is NaN or infinite");
+        assert_refused(cloud(&[nan]), "each of the 1 points is NaN");
+    }
+}
+
+/// `properties` and the elements after them have commas between them.
+fn binary(first: &str, properties: &str, body: &[u8]) -> Vec<u8> {
+    let line = |line: &str| match line.starts_with("element") {
+        true => format!("{line}\n"),
+        false => format!("property {line}\n"),
+    };
+    let lines: String = properties.split(", ").map(line).collect();
+    [
+        format!("ply\nformat {} 1.0\nelement {first}\n{lines}end_header\n", FORMATS[1]).as_bytes(),
+        body,
+    ]
+    .concat()
+}
+
+#[test]
+fn halves_and_packed_splats_are_read() {
+    let halves: [u16; 6] = [0x3c00, 0xc100, 0x0001, 0x7bff, 0x3555, 0x8000];
+    let halves: &[u8] = bytemuck::bytes_of(&halves);
+    let model = load("a.ply", binary("vertex 2", "half x, float16 y, half z", halves)).unwrap();
+    assert_eq!(points(&model), [[1.0, -2.5, 1.0 / 16_777_216.0], [65504.0, 1365.0 / 4096.0, 0.0]]);
+    let integers = binary("vertex 1", "ushort x, ushort y, ushort z, ushort rot_0", &halves[..8]);
+    assert_refused(load("a.ply", integers), "splats");
+
+    let boxes: [f32; 12] = [0.0, 0.0, 0.0, 2047.0, 1023.0, 2047.0, -9.0, -8.0, -7.0, 1.0, 2.0, 3.0];
+    let mut splats = vec![[7u32, 5 << 21 | 6 << 11 | 7]; 257];
+    splats[256][1] = 1023 << 11;
+    let properties = "float min_x, float min_y, float min_z, float max_x, float max_y, float max_z, \
+        element vertex 257, uint packed_color, uint packed_position";
+    let body = [bytemuck::bytes_of(&boxes), bytemuck::cast_slice(&splats)].concat();
+    let mut expected = vec![[5.0, 6.0, 7.0]; 257];
+    expected[256] = [-9.0, 2.0, -7.0];
+    assert_points(load("a.ply", binary("chunk 2", properties, &body)), &expected);
+    assert_refused(load("a.ply", binary("box 2", properties, &body)), "splats");
+}
+
+#[test]
+fn converted_line_ends_and_a_cut_in_the_last_row_are_refused() {
+    let cloud = write(FORMATS[1], &[vertices("float", &[[8.625, 1.0, 0.0]])]);
+    let converted = cloud.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]);
+    assert_refused(load("a.ply", converted), "line ends");
+    let mut coloured = vertices("float", &[[1.0, 2.0, 345.0]]);
+    coloured.1.push(("uchar red".to_owned(), vec![vec![7.0]]));
+    let text = write(FORMATS[0], &[coloured]);
+    assert_refused(load("a.ply", &text[..text.len() - "5 7 \n".len()]), "truncated");
+}
+
+#[test]
+fn damage_is_refused_with_its_place() {
     for whole in samples() {
         for len in 3..whole.len() - 2 {
             let error = load("a.ply", &whole[..len]).expect_err("a cut file");
@@ -146,10 +242,8 @@ fn damage_is_refused_with_its_place_or_warned_of() {
                 "{len}: {error}"
             );
         }
-        assert_eq!(
-            warnings(&load("a.ply", [&whole[..], b"3 0 1 2\n"].concat()).unwrap()),
-            ["trailing"]
-        );
+        assert_refused(load("a.ply", [&whole[..], b"3 0 1 2\n"].concat()), "the header declares");
+        assert_eq!(points(&load("a.ply", [&whole[..], &[0; 9]].concat()).unwrap()).len(), 8);
     }
     let text = String::from_utf8(samples()[0].clone()).unwrap();
     for (from, to, cause) in [

@@ -80,16 +80,14 @@ fn each_solid_is_a_part() {
 }
 
 #[test]
-fn damage_is_refused_with_its_place_or_warned_of() {
+fn damage_is_refused_with_its_place() {
     let (plain, packed) = (text("a", &TWO), binary("solid", &TWO));
     for len in 85..packed.len() {
         assert_refused(load("a.stl", &packed[..len]), "truncated");
     }
     for len in 12..plain.rfind("end").unwrap() {
-        match load("a.stl", &plain[..len]) {
-            Ok(model) => assert_eq!(warnings(&model), ["unterminated"]),
-            Err(error) => assert!(error.message().starts_with("line "), "{error}"),
-        }
+        let error = load("a.stl", &plain[..len]).expect_err("a cut file");
+        assert!(error.message().starts_with("line "), "{error}");
     }
     assert_refused(load("a.stl", plain.replace("1.5", "nan")), "line 6: the vertex is NaN");
     assert_refused(
@@ -103,5 +101,56 @@ fn damage_is_refused_with_its_place_or_warned_of() {
     let mut many = vec![TWO[0]; 5000];
     many[4321][2][1] = f32::NAN;
     assert_refused(load("a.stl", binary("", &many)), "triangle 4321: a vertex is NaN");
-    assert_eq!(warnings(&load("a.stl", [packed, vec![1; 100]].concat()).unwrap()), ["trailing"]);
+    let mut holed = text("a", &[TWO[0]; 200]).into_bytes();
+    let facet = (holed.len() - "solid a\nendsolid a\n".len()) / 200;
+    holed["solid a\n".len() + 100 * facet..][..9 * facet].fill(0);
+    assert_refused(load("a.stl", holed), "damaged");
+}
+
+#[test]
+fn a_size_that_disagrees_with_the_count_is_accounted_for_or_refused() {
+    // With bytes 10 in the count and in a coordinate.
+    let triangles: Vec<Triangle> =
+        (0..10u8).map(|at| [[at.into(), 0.0, 8.625], [0.0; 3], [1.0; 3]]).collect();
+    let packed = binary("a", &triangles);
+    let expected = points(&load("a.stl", &packed).unwrap());
+    assert_eq!(expected.len(), 12);
+    let with_attributes = packed[84..]
+        .chunks(50)
+        .enumerate()
+        .flat_map(|(len, triangle)| [&triangle[..48], &[len as u8, 0], &vec![0xee; len]].concat());
+    let as_text = packed.iter().flat_map(|byte| match byte {
+        b'\n' => b"\r\n".to_vec(),
+        _ => vec![*byte],
+    });
+    let mut too_low = packed.clone();
+    too_low[80] = 3;
+    let after = |rest: &[u8]| [&packed, rest].concat();
+    for (bytes, warning_count) in [
+        (packed[..84].iter().copied().chain(with_attributes).collect(), 0),
+        (after(&[0; 100]), 0),
+        (after(b"endsolid a\n"), 1),
+        (as_text.collect(), 1),
+        (too_low.clone(), 1),
+    ] {
+        let model = load("a.stl", bytes).unwrap();
+        assert_eq!((&points(&model), model.warnings().len()), (&expected, warning_count));
+    }
+    for bytes in [after(&[0xc5; 100]), after(&packed), too_low[..too_low.len() - 9].into()] {
+        assert_refused(load("a.stl", bytes), "may be geometry");
+    }
+}
+
+#[test]
+fn solids_may_share_a_line() {
+    let (lid, pot) = (text("my solid lid", &TWO[..1]), text("pot", &TWO));
+    for file in [
+        format!("{} {pot}", lid.trim_end()),
+        format!("{}{pot}", lid.trim_end()),
+        format!("{lid}{pot}").replace('\n', " "),
+    ] {
+        assert_eq!(parts("a.stl", file), ["my solid lid 3", "pot 4"]);
+    }
+    assert_eq!(parts("a.stl", &lid), ["my solid lid 3"]);
+    assert_refused(load("a.stl", format!("{} solid pot\n", lid.trim_end())), "truncated");
 }

@@ -35,6 +35,21 @@ fn no_geometry_is_no_sphere() {
 }
 
 #[test]
+fn only_a_sound_file_is_said_to_have_no_geometry() {
+    let ply = "ply\nformat ascii 1.0\nelement vertex 0\nproperty float x\nend_header\n";
+    let is_sound = |name: &str, bytes: &[u8]| {
+        load(name, bytes).unwrap_err().kind() == bsphere::ErrorKind::NoGeometry
+    };
+    assert!(is_sound("a.obj", b"# nothing\nmtllib a.mtl\n") && is_sound("a.ply", ply.as_bytes()));
+    assert!(
+        is_sound("a.stl", b"solid a\nendsolid a\n") && is_sound("a.stl", &stl::binary("", &[]))
+    );
+    assert!(!is_sound("a.obj", b"404: Not Found\n") && !is_sound("a.obj", b"v"));
+    assert!(!is_sound("a.stl", b"solid a\n") && !is_sound("a.stl", &[0; 1084]));
+    assert!(!is_sound("a.ply", format!("{ply}1 2 3\n").as_bytes()));
+}
+
+#[test]
 fn content_wins_over_the_extension() {
     let gltf = Gltf::of(&TETRAHEDRON[..3]);
     let x = b"xof 0303txt 0032 Mesh { 1; -1; 0; 0.5;; 0; }".to_vec();

@@ -31,11 +31,6 @@ fn text_may_be_as_exporters_write_it() {
         FRAME 07_-_Default two{mesh{<3D82AB44-62DA-11cf-AB39-0020AF71E433>2;1,2.00E-01,-0.0; # } 9
         4;5;6;;;1;2;0,1,,TextureFilename{\"a;}\\\";}}}\0";
     assert_points(x(body), &[[1.0, 0.2, 0.0], [4.0, 5.0, 6.0]]);
-    // In Shift-JIS, these names have a brace for a second byte.
-    let japanese =
-        b"xof 0302txt 0064 Frame \x83\x7b\x81\x5b\x83\x93\x83\x7d{ Mesh { 1;0;0;0;;0; } }";
-    assert_eq!(parts("a.x", japanese), ["ボーンマ 1"]);
-    assert_eq!(parts("a.x", b"xof 0302txt 0064 Mesh caf\xe9{ 1;0;0;0;;0; }"), ["café 1"]);
 }
 
 #[test]

@@ -38,7 +38,7 @@ pub(super) fn add<'a>(
             let corners = &source.vertex_indices.as_ref()[face.index_begin as usize..];
             triangulator.add(&corners[..face.num_indices as usize], &mut mesh.faces);
         }
-        model.warnings.extend(triangulator.warning());
+        model.surface_faults.extend(triangulator.fault());
     }
 
     let (mut weights, mut channels) = (Vec::new(), Vec::new());

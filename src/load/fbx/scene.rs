@@ -54,7 +54,8 @@ pub(super) fn build<'a>(
                 .or_default()
                 .push((place, channel.clone()));
         }
-        model.add_part(name, [Draw { node: Some(place), ..draw.clone() }]);
+        let mesh_name = Some(Name::from(&*mesh.element.name));
+        model.add_part(name, [Draw { node: Some(place), mesh_name, ..draw.clone() }]);
         limits::check_placements(model.draws.len())?;
     }
     model.warnings.extend(warnings(scene));

@@ -98,6 +98,7 @@ impl Scene<'_, '_> {
     fn add_draw(&mut self, draw: Draw, mesh: usize) {
         if draw.copies() > 0 && !draw.meshes.is_empty() {
             let name = draw.node.and_then(|node| self.model.nodes[node].name.clone());
+            let draw = Draw { mesh_name: self.mesh_names[&mesh].clone(), ..draw };
             self.model.add_part(name.or_else(|| self.mesh_names[&mesh].clone()), [draw]);
         }
     }

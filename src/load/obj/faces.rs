@@ -1,13 +1,12 @@
 //! What an OBJ file draws.
 
 use super::scan::{Element, Run, Scanned};
-use crate::model::{Counts, Triangulator};
+use crate::model::{Counts, SurfaceFault, Triangulator};
 use crate::positions::Positions;
-use crate::record::Warning;
 use crate::surface::Faces;
 
 /// The faces of `file`, and how many come before each heading.
-pub(super) fn build(file: &Scanned, warnings: &mut Vec<Warning>) -> (Faces, Vec<Counts>) {
+pub(super) fn build(file: &Scanned, faults: &mut Vec<SurfaceFault>) -> (Faces, Vec<Counts>) {
     let (mut faces, mut before) = (Faces::default(), Vec::new());
     let mut triangulator = Triangulator::new(Positions::from_slice(&file.vertices));
     let mut rest = &file.corners[..];
@@ -27,6 +26,6 @@ pub(super) fn build(file: &Scanned, warnings: &mut Vec<Warning>) -> (Faces, Vec<
         }
     }
     before.resize(file.headings.len(), faces.counts());
-    warnings.extend(triangulator.warning());
+    faults.extend(triangulator.fault());
     (faces, before)
 }

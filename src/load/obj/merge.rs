@@ -2,12 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
-use super::scan::{Heading, Remark, Scanned};
+use super::scan::{FreeForm, Heading, Remark, Scanned};
 use super::{faces, parts};
-use crate::load::LoadOptions;
-use crate::model::{Mesh, Model, Name};
+use crate::error::ErrorKind::Unsupported;
+use crate::load::{Blob, LoadOptions, commas};
+use crate::model::{Mesh, Model, Name, SurfaceFault};
 use crate::record::Warning;
 
 /// The bytes in the shortest `v` statement.
@@ -62,11 +63,10 @@ impl Merger {
         }
         let bad = chunk.bad_vertices.into_iter();
         whole.bad_vertices.extend(bad.map(|(index, remark)| (vertices + index, in_file(remark))));
-        for (code, remark) in chunk.warnings {
-            if whole.warnings.iter().all(|(known, _)| *known != code) {
-                whole.warnings.push((code, in_file(remark)));
-            }
-        }
+        whole.unknown = whole.unknown.take().or(chunk.unknown.map(in_file));
+        whole.undecoded = whole.undecoded.take().or(chunk.undecoded);
+        whole.saw_comma |= chunk.saw_comma;
+        whole.free_form.append(chunk.free_form, lines);
 
         for corner in chunk.relative {
             chunk.corners[corner] = chunk.corners[corner].wrapping_add(vertices as u32);
@@ -94,7 +94,7 @@ impl Merger {
         }
     }
 
-    pub(super) fn finish(self) -> Result<Model> {
+    pub(super) fn finish(self, file: &Blob) -> Result<Model> {
         let Self { mut whole, has_elements, used, names, .. } = self;
         let count = whole.vertices.len();
         if let Some((line, message)) = &whole.error {
@@ -110,9 +110,16 @@ impl Merger {
             bail!("line {}: {fault}", line + 1);
         }
 
-        let mut warnings = Vec::new();
-        for (code, (line, message)) in &whole.warnings {
-            warnings.push(Warning::new(code, format!("line {}: {message}", line + 1)));
+        let mut surface_faults = Vec::from_iter(whole.free_form.check()?);
+        let mut warnings = Vec::from_iter(whole.undecoded.take());
+        if whole.saw_comma {
+            warnings.push(commas::check(file, "v vt vn")?);
+        }
+        if let Some((line, message)) = &whole.unknown {
+            // Such a text is not a sound model without geometry.
+            ensure!(count > 0, "line {}: {message}, and there are no vertices", line + 1);
+            let message = format!("line {}: {message}, and is skipped", line + 1);
+            warnings.push(Warning::new("unknown-statement", message));
         }
         if has_elements && used.contains(&false) {
             if !whole.corners.is_empty() {
@@ -125,14 +132,39 @@ impl Merger {
             let mut used = used.iter();
             whole.vertices.retain(|_| used.next() == Some(&true));
         }
-        let (faces, mut face_ends) = faces::build(&whole, &mut warnings);
+        let (faces, mut face_ends) = faces::build(&whole, &mut surface_faults);
         face_ends.push(faces.counts());
         let parts = self.wants_parts.then(|| parts::split(&whole, &face_ends));
         Ok(Model {
             parts,
             warnings,
+            surface_faults,
             group_names: names,
             ..Model::of_mesh(Mesh { faces, ..Mesh::rigid(whole.vertices) })
         })
+    }
+}
+
+impl FreeForm {
+    /// Takes that of a chunk that starts after so many `lines`.
+    fn append(&mut self, chunk: Self, lines: usize) {
+        self.first = self.first.or(chunk.first.map(|line| lines + line));
+        self.unbounded = self.unbounded.take().or(chunk.unbounded);
+        self.is_rational |= chunk.is_rational;
+        self.has_negative_weight |= chunk.has_negative_weight;
+    }
+
+    /// Fails unless the control points bound what is drawn. Even then they are not its surface.
+    fn check(&self) -> Result<Option<SurfaceFault>> {
+        let Some(line) = self.first else { return Ok(None) };
+        let message = |cause: &str| {
+            format!("line {}: free-form curves and surfaces {cause}; export polygons", line + 1)
+        };
+        let unbounded = match &self.unbounded {
+            Some(basis) => format!("of the type {basis}"),
+            None if self.is_rational && self.has_negative_weight => "with negative weights".into(),
+            None => return Ok(Some((Unsupported, message("have no faces")))),
+        };
+        Err(Unsupported.because(message(&format!("{unbounded} can leave their control points"))))
     }
 }

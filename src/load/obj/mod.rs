@@ -7,6 +7,7 @@ mod parts;
 #[cfg(feature = "cli")]
 mod references;
 mod scan;
+mod statements;
 #[cfg(test)]
 mod tests;
 
@@ -42,5 +43,5 @@ fn read_in_chunks(blob: &Blob, options: &LoadOptions, chunk_size: usize) -> Resu
     let mut merger = Merger::new(blob.len(), options);
     let scan = |chunk: &[u8], ()| scan::scan(chunk, options.faces, names);
     scan_in_order(blob, chunk_size, |_| (), scan, |scanned| merger.add(scanned))?;
-    merger.finish()
+    merger.finish(blob)
 }

@@ -24,7 +24,11 @@ pub(super) fn split(file: &Scanned, face_ends: &[Counts]) -> Vec<Part> {
         if !indices.is_empty() {
             let number = *numbers.entry((object, group)).or_insert(parts.len());
             if number == parts.len() {
-                let subset = Subset { object: object_name.clone(), ..Subset::default() };
+                let subset = Subset {
+                    object: object_name.clone(),
+                    is_group: !group.is_empty(),
+                    ..Subset::default()
+                };
                 parts.push((if group.is_empty() { object } else { group }, subset));
             }
             parts[number].1.vertices.extend(indices);

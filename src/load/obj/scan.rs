@@ -2,14 +2,9 @@
 
 use super::cursor::Cursor;
 use crate::load::chunks::ends_in_backslash;
-use crate::load::text::is_among;
-use crate::load::{NameEncoding, limits, number, text};
+use crate::load::{NameEncoding, number, text};
+use crate::record::Warning;
 use crate::simd;
-
-/// Statements that have no bearing on where vertices are.
-const IGNORED: &str = "vt vn vp vc vw s mg usemtl mtllib usemap maplib cstype deg bmat step parm \
-    trim hole scrv sp end con bevel c_interp d_interp lod shadow_obj trace_obj ctech stech";
-const FREE_FORM: &str = "curv curv2 surf bsp bzp cdc cdp res";
 
 /// A message about a line, counted from 0 within the chunk.
 pub(super) type Remark = (usize, String);
@@ -40,6 +35,17 @@ pub(super) struct Heading {
     pub(super) runs: usize,
 }
 
+/// What is known of curves and surfaces.
+#[derive(Default)]
+pub(super) struct FreeForm {
+    /// The line of the first.
+    pub(super) first: Option<usize>,
+    /// A basis whose shapes can leave the convex hull of their control points.
+    pub(super) unbounded: Option<String>,
+    pub(super) is_rational: bool,
+    pub(super) has_negative_weight: bool,
+}
+
 /// What a chunk holds. Lines and vertices are counted from its start.
 #[derive(Default)]
 pub(super) struct Scanned {
@@ -58,8 +64,13 @@ pub(super) struct Scanned {
     pub(super) headings: Vec<Heading>,
     /// Vertices without a finite position, which are an error only if they count.
     pub(super) bad_vertices: Vec<(usize, Remark)>,
-    /// The first warning of each code.
-    pub(super) warnings: Vec<(&'static str, Remark)>,
+    pub(super) free_form: FreeForm,
+    /// The first statement that is not known.
+    pub(super) unknown: Option<Remark>,
+    /// About the first name that does not decode.
+    pub(super) undecoded: Option<Warning>,
+    /// Whether a comma was read as a decimal point.
+    pub(super) saw_comma: bool,
     pub(super) error: Option<Remark>,
 }
 
@@ -79,11 +90,11 @@ pub(super) fn scan(text: &[u8], keeps_elements: bool, names: NameEncoding) -> Sc
     Scanned { lines: scanner.cursor.line, ..scanner.found }
 }
 
-struct Scanner<'a> {
-    cursor: Cursor<'a>,
-    found: Scanned,
+pub(super) struct Scanner<'a> {
+    pub(super) cursor: Cursor<'a>,
+    pub(super) found: Scanned,
     keeps_elements: bool,
-    names: NameEncoding,
+    pub(super) names: NameEncoding,
 }
 
 impl Scanner<'_> {
@@ -107,46 +118,9 @@ impl Scanner<'_> {
         }
     }
 
-    #[inline(never)]
-    fn any_statement(&mut self) -> Result<(), String> {
-        self.cursor.skip_indent();
-        if !self.cursor.next_word() {
-            return self.end_statement();
-        }
-        match self.cursor.word() {
-            b"v" | b"V" => return self.vertex(),
-            b"f" | b"F" | b"fo" => return self.element(Element::Face),
-            b"l" | b"L" => return self.element(Element::Line),
-            b"p" | b"P" => return self.element(Element::Points),
-            keyword @ (b"o" | b"O" | b"g" | b"G") => {
-                self.heading(keyword.eq_ignore_ascii_case(b"o"));
-                return Ok(());
-            }
-            keyword if is_among(IGNORED, keyword) => {}
-            keyword if is_among(FREE_FORM, keyword) => {
-                self.warn("free-form", || "free-form curves and surfaces are skipped".to_owned());
-            }
-            // Skipping a damaged vertex would shift every later index.
-            word @ [b'v' | b'f', b'0'..=b'9' | b'-' | b'+' | b'.' | b',' | b';' | 0x80.., ..] => {
-                return Err(format!("{} lacks a space after its keyword", text::quote(word)));
-            }
-            word => self.warn("unknown-statement", || {
-                format!("{} is no OBJ statement, and is skipped", text::quote(word))
-            }),
-        }
-        self.skip_statement();
-        Ok(())
-    }
-
-    fn warn(&mut self, code: &'static str, message: impl FnOnce() -> String) {
-        if self.found.warnings.iter().all(|(known, _)| *known != code) {
-            self.found.warnings.push((code, (self.cursor.line, message())));
-        }
-    }
-
     /// Moves past a comment, if any, and the line end.
     #[inline(always)]
-    fn end_statement(&mut self) -> Result<(), String> {
+    pub(super) fn end_statement(&mut self) -> Result<(), String> {
         let line = self.cursor.line;
         match self.cursor.finish_line() {
             // Zeros and Ctrl-Z may pad the end of a file; among text they are damage.
@@ -161,7 +135,7 @@ impl Scanner<'_> {
     /// A path or a Shift-JIS name can end in a backslash too, so only lines that do not start with
     /// a letter are taken to continue a statement.
     #[inline(always)]
-    fn skip_statement(&mut self) {
+    pub(super) fn skip_statement(&mut self) {
         while ends_in_backslash(self.cursor.finish_line()) {
             self.cursor.skip_indent();
             if self.cursor.rest().first().is_none_or(u8::is_ascii_alphabetic) {
@@ -170,33 +144,8 @@ impl Scanner<'_> {
         }
     }
 
-    fn heading(&mut self, is_object: bool) {
-        let (mut words, start) = (Vec::<&[u8]>::new(), self.cursor.at);
-        loop {
-            let line = self.cursor.finish_line();
-            let line = &line[..line
-                .len()
-                .min(limits::NAME_BYTES.saturating_sub(self.cursor.at - line.len() - start))];
-            let all = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-            // A `#` followed by a digit is how 3ds Max numbers names.
-            words.extend(
-                all.take_while(|word| !matches!(word, [b'#'] | [b'#', ..b'0' | b':'.., ..])),
-            );
-            let mut next = self.cursor.rest().trim_ascii_start().split(u8::is_ascii_whitespace);
-            let is_keyword = |word| is_among("v f l p o g", word) || is_among(IGNORED, word);
-            let continues = words.pop_if(|last| *last == b"\\").is_some();
-            if !continues || next.next().is_none_or(is_keyword) {
-                break;
-            }
-        }
-        let (vertices, corners) = (self.found.vertices.len(), self.found.corners.len());
-        let name = self.names.decode(&words.join(&b' '));
-        let runs = self.found.runs.len();
-        self.found.headings.push(Heading { is_object, name, vertices, corners, runs });
-    }
-
     #[inline(always)]
-    fn vertex(&mut self) -> Result<(), String> {
+    pub(super) fn vertex(&mut self) -> Result<(), String> {
         let mut position = [0.0; 3];
         for (coordinate, axis) in position.iter_mut().zip(['x', 'y', 'z']) {
             if !self.cursor.next_word() {
@@ -219,6 +168,7 @@ impl Scanner<'_> {
         // A weight or a colour may follow, but not the statement of a line whose end was lost.
         while self.cursor.next_word() {
             let word = self.cursor.word();
+            self.found.free_form.has_negative_weight |= word[0] == b'-';
             if word[0].is_ascii_alphabetic() && number::float(word).is_none() {
                 return Err(format!("{} follows a vertex", text::quote(word)));
             }
@@ -239,11 +189,7 @@ impl Scanner<'_> {
         comma.inspect(|at| plain[*at] = b'.');
         let fault = match number::float(&plain).filter(|(_, len)| *len == plain.len()) {
             Some((value, _)) if value.is_finite() => {
-                if comma.is_some() {
-                    self.warn("decimal-comma", || {
-                        format!("commas are read as decimal points, as in {}", text::quote(word))
-                    });
-                }
+                self.found.saw_comma |= comma.is_some();
                 return value;
             }
             Some((value, _)) if value.is_nan() => format!("{axis} is NaN"),
@@ -255,7 +201,7 @@ impl Scanner<'_> {
     }
 
     #[inline(always)]
-    fn element(&mut self, kind: Element) -> Result<(), String> {
+    pub(super) fn element(&mut self, kind: Element) -> Result<(), String> {
         let before = self.found.corners.len();
         loop {
             self.plain_corners();

@@ -34,6 +34,8 @@ fn statements_straddle_a_cut_at_every_offset() {
         ("\nf 1 2 5\n", "line 14: x is NaN"),
         ("\nf 1 2 6\n", "line 21: index 6 is out of range"),
         ("\nf 1 2 -6\n", "line 21: a negative index is out of range"),
+        ("\nv 1,500 2 3\n", "line 21: '1,500' has a comma"),
+        ("\ncstype taylor\ncurv 0 1 1 2\n", "line 22: free-form curves and surfaces of the type"),
         ("\nv 1 2", "line 21: the vertex has no z"),
     ];
     for (ending, expected) in endings {

@@ -1,31 +1,33 @@
 //! The body of a binary PLY file. `BIG` says whether it is big-endian.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::corners::{Corners, END, checked};
-use super::header::{Element, Header, Meaning, Role, Scalar};
-use super::{trailing, truncated};
+use super::element::{Element, Meaning, Property, Role, Scalar};
+use super::header::Header;
+use super::{splats, truncated};
 use crate::load::Blob;
 use crate::load::chunks::CHUNK;
+use crate::load::text::is_padding;
 use crate::model::Vertices;
 use crate::positions::Layout;
-use crate::record::Warning;
 
 pub(super) fn read<const BIG: bool>(
     file: &Blob,
     header: &Header,
     corners: &mut Corners,
-    warnings: &mut Vec<Warning>,
 ) -> Result<Vertices> {
     let (mut at, mut vertices) = (header.len, Vertices::from(Vec::new()));
     let vertex_count = header.vertex_count().unwrap_or(0);
+    let mut chunks = None;
     for element in header.elements.iter().filter(|element| element.count > 0) {
-        let sizes =
-            element.properties.iter().map(|each| each.list.is_none().then(|| each.scalar.size()));
-        let stride: Option<usize> = sizes.sum();
+        let (role, stride) = (element.role, element.stride());
         let offset = if BIG { None } else { packed_position(element) };
+        if role == Role::PackedSplats && (BIG || stride.is_none()) {
+            return Err(splats::unsupported());
+        }
         match stride {
-            Some(stride) if element.role == Role::Other || offset.is_some() => {
+            Some(stride) if role != Role::Vertices && !role.has_corners() || offset.is_some() => {
                 let rows = file.slice(at, stride.saturating_mul(element.count));
                 let rows = rows.ok_or_else(|| truncated(element))?;
                 at += rows.len();
@@ -34,6 +36,10 @@ pub(super) fn read<const BIG: bool>(
                         rows.load()?,
                         Layout { offset, stride, count: element.count },
                     )?;
+                } else if role == Role::PackedSplats {
+                    vertices = splats::centres(chunks.as_ref(), &(element, rows))?;
+                } else if element.name == "'chunk'" {
+                    chunks = Some((element, rows));
                 }
             }
             _ => {
@@ -46,20 +52,36 @@ pub(super) fn read<const BIG: bool>(
             }
         }
     }
-    // Some writers add a line end.
-    warnings.extend((!matches!(&file.peek(at, 3)?[..], b"" | b"\n" | b"\r\n")).then(trailing));
+    // Some writers add a line end, or pad the file to a round size.
+    let rest = file.peek(at, usize::MAX)?;
+    if !matches!(&rest[..], b"" | b"\n" | b"\r\n") {
+        let spare = format!("{} bytes follow the rows that the header declares", rest.len());
+        // Bytes that were put in shift the last row's zeros to where they look like padding.
+        ensure!(!header.is_crlf, "{spare}; were the line ends converted as if it were text?");
+        ensure!(is_padding(&rest), "{spare}, and may be geometry; a count or a type is wrong");
+    }
     Ok(vertices)
 }
 
 /// Where in a row x, y and z stand, if they are floats side by side, which the kernels read in place.
 fn packed_position(element: &Element) -> Option<usize> {
     let is_position = |three: &[_; 3]| {
-        (0..).zip(three).all(|(axis, each): (_, &super::header::Property)| {
+        (0..).zip(three).all(|(axis, each): (_, &Property)| {
             each.meaning == Meaning::Axis(axis) && each.scalar == Scalar::Float(4)
         })
     };
     let first = element.properties.array_windows().position(is_position)?;
     Some(element.properties[..first].iter().map(|each| each.scalar.size()).sum())
+}
+
+/// The value of an IEEE 754 16-bit float.
+fn half(bits: u16) -> f32 {
+    let moved = u32::from(bits & 0x8000) << 16 | u32::from(bits & 0x7fff) << 13;
+    if bits & 0x7c00 == 0x7c00 {
+        return f32::from_bits(moved | f32::INFINITY.to_bits());
+    }
+    // The exponents' biases differ by 112.
+    f32::from_bits(moved) * (1u128 << 112) as f32
 }
 
 /// Reads rows one by one, as those with lists or other types must be.
@@ -131,6 +153,7 @@ impl<const BIG: bool> Rows<'_, BIG> {
                     self.list(Scalar::Signed(4), values)?
                 }
                 (Meaning::Corners, _) => self.list(scalar, values)?,
+                (Meaning::Corner(is_last), _) => self.single(scalar, values, is_last)?,
             }
         }
         self.points.extend((role == Role::Vertices).then_some(point));
@@ -150,6 +173,14 @@ impl<const BIG: bool> Rows<'_, BIG> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn single(&mut self, scalar: Scalar, value: &[u8], is_last: bool) -> Result<()> {
+        let index = Self::integer(scalar, value);
+        self.corners.push(checked(index, self.vertex_count, self.element.role)?);
+        self.corners.extend(is_last.then_some(END));
+        Ok(())
+    }
+
     #[inline(always)]
     fn bits(bytes: &[u8]) -> u64 {
         let next = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
@@ -165,6 +196,7 @@ impl<const BIG: bool> Rows<'_, BIG> {
                 (Self::bits(bytes) as i64) << (64 - 8 * size) >> (64 - 8 * size)
             }
             Scalar::Float(4) => f32::from_bits(Self::bits(bytes) as u32) as i64,
+            Scalar::Float(2) => half(Self::bits(bytes) as u16) as i64,
             Scalar::Float(_) => f64::from_bits(Self::bits(bytes)) as i64,
         }
     }
@@ -173,6 +205,7 @@ impl<const BIG: bool> Rows<'_, BIG> {
     fn float(scalar: Scalar, bytes: &[u8]) -> f32 {
         match scalar {
             Scalar::Float(4) => f32::from_bits(Self::bits(&bytes[..4]) as u32),
+            Scalar::Float(2) => half(Self::bits(&bytes[..2]) as u16),
             Scalar::Float(_) => f64::from_bits(Self::bits(&bytes[..8])) as f32,
             Scalar::Unsigned(_) => Self::bits(bytes) as f32,
             Scalar::Signed(_) => Self::integer(scalar, bytes) as f32,

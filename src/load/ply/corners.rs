@@ -1,10 +1,13 @@
 //! The faces of a PLY file, which may come before their vertices, and which vertices they use.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 
-use super::header::Role;
-use crate::model::{Mesh, Triangulator, Vertices};
+use super::element::{Element, Role};
+use crate::error::ErrorKind::Unsupported;
+use crate::error::require;
+use crate::model::{Mesh, Model, Triangulator, Vertices};
 use crate::record::Warning;
+use crate::simd;
 use crate::surface::Faces;
 
 /// What ends a list. No vertex has this index.
@@ -12,8 +15,10 @@ pub(super) const END: u32 = u32::MAX;
 
 pub(super) struct Corners {
     is_used: Vec<bool>,
-    /// If faces are wanted: all polygons and all strips, each followed by [`END`].
-    lists: Option<[Vec<u32>; 2]>,
+    /// Whether anything but lines and points uses a vertex.
+    has_faces: bool,
+    /// If faces are wanted: all polygons, strips and lines, each followed by [`END`].
+    lists: Option<[Vec<u32>; 3]>,
 }
 
 /// `index` as a corner among `count` vertices. In strips, -1 is [`END`].
@@ -28,7 +33,11 @@ pub(super) fn checked(index: i64, count: usize, role: Role) -> Result<u32> {
 
 impl Corners {
     pub(super) fn new(vertices: usize, wants_faces: bool) -> Self {
-        Self { is_used: vec![false; vertices], lists: wants_faces.then(Default::default) }
+        Self {
+            is_used: vec![false; vertices],
+            has_faces: false,
+            lists: wants_faces.then(Default::default),
+        }
     }
 
     /// Takes `corners` that were [`checked`], with an [`END`] after each list.
@@ -38,37 +47,78 @@ impl Corners {
                 *is_used = true;
             }
         }
-        if let Some(lists) = &mut self.lists {
-            let list = &mut lists[usize::from(role == Role::Strips)];
-            list.try_reserve(corners.len())?;
-            list.extend(corners);
+        self.has_faces |= !matches!(role, Role::Lines | Role::Grid)
+            && corners.iter().any(|corner| *corner != END);
+        let place = [Role::Polygons, Role::Strips, Role::Lines].iter().position(|it| *it == role);
+        if let Some((lists, place)) = self.lists.as_mut().zip(place) {
+            lists[place].try_reserve(corners.len())?;
+            lists[place].extend(corners);
         }
         Ok(())
     }
 
-    /// The mesh of those `vertices` that are used, or of all if none is.
-    pub(super) fn into_mesh(self, vertices: Vertices, warnings: &mut Vec<Warning>) -> Result<Mesh> {
-        let mut faces = Faces::default();
-        if let Some([polygons, strips]) = self.lists {
+    /// The model of those `vertices` that are used, or without faces of all that are not missing.
+    pub(super) fn into_model(mut self, vertices: Vertices, elements: &[Element]) -> Result<Model> {
+        let (mut faces, mut model) = (Faces::default(), Model::default());
+        if let Some([polygons, strips, lines]) = self.lists.take() {
+            let is_end = |corner: &u32| *corner == END;
             let mut triangulator = Triangulator::new(vertices.positions());
-            polygons
-                .split(|corner| *corner == END)
-                .for_each(|polygon| triangulator.add(polygon, &mut faces));
-            strips.split(|corner| *corner == END).for_each(|strip| faces.add_strip(strip));
-            warnings.extend(triangulator.warning());
+            polygons.split(is_end).for_each(|polygon| triangulator.add(polygon, &mut faces));
+            strips.split(is_end).for_each(|strip| faces.add_strip(strip));
+            lines.split(is_end).for_each(|line| faces.add_polyline(line));
+            model.surface_faults.extend(triangulator.fault());
         }
-        let mesh = Mesh { faces, ..Mesh::rigid(vertices) };
-        if !self.is_used.contains(&true) || !self.is_used.contains(&false) {
-            return Ok(mesh);
+        for Element { name, .. } in elements.iter().filter(|it| it.role == Role::Cells) {
+            let message = format!("the faces of the element {name} are not known");
+            model.surface_faults.push((Unsupported, message));
         }
-        let used: Vec<u32> =
-            (0..).zip(self.is_used).filter_map(|(index, is)| is.then_some(index)).collect();
-        // Checked here, while the vertices still have the file's numbers.
-        if let Some(bad) =
-            used.iter().find(|at| !mesh.vertices.positions().at(**at as usize).is_finite())
-        {
-            bail!("vertex {bad} is NaN or infinite");
+        let kept = if self.has_faces {
+            self.used(elements)?
+        } else {
+            self.samples(&vertices, &mut model.warnings)?
+        };
+        let mut mesh = Mesh { faces, ..Mesh::rigid(vertices) };
+        if let Some(kept) = kept {
+            // Checked here, while the vertices still have the file's numbers.
+            let points = mesh.vertices.positions();
+            if let Some(bad) = kept.iter().find(|at| !points.at(**at as usize).is_finite()) {
+                bail!("vertex {bad} is NaN or infinite");
+            }
+            mesh = mesh.select(&kept)?;
         }
-        mesh.select(&used)
+        model.draws = vec![model.add_mesh(mesh)];
+        Ok(model)
+    }
+
+    /// The vertices that are used; `None` if all are.
+    fn used(self, elements: &[Element]) -> Result<Option<Vec<u32>>> {
+        if !self.is_used.contains(&false) {
+            return Ok(None);
+        }
+        for element in elements {
+            require!(
+                !element.may_list_vertices(),
+                Unsupported,
+                "the element {} is not read, and may draw the vertices that no face uses",
+                element.name
+            );
+        }
+        Ok(Some((0..).zip(self.is_used).filter_map(|(index, is)| is.then_some(index)).collect()))
+    }
+
+    /// The points of a cloud but those that a scanner missed and wrote as NaN; `None` if all are finite.
+    fn samples(self, vertices: &Vertices, warnings: &mut Vec<Warning>) -> Result<Option<Vec<u32>>> {
+        let (points, count) = (vertices.positions(), vertices.len());
+        if count == 0 || simd::bounds(points).is_some() {
+            return Ok(None);
+        }
+        let counts = |at: &u32| self.is_used[*at as usize] || !points.at(*at as usize).is_nan();
+        let kept: Vec<u32> = (0..u32::try_from(count)?).filter(counts).collect();
+        ensure!(!kept.is_empty(), "each of the {count} points is NaN");
+        if let missing @ 1.. = count - kept.len() {
+            let message = format!("points that are NaN are left out: {missing} of {count}");
+            warnings.push(Warning::new("missing-points", message));
+        }
+        Ok(Some(kept))
     }
 }

@@ -1,12 +1,13 @@
 //! The header of a PLY file, which declares the rows that follow it.
 
 use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::Encoding;
 
+use super::element::{Element, Meaning, Property, Role, Scalar};
 use crate::error::ErrorKind::Unsupported;
 use crate::load::Blob;
 use crate::load::text::{is_among, narrow, quote};
-use crate::load::words::{Words, unexpected};
-use crate::text::encoding;
+use crate::load::words::Words;
 
 /// The most bytes that a header may have.
 const LONGEST: usize = 1 << 20;
@@ -17,69 +18,12 @@ pub(super) struct Header {
     pub(super) elements: Vec<Element>,
     /// Where a binary body starts.
     pub(super) len: usize,
+    /// Whether its last line ends as on Windows.
+    pub(super) is_crlf: bool,
     /// How many of its lines are not blank.
     pub(super) rows: usize,
     /// What follows `comment TextureFile`.
     pub(super) textures: Vec<Vec<u8>>,
-}
-
-pub(super) struct Element {
-    pub(super) name: String,
-    pub(super) count: usize,
-    pub(super) role: Role,
-    pub(super) properties: Vec<Property>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
-    Vertices,
-    Polygons,
-    Strips,
-    Other,
-}
-
-pub(super) struct Property {
-    /// For a list, the type of its length.
-    pub(super) list: Option<Scalar>,
-    pub(super) scalar: Scalar,
-    pub(super) meaning: Meaning,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Meaning {
-    Axis(usize),
-    Corners,
-    Other,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scalar {
-    Signed(usize),
-    Unsigned(usize),
-    Float(usize),
-}
-
-impl Scalar {
-    fn named(word: &[u8]) -> Result<Self> {
-        Ok(match &word.to_ascii_lowercase()[..] {
-            b"char" | b"int8" => Self::Signed(1),
-            b"uchar" | b"uint8" => Self::Unsigned(1),
-            b"short" | b"int16" => Self::Signed(2),
-            b"ushort" | b"uint16" => Self::Unsigned(2),
-            b"int" | b"int32" => Self::Signed(4),
-            b"uint" | b"uint32" => Self::Unsigned(4),
-            b"int64" => Self::Signed(8),
-            b"uint64" => Self::Unsigned(8),
-            b"float" | b"float32" => Self::Float(4),
-            b"double" | b"float64" => Self::Float(8),
-            _ => return Err(unexpected("a type", word)),
-        })
-    }
-
-    pub(super) fn size(self) -> usize {
-        let (Self::Signed(size) | Self::Unsigned(size) | Self::Float(size)) = self;
-        size
-    }
 }
 
 impl Header {
@@ -90,6 +34,7 @@ impl Header {
             is_big_endian: None,
             elements: Vec::new(),
             len: 0,
+            is_crlf: false,
             rows: 0,
             textures: Vec::new(),
         };
@@ -103,10 +48,10 @@ impl Header {
                 // The body may start with a line feed, so only what ends the other lines is taken.
                 let blanks = words.rest.iter().take_while(|byte| **byte == b' ').count();
                 let is_crlf = !after_bare_cr && words.rest[blanks..].starts_with(b"\r\n");
-                header.len = encoding(&start).1 + text.len() - words.rest.len()
-                    + blanks
-                    + 1
-                    + usize::from(is_crlf);
+                header.is_crlf = is_crlf;
+                let mark = Encoding::for_bom(&start).map_or(0, |(_, len)| len);
+                header.len =
+                    mark + text.len() - words.rest.len() + blanks + 1 + usize::from(is_crlf);
                 break;
             }
             let declared = header.declare(&keyword, &mut words);
@@ -117,7 +62,7 @@ impl Header {
             declared.with_context(|| format!("line {line}"))?;
         }
         ensure!(has_format, "the header has no 'format'");
-        header.elements.iter().try_for_each(Element::check)?;
+        header.elements.iter_mut().try_for_each(Element::settle)?;
         Ok(header)
     }
 
@@ -137,12 +82,7 @@ impl Header {
                 let name = words.word().to_ascii_lowercase();
                 let count =
                     usize::try_from(words.integer()?).ok().context("a count cannot be negative")?;
-                let role = match &name[..] {
-                    b"vertex" => Role::Vertices,
-                    b"face" => Role::Polygons,
-                    b"tristrips" => Role::Strips,
-                    _ => Role::Other,
-                };
+                let role = Role::named(&name);
                 ensure!(
                     role != Role::Vertices || self.vertex_count().is_none(),
                     "a second vertex element"
@@ -160,18 +100,9 @@ impl Header {
                 let list =
                     is_among("list", first).then(|| Scalar::named(words.word())).transpose()?;
                 let scalar = Scalar::named(if list.is_some() { words.word() } else { first })?;
-                let meaning = match (element.role, list, &words.word().to_ascii_lowercase()[..]) {
-                    (Role::Vertices, None, &[axis @ b'x'..=b'z']) => {
-                        Meaning::Axis((axis - b'x').into())
-                    }
-                    (
-                        Role::Polygons | Role::Strips,
-                        Some(_),
-                        b"vertex_indices" | b"vertex_index",
-                    ) => Meaning::Corners,
-                    _ => Meaning::Other,
-                };
-                element.properties.push(Property { list, scalar, meaning });
+                let name = words.word().to_ascii_lowercase();
+                let meaning = Meaning::of(element.role, list.is_some(), &name);
+                element.properties.push(Property { name, list, scalar, meaning });
             }
             b"comment" if is_among("TextureFile", words.word()) => {
                 let name = words.rest.split(|byte| b"\r\n".contains(byte)).next();
@@ -188,27 +119,5 @@ impl Header {
             .iter()
             .find(|element| element.role == Role::Vertices)
             .map(|element| element.count)
-    }
-}
-
-impl Element {
-    fn check(&self) -> Result<()> {
-        let needs = match self.role {
-            Role::Vertices => {
-                &[(Meaning::Axis(0), "x"), (Meaning::Axis(1), "y"), (Meaning::Axis(2), "z")][..]
-            }
-            Role::Polygons | Role::Strips => &[(Meaning::Corners, "vertex_indices")],
-            Role::Other => &[],
-        };
-        for (meaning, name) in needs.iter().filter(|_| self.count > 0) {
-            let count =
-                self.properties.iter().filter(|property| property.meaning == *meaning).count();
-            ensure!(
-                count == 1,
-                "the element {} needs one property '{name}', and has {count}",
-                self.name
-            );
-        }
-        Ok(())
     }
 }

@@ -2,7 +2,9 @@
 
 mod binary;
 mod corners;
+mod element;
 mod header;
+mod splats;
 mod text;
 
 use anyhow::{Result, bail};
@@ -10,7 +12,6 @@ use anyhow::{Result, bail};
 use super::head::Head;
 use super::{Files, LoadOptions};
 use crate::model::{Model, Part, Vertices};
-use crate::record::Warning;
 use corners::Corners;
 use header::Header;
 
@@ -35,19 +36,12 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let mut warnings = Vec::new();
     let vertices: Vertices = match header.is_big_endian {
         None => text::read(file, &header, &mut corners, &mut warnings)?,
-        Some(false) => binary::read::<false>(file, &header, &mut corners, &mut warnings)?,
-        Some(true) => binary::read::<true>(file, &header, &mut corners, &mut warnings)?,
+        Some(false) => binary::read::<false>(file, &header, &mut corners)?,
+        Some(true) => binary::read::<true>(file, &header, &mut corners)?,
     };
-    let stored = vertices.len();
-    let mut model = Model::of_mesh(corners.into_mesh(vertices, &mut warnings)?);
-    let has_edges =
-        header.elements.iter().any(|element| element.name == "'edge'" && element.count > 0);
-    if has_edges && model.meshes[0].len() < stored {
-        let message = "edges are not read, so the vertices that no face uses do not count";
-        warnings.push(Warning::new("unplayed", message));
-    }
+    let mut model = corners.into_model(vertices, &header.elements)?;
     model.parts = options.parts.then(|| vec![Part { name: None, draws: 0..1, subset: None }]);
-    model.warnings = warnings;
+    model.warnings.extend(warnings);
     Ok(model)
 }
 
@@ -56,17 +50,10 @@ pub(super) fn references(files: &Files<'_>) -> Result<Vec<Vec<u8>>> {
     Ok(Header::read(files.model())?.textures)
 }
 
-fn truncated(element: &header::Element) -> anyhow::Error {
+fn truncated(element: &element::Element) -> anyhow::Error {
     anyhow::anyhow!(
         "the file is truncated: it ends before the last of {} {} rows",
         element.count,
         element.name
-    )
-}
-
-fn trailing() -> Warning {
-    Warning::new(
-        "trailing",
-        "what follows the rows that the header declares is skipped; if a binary file had its line ends converted, it is misread",
     )
 }

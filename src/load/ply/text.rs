@@ -3,22 +3,23 @@
 
 use std::ops::ControlFlow;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::corners::{Corners, END, checked};
-use super::header::{Element, Header, Meaning, Role};
-use super::{trailing, truncated};
-use crate::load::Blob;
+use super::element::{Element, Meaning, Role};
+use super::header::Header;
+use super::{splats, truncated};
 use crate::load::chunks::{CHUNK, scan_in_order};
-use crate::load::words::{Words, comma_warning, unexpected};
+use crate::load::words::{Words, unexpected};
+use crate::load::{Blob, commas, number};
 use crate::model::Vertices;
 use crate::record::Warning;
 
 #[derive(Default)]
 struct Scanned {
     points: Vec<[f32; 3]>,
-    polygons: Vec<u32>,
-    strips: Vec<u32>,
+    /// Those of each element that the chunk reaches.
+    corners: Vec<(Role, Vec<u32>)>,
     /// How many lines have ended.
     lines: usize,
     saw_comma: bool,
@@ -37,6 +38,9 @@ pub(super) fn read(
 ) -> Result<Vertices> {
     let (mut ends, mut last) = (Vec::new(), header.rows);
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
+        if element.role == Role::PackedSplats {
+            return Err(splats::unsupported());
+        }
         last += element.count;
         ends.push((last, element));
     }
@@ -60,8 +64,9 @@ pub(super) fn read(
             .fault
             .map_or(Ok(()), Err)
             .with_context(|| format!("line {}", lines + 1))
-            .and_then(|()| corners.add(Role::Polygons, &scanned.polygons))
-            .and_then(|()| corners.add(Role::Strips, &scanned.strips));
+            .and_then(|()| {
+                scanned.corners.iter().try_for_each(|(role, all)| corners.add(*role, all))
+            });
         if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     scan_in_order(file, CHUNK, place, scan, merge)?;
@@ -69,7 +74,13 @@ pub(super) fn read(
     if let Some((_, element)) = ends.iter().find(|(end, _)| *end > rows) {
         return Err(truncated(element));
     }
-    warnings.extend((rows > last).then(trailing).into_iter().chain(saw_comma.then(comma_warning)));
+    if rows > last {
+        let message = "text after the rows that the header declares is skipped";
+        warnings.push(Warning::new("size-mismatch", message));
+    }
+    if saw_comma {
+        warnings.push(commas::check(file, "")?);
+    }
     Ok(points.into())
 }
 
@@ -108,6 +119,12 @@ impl Scanned {
                 {
                     self.row(words, element, vertex_count)
                         .with_context(|| format!("a {} row", element.name))?;
+                } else if row >= header.rows {
+                    let word = words.word();
+                    ensure!(
+                        number::float(word).is_none() && !word.ends_with(b"ply"),
+                        "there are more rows than the header declares; a count is wrong"
+                    );
                 }
                 row += 1;
             }
@@ -118,21 +135,36 @@ impl Scanned {
         }
     }
 
+    /// Where the corners of a row with `role` go.
+    #[inline(always)]
+    fn list(&mut self, role: Role) -> &mut Vec<u32> {
+        if self.corners.last().is_none_or(|(last, _)| *last != role) {
+            self.corners.push((role, Vec::new()));
+        }
+        &mut self.corners.last_mut().expect("one was added").1
+    }
+
     #[inline(always)]
     fn row(&mut self, words: &mut Words<'_>, element: &Element, vertex_count: usize) -> Result<()> {
         let (role, mut point, mut axes) = (element.role, [0.0; 3], 0);
-        for property in element.properties.iter().take_while(|_| role != Role::Other) {
+        if role != Role::Vertices && !role.has_corners() {
+            return Ok(());
+        }
+        let mut properties = element.properties.iter();
+        for property in &mut properties {
             let count = if property.list.is_some() { words.integer()? } else { 1 };
+            ensure!(count >= 0, "a list has a negative length");
             match property.meaning {
                 Meaning::Axis(axis) => (point[axis], axes) = (words.float()?, axes + 1),
-                Meaning::Corners => {
-                    let list =
-                        if role == Role::Strips { &mut self.strips } else { &mut self.polygons };
+                Meaning::Corners | Meaning::Corner(_) => {
+                    let list = self.list(role);
                     for _ in 0..count {
                         list.push(checked(words.integer()?, vertex_count, role)?);
                     }
-                    list.push(END);
-                    break;
+                    if property.meaning != Meaning::Corner(false) {
+                        list.push(END);
+                        break;
+                    }
                 }
                 Meaning::Other if (0..count).any(|_| words.word().is_empty()) => {
                     return Err(unexpected("a value", &[]));
@@ -143,6 +175,10 @@ impl Scanned {
                 self.points.push(point);
                 break;
             }
+        }
+        // If the file ends here and the row should not, the last number may have lost digits.
+        if words.rest.is_empty() && properties.any(|property| property.list.is_none()) {
+            return Err(unexpected("a value", &[]));
         }
         Ok(())
     }

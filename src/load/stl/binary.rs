@@ -1,42 +1,36 @@
 //! Binary STL: 80 bytes of anything, a count, and a normal, three corners and two spare bytes for each triangle.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::Solids;
+use super::{Solids, repair};
 use crate::load::Blob;
 use crate::load::head::Head;
-use crate::record::Warning;
 
-const HEADER: usize = 84;
-const TRIANGLE: usize = 50;
+pub(super) const HEADER: usize = 84;
+pub(super) const TRIANGLE: usize = 50;
 
 /// The triangles that are read at a time, few enough to stay in the cache.
 const BATCH: usize = 4096;
 
-fn declared(head: &[u8]) -> Option<usize> {
+pub(super) fn declared(head: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*head.get(HEADER - 4..)?.first_chunk()?) as usize)
 }
 
+/// How many bytes follow the triangles that a file of `size` declares, if it has room for them.
+pub(super) fn spare(head: &[u8], size: usize) -> Option<usize> {
+    size.checked_sub(declared(head)?.checked_mul(TRIANGLE)?)?.checked_sub(HEADER)
+}
+
 pub(super) fn has_exact_size(head: &Head) -> bool {
-    declared(&head.bytes).is_some_and(|count| count.saturating_mul(TRIANGLE) == head.size - HEADER)
+    spare(&head.bytes, head.size) == Some(0)
 }
 
 pub(super) fn read(file: &Blob, solids: &mut Solids) -> Result<()> {
-    let declared =
-        declared(&file.peek(0, HEADER)?).context("the file is truncated in its header")?;
-    let (room, body) = ((file.len() - HEADER) / TRIANGLE, file.len() - HEADER);
-    ensure!(
-        declared <= room,
-        "the file is truncated: it has room for {room} of its {declared} triangles"
-    );
-    // A writer that streams cannot go back to fill in the count.
-    let count = if declared == 0 && body.is_multiple_of(TRIANGLE) { room } else { declared };
-    if let spare @ 3.. = body - count * TRIANGLE {
-        let message = format!(
-            "{spare} bytes after the last of the {count} declared triangles are skipped; if the file had its line ends converted, it is misread"
-        );
-        solids.warnings.push(Warning::new("trailing", message));
-    }
+    let file = match spare(&file.peek(0, HEADER)?, file.len()) {
+        Some(0) => file.clone(),
+        _ => Blob::Memory(repair::triangles(file.load()?, &mut solids.warnings)?),
+    };
+    let count = (file.len() - HEADER) / TRIANGLE;
     // A closed surface has a vertex for every two triangles.
     solids.welder.reserve(count / 2)?;
     let mut buffer = vec![0; BATCH.min(count) * TRIANGLE];

@@ -1,13 +1,15 @@
 //! STL, binary and text. Both are streamed, and each distinct position is kept once.
 
 mod binary;
+mod nesting;
+mod repair;
 mod text;
 
 use anyhow::{Result, ensure};
 
 use super::head::Head;
 use super::{Files, LoadOptions};
-use crate::model::{Mesh, Model, Name, Part, Subset, Triangulator, Welder};
+use crate::model::{Mesh, Model, Name, Part, Subset, SurfaceFault, Triangulator, Welder};
 use crate::positions::Positions;
 use crate::record::Warning;
 use crate::surface::Faces;
@@ -15,7 +17,10 @@ use crate::surface::Faces;
 /// A binary file may start with `solid` too, and a text without it.
 pub(super) fn recognises(head: &Head, _is_named: bool) -> bool {
     let first = head.start().split(|byte| *byte <= b' ').next().unwrap_or_default();
-    binary::has_exact_size(head) || super::text::is_among("solid facet", first)
+    let has_line_end = !head.is_text
+        && binary::declared(&head.bytes) > Some(0)
+        && matches!(binary::spare(&head.bytes, head.size), Some(1 | 2));
+    binary::has_exact_size(head) || has_line_end || super::text::is_among("solid facet", first)
 }
 
 pub(super) fn admits(head: &Head) -> Result<()> {
@@ -54,11 +59,14 @@ struct Solids {
     facet: Vec<u32>,
     /// The solids of a text, if parts are wanted.
     parts: Vec<(Option<Name>, Subset)>,
+    names: Vec<Name>,
     warnings: Vec<Warning>,
+    surface_faults: Vec<SurfaceFault>,
 }
 
 impl Solids {
     fn begin(&mut self, name: Option<Name>) {
+        self.names.extend(name.clone());
         if self.wants_parts {
             let faces = vec![self.faces.counts()..self.faces.counts()];
             self.parts.push((name, Subset { faces, ..Subset::default() }));
@@ -81,7 +89,7 @@ impl Solids {
         } else if self.wants_faces {
             let mut triangulator = Triangulator::new(Positions::from_slice(self.welder.points()));
             triangulator.add(&self.facet, &mut self.faces);
-            self.warnings.extend(triangulator.warning());
+            self.surface_faults.extend(triangulator.fault());
         }
         if let Some((_, subset)) = self.parts.last_mut() {
             subset.vertices.extend(&self.facet);
@@ -102,7 +110,11 @@ impl Solids {
         let mut parts: Vec<Part> = self.parts.into_iter().map(part).collect();
         parts.extend(parts.is_empty().then_some(Part { name: None, draws: 0..1, subset: None }));
         model.parts = self.wants_parts.then_some(parts);
-        model.warnings = self.warnings;
-        model
+        Model {
+            group_names: self.names,
+            warnings: self.warnings,
+            surface_faults: self.surface_faults,
+            ..model
+        }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Solids;
+use super::nesting::Nesting;
 use crate::load::chunks::{CHUNK, scan_in_order};
-use crate::load::words::{Words, comma_warning, unexpected};
-use crate::load::{Blob, NameEncoding, limits};
-use crate::model::Name;
-use crate::record::Warning;
+use crate::load::text::{cut, is_among};
+use crate::load::words::{Words, unexpected};
+use crate::load::{Blob, NameEncoding, commas, limits};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Keyword {
@@ -27,8 +27,8 @@ struct Scanned {
     /// For each [`Keyword::Vertex`], its place in `points`.
     corners: Vec<u32>,
     points: Vec<[f32; 3]>,
-    /// One for each [`Keyword::Solid`].
-    names: Vec<Option<Name>>,
+    /// What follows each [`Keyword::Solid`] and [`Keyword::EndSolid`].
+    names: Vec<Vec<u8>>,
     /// How many lines have ended.
     lines: usize,
     saw_comma: bool,
@@ -48,6 +48,9 @@ struct Gap<'a> {
 type Recent<'a> = [(&'a [u8], u32); RECENT];
 const RECENT: usize = 64;
 
+/// A longer line has more on it than a normal, or is read word by word for nothing.
+const LONGEST_NORMAL: usize = 128;
+
 #[inline(always)]
 fn slot(text: &[u8]) -> usize {
     let [a, b, c]: [u64; 3] =
@@ -57,15 +60,21 @@ fn slot(text: &[u8]) -> usize {
 
 pub(super) fn read(file: &Blob, names: NameEncoding, solids: &mut Solids) -> Result<()> {
     let (mut lines, mut last, mut saw_comma, mut outcome) = (0, None, false, Ok(()));
+    let mut nesting = Nesting::new(names);
     let scan = |chunk: &[u8], ()| {
         let (mut scanned, mut words) = (Scanned::default(), Words::new(chunk));
-        scanned.fault = scanned.scan(&mut words, names).err();
+        scanned.fault = scanned.scan(&mut words).err();
+        if words.saw_hole {
+            scanned.fault =
+                Some(anyhow!("binary data in the text up to here; the file is damaged"));
+        }
         Scanned { saw_comma: words.saw_comma, ..scanned }
     };
     let merge = |scanned: Scanned| {
         (lines, saw_comma) = (lines + scanned.lines, saw_comma || scanned.saw_comma);
         last = scanned.keywords.last().copied().or(last);
-        outcome = scanned.add_to(solids).with_context(|| format!("line {}", lines + 1));
+        outcome =
+            scanned.add_to(solids, &mut nesting).with_context(|| format!("line {}", lines + 1));
         if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     scan_in_order(file, CHUNK, |_| (), scan, merge)?;
@@ -73,16 +82,37 @@ pub(super) fn read(file: &Blob, names: NameEncoding, solids: &mut Solids) -> Res
     let is_between =
         matches!(last, None | Some(Keyword::Solid | Keyword::EndFacet | Keyword::EndSolid));
     ensure!(is_between, "line {}: the file is truncated within a facet", lines + 1);
-    if last != Some(Keyword::EndSolid) {
-        let message = "there is no 'endsolid' at the end, so the file may be truncated";
-        solids.warnings.push(Warning::new("unterminated", message));
+    ensure!(
+        last == Some(Keyword::EndSolid) && !nesting.is_reopened(),
+        "line {}: the file is truncated: there is no 'endsolid' at its end",
+        lines + 1
+    );
+    if saw_comma {
+        solids.warnings.push(commas::check(file, "vertex normal")?);
     }
-    solids.warnings.extend(saw_comma.then(comma_warning));
     Ok(())
 }
 
+/// Takes the name at the start of `words`. A whole file may be on one line, so it ends before the
+/// next facet or `endsolid`.
+fn name<'a>(words: &mut Words<'a>) -> &'a [u8] {
+    let start = words.rest;
+    loop {
+        let mut ahead = Words::new(words.rest);
+        let (word, after) = (ahead.word(), ahead.rest);
+        if word.is_empty()
+            || is_among("endsolid", word)
+            || is_among("facet", word) && is_among("normal outer", ahead.word())
+        {
+            let name = start[..start.len() - words.rest.len()].trim_ascii();
+            return cut(name, limits::NAME_BYTES);
+        }
+        words.rest = after;
+    }
+}
+
 impl Scanned {
-    fn scan(&mut self, words: &mut Words<'_>, names: NameEncoding) -> Result<()> {
+    fn scan(&mut self, words: &mut Words<'_>) -> Result<()> {
         // A normal is never used, and is often missing or no number.
         let mut is_in_normal = false;
         // Where the last corner or normal ended, and how much had been read by then.
@@ -117,9 +147,9 @@ impl Scanned {
                 // With the blank that ends the word.
                 let text = mark.0.get(..=mark.0.len() - words.rest.len());
                 let keywords = &self.keywords[mark.1..];
-                if let Some(text) =
-                    text.filter(|text| text.ends_with(b" ") && !keywords.contains(&Keyword::Solid))
-                {
+                let has_name =
+                    keywords.contains(&Keyword::Solid) || keywords.contains(&Keyword::EndSolid);
+                if let Some(text) = text.filter(|text| text.ends_with(b" ") && !has_name) {
                     gaps.rotate_right(1);
                     gaps[0] = Gap { text, keywords: keywords.to_vec(), lines: self.lines - mark.2 };
                 }
@@ -127,27 +157,30 @@ impl Scanned {
                 mark = (words.rest, self.keywords.len(), self.lines);
                 continue;
             } else if is("outer") || is("loop") {
+                is_in_normal = false;
                 continue;
             } else if is("endloop") {
                 Keyword::EndLoop
             } else if is("endfacet") {
                 Keyword::EndFacet
-            } else if starts("solid") || starts("endsolid") || is("end") || is("color") {
-                let len = memchr::memchr2(b'\n', b'\r', words.rest).unwrap_or(words.rest.len());
-                let rest = words.rest.split_off(..len).expect("it was found").trim_ascii();
-                if starts("solid") {
-                    let name = names.decode(&rest[..rest.len().min(limits::NAME_BYTES)]);
-                    self.names.push((!name.is_empty()).then(|| name.into()));
-                    Keyword::Solid
-                } else if is("end") && rest.eq_ignore_ascii_case(b"facet") {
-                    Keyword::EndFacet
-                } else if is("color") || is("end") && rest.eq_ignore_ascii_case(b"loop") {
-                    continue;
-                } else {
-                    ensure!(!is("end") || !rest.is_empty(), "the file is truncated");
-                    Keyword::EndSolid
+            } else if starts("solid") {
+                self.names.push(name(words).to_vec());
+                Keyword::Solid
+            } else if starts("endsolid") {
+                // Files that were joined have the next `solid` straight after it.
+                self.names.push([&word["endsolid".len()..], b" ", name(words)].concat());
+                Keyword::EndSolid
+            } else if is("end") {
+                match &words.word().to_ascii_lowercase()[..] {
+                    b"loop" => Keyword::EndLoop,
+                    b"facet" => Keyword::EndFacet,
+                    b"solid" => {
+                        self.names.push(name(words).to_vec());
+                        Keyword::EndSolid
+                    }
+                    other => return Err(unexpected("'loop', 'facet' or 'solid'", other)),
                 }
-            } else if is_in_normal || is("normal") {
+            } else if is_in_normal || is("normal") || is("color") {
                 is_in_normal = true;
                 continue;
             } else if words.rest.is_empty() && self.keywords.last() != Some(&Keyword::EndSolid) {
@@ -180,26 +213,32 @@ impl Scanned {
             return Ok(false);
         }
         // Nearly always the line has only the normal on it, and so no 'vertex' and no 'outer'.
-        let len = memchr::memchr3(b'\n', b'\r', b't', words.rest).unwrap_or(0);
-        let is_alone =
-            words.rest.starts_with(b"normal") && matches!(words.rest[len], b'\n' | b'\r');
-        words.rest = &words.rest[if is_alone { len } else { 0 }..];
+        if words.rest.starts_with(b"normal")
+            && let Some(len) = memchr::memchr3(b'\n', b'\r', b't', words.rest)
+            && words.rest[len] != b't'
+            && len < LONGEST_NORMAL
+        {
+            words.rest = &words.rest[len..];
+        }
         Ok(true)
     }
 
-    fn add_to(self, solids: &mut Solids) -> Result<()> {
+    fn add_to(self, solids: &mut Solids, nesting: &mut Nesting) -> Result<()> {
         self.fault.map_or(Ok(()), Err)?;
         let mut vertices = Vec::with_capacity(self.points.len());
         solids.welder.add_all(&self.points, &mut vertices)?;
         let (mut corners, mut names) = (self.corners.into_iter(), self.names.into_iter());
         for keyword in self.keywords {
             if keyword == Keyword::Vertex {
+                nesting.enter(solids);
                 solids.add_corner(vertices[corners.next().expect("each has its corner") as usize]);
                 continue;
             }
             solids.end_facet();
-            if keyword == Keyword::Solid {
-                solids.begin(names.next().flatten());
+            match keyword {
+                Keyword::Solid => nesting.open(names.next().unwrap_or_default(), solids),
+                Keyword::EndSolid => nesting.close(&names.next().unwrap_or_default()),
+                _ => {}
             }
         }
         Ok(())

@@ -76,7 +76,7 @@ fn add_mesh(
     if wants_faces {
         let mut triangulator = Triangulator::new(Positions::from_slice(&mesh.vertices));
         mesh.polygons.iter().for_each(|polygon| triangulator.add(polygon, &mut faces));
-        model.warnings.extend(triangulator.warning());
+        model.surface_faults.extend(triangulator.fault());
     }
     let (skin, influences) = (!mesh.bones.is_empty()).then(|| skin(targets, &mesh)).unzip();
     let draw = model.add_mesh(Mesh { faces, influences, ..Mesh::rigid(mesh.vertices) });

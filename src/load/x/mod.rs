@@ -38,12 +38,17 @@ pub(super) fn admits(_: &Head) -> Result<()> {
 pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let names = options.name_encoding.in_file(&files.model().peek(0, 4)?);
     let Body { file, start, doubles } = Body::open(files.model())?;
-    let objects = match doubles {
+    let mut objects = match doubles {
         None => frames::file(Text::new(&file, start, names), options)?,
         Some(doubles) => frames::file(Binary::new(&file, start, doubles), options)?,
     };
     let size = files.model().len().max(file.len());
     drop(file);
+    let labels = objects.frames.iter().map(|frame| &frame.label);
+    let labels = labels.chain(objects.meshes.iter().map(|mesh| &mesh.label));
+    let labels = labels.chain(objects.sets.iter().map(|set| &set.label));
+    let undecoded = names.warning(labels.map(|label| &label.name[..]));
+    objects.warnings.extend(undecoded);
     let mut layout = place::layout(&objects)?;
     layout.meshes.retain(|placed| !objects.meshes[placed.mesh].vertices.is_empty());
     let has_bones = objects.meshes.iter().any(|mesh| !mesh.bones.is_empty());

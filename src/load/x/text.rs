@@ -1,8 +1,9 @@
 //! The tokens of a text body.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::tokens::{Token, Tokens};
+use crate::load::text::UNKNOWN_ENCODING;
 use crate::load::{NameEncoding, number, text};
 use crate::text::line_of;
 
@@ -46,7 +47,7 @@ impl<'a> Text<'a> {
             |text: &[u8]| text.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         let start = self.at + blanks(&self.file[self.at..]);
         let rest @ [b'#', b'0'..=b'9', ..] = &self.file[start..] else { return None };
-        let (word, after) = rest.split_at(word_len(rest, self.names));
+        let (word, after) = rest.split_at(self.word_len(start).ok()?);
         matches!(after.get(blanks(after)), Some(b'{' | b'}')).then(|| {
             self.at = start + word.len();
             word
@@ -76,24 +77,60 @@ impl<'a> Text<'a> {
     #[cold]
     fn expected(&mut self, what: &str) -> anyhow::Error {
         let rest = self.rest();
-        let len = word_len(rest, self.names);
+        let len = self.word_len(self.at).unwrap_or(1);
         if len == rest.len() && rest != b"}" {
             return anyhow!("the file is truncated: expected {what}");
         }
         anyhow!("expected {what}, but found {}", text::quote(&rest[..len]))
     }
+
+    /// The length of the word at `start`: at least a byte, if there is one.
+    fn word_len(&self, start: usize) -> Result<usize> {
+        let (before, rest) = self.file.split_at(start);
+        for len in 1..rest.len() {
+            let (word, after) = rest.split_at(len);
+            let ends = match after {
+                [b'{' | b'}', ..] if len <= LONGEST_NAME => {
+                    let is_inside = self.names.ends_mid_character(word);
+                    let Some(is_inside) = is_inside.or_else(|| is_brace_in_name(before, after))
+                    else {
+                        let name = text::quote(&rest[..=len]);
+                        bail!("the brace in {name} may be half a character: {UNKNOWN_ENCODING}");
+                    };
+                    !is_inside
+                }
+                [b'{' | b'}' | b'"' | b'<', ..] | [b'/', b'/', ..] => true,
+                _ => is_separator(after[0]),
+            };
+            if ends {
+                return Ok(len);
+            }
+        }
+        Ok(rest.len())
+    }
 }
 
-/// The length of the word that `rest` starts with: at least a byte, if there is one.
-fn word_len(rest: &[u8], names: NameEncoding) -> usize {
-    // Only a word short enough to be a name is decoded, which keeps a long one linear.
-    const LONGEST_NAME: usize = 256;
-    let ends_at = |at: &usize| match &rest[*at..] {
-        [b'{' | b'}', ..] => *at > LONGEST_NAME || !names.ends_mid_character(&rest[..*at]),
-        [b'"' | b'<', ..] | [b'/', b'/', ..] => true,
-        other => is_separator(other[0]),
-    };
-    (1..rest.len()).find(ends_at).unwrap_or(rest.len())
+/// Only a word short enough to be a name is decoded, which keeps a long one linear.
+const LONGEST_NAME: usize = 256;
+
+/// Whether the grammar puts the brace that starts `after` inside a name of unknown encoding, as the
+/// second byte of a character. `before` precedes the name. `None` if it allows both.
+fn is_brace_in_name(before: &[u8], after: &[u8]) -> Option<bool> {
+    let (brace, after) = (after[0], &after[1..after.len().min(LONGEST_NAME)]);
+    // What follows a true brace is a type, a number or a brace, and so ASCII.
+    if after.first().is_some_and(|byte| !byte.is_ascii()) {
+        return Some(true);
+    }
+    // If the name goes on, another brace must end it: a reference's on the same line.
+    let is_reference = before.trim_ascii_end().ends_with(b"{");
+    let closer = if is_reference { b'}' } else { b'{' };
+    let is_blank = |byte: &&u8| **byte == b' ' || **byte < b' ' && !is_reference;
+    let in_name = |byte: &&u8| !is_separator(**byte) && !b"{}".contains(byte);
+    let mut next = after.iter().skip_while(in_name).skip_while(is_blank);
+    match (next.next() == Some(&closer), brace == closer) {
+        (true, true) => None,
+        (goes_on, is_closer) => Some(goes_on || !is_closer && is_reference),
+    }
 }
 
 impl<'a> Tokens<'a> for Text<'a> {
@@ -117,7 +154,7 @@ impl<'a> Tokens<'a> for Text<'a> {
                 (Token::String(string), 0)
             }
             Some(_) => {
-                let len = word_len(rest, self.names);
+                let len = self.word_len(self.at)?;
                 (Token::Word(&rest[..len]), len)
             }
         };
