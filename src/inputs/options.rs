@@ -58,7 +58,7 @@ options! {
     /// .x only: apply skinning for the method d3dx too, or with =false for no method
     #[arg(long, switch = READING)]
     skin: bool,
-    /// The encoding of names in OBJ, STL and .x, such as windows-1252 [default: UTF-8]
+    /// The encoding of names in OBJ, STL, FBX and .x, such as windows-1252 [default: UTF-8]
     #[arg(long, value_name = "LABEL", help_heading = READING)]
     #[serde(deserialize_with = "text_key")]
     name_encoding: NameEncoding,

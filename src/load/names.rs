@@ -1,5 +1,7 @@
 //! What the names in a model decide: what is ignored, and what is an artist's collision mesh.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSetBuilder};
 
@@ -37,11 +39,21 @@ fn is_collision_name(name: &str) -> bool {
         || ["colonly", "convcolonly"].into_iter().any(has_suffix)
 }
 
-/// By its own node or mesh alone: engines still draw the children of a collision mesh.
-fn is_collision_draw(model: &Model, draw: &Draw) -> bool {
+/// `test`, but run once for each long name, which a file can place a million times. The names must
+/// outlive it, since they are known by their addresses.
+fn once_each(mut test: impl FnMut(&str) -> bool) -> impl FnMut(&str) -> bool {
+    const LONG: usize = 64;
+    let mut known = HashMap::new();
+    move |name| match name.len() {
+        ..LONG => test(name),
+        len => *known.entry((name.as_ptr(), len)).or_insert_with(|| test(name)),
+    }
+}
+
+/// Those of its own node and mesh alone: engines still draw the children of a collision mesh.
+fn own_names<'a>(model: &'a Model, draw: &'a Draw) -> impl Iterator<Item = &'a str> {
     let node = draw.node.and_then(|node| model.nodes[node].name.as_deref());
-    let names = [node, draw.name.as_deref(), draw.mesh_name.as_deref()];
-    names.into_iter().flatten().any(is_collision_name)
+    [node, draw.name.as_deref(), draw.mesh_name.as_deref()].into_iter().flatten()
 }
 
 /// Reads the model in `files`, without what is ignored and without its collision meshes.
@@ -58,7 +70,12 @@ pub(super) fn read_visible(files: &Files<'_>, options: &LoadOptions) -> Result<M
             // Keeping groups apart slows a read, so only these files pay for it.
             drop(model);
             model = with_parts()?;
-        } else if model.draws.iter().any(|draw| is_collision_draw(&model, draw)) {
+        } else if model
+            .draws
+            .iter()
+            .flat_map(|draw| own_names(&model, draw))
+            .any(once_each(is_collision_name))
+        {
             let part = |draw: usize| Part { name: None, draws: draw..draw + 1, subset: None };
             model.parts = Some((0..model.draws.len()).map(part).collect());
         }
@@ -71,11 +88,11 @@ pub(super) fn read_visible(files: &Files<'_>, options: &LoadOptions) -> Result<M
 fn ignore(model: Model, globs: &[String]) -> Result<Model> {
     model.ensure_geometry()?;
     let (matches, mut is_used) = (matcher(globs)?, vec![false; globs.len()]);
-    let mut model = model.without_named(|name| {
+    let mut model = model.without_named(once_each(|name| {
         let matched = matches(name);
         matched.iter().for_each(|glob| is_used[*glob] = true);
         !matched.is_empty()
-    })?;
+    }))?;
     let is_left = model.vertex_count(&model.draws) > 0;
     require!(is_left, NoGeometry, "no geometry: all of the model is ignored");
     let unused = globs.iter().zip(is_used).filter(|(_, is_used)| !is_used);
@@ -87,9 +104,10 @@ fn ignore(model: Model, globs: &[String]) -> Result<Model> {
 fn without_collision_meshes(model: Model) -> Result<Model> {
     let parts = model.parts.as_deref().unwrap_or_default();
     let draws = |part: &Part| &model.draws[part.draws.clone()];
+    let mut is_named = once_each(is_collision_name);
     let is_collision = |part: &Part| {
-        part.names().any(is_collision_name)
-            || draws(part).iter().any(|draw| is_collision_draw(&model, draw))
+        let own = draws(part).iter().flat_map(|draw| own_names(&model, draw));
+        part.names().chain(own).any(&mut is_named)
     };
     let is_out: Vec<bool> = parts.iter().map(is_collision).collect();
     let mut others = parts.iter().zip(&is_out).filter(|(_, is_out)| !**is_out);

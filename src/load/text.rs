@@ -32,7 +32,7 @@ pub(crate) fn fold(text: &str) -> String {
     text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
 }
 
-/// The encoding of names in OBJ, STL and .x files. Parses from a WHATWG label, such as
+/// The encoding of names in OBJ, STL, FBX and .x files. Parses from a WHATWG label, such as
 /// `windows-1251`. The default is UTF-8. A name that does not decode has its bytes written as `%XX`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NameEncoding(Option<&'static Encoding>);

@@ -25,6 +25,22 @@ fn names_that_are_not_utf8_stay_distinct_until_their_encoding_is_given() {
     }
 }
 
+#[cfg(feature = "fbx")]
+#[test]
+fn so_do_those_of_fbx_nodes_and_clips() {
+    let text = std::fs::read_to_string(project("models/gate.fbx")).unwrap();
+    let text = text.replace("::posts", "::ä").replace("::leaf", "::ö").replace("::open", "::ü");
+    let latin1: Vec<u8> = text.chars().map(|c| c as u8).collect();
+    let (escaped, warnings) = names("a.fbx", &latin1, "auto").unwrap();
+    assert!(escaped == ["%E4", "%F6"] && warnings.contains(&"encoding".into()), "{escaped:?}");
+    let mut options = LoadOptions::default();
+    (options.clips, options.name_encoding) = (true, "latin1".parse().unwrap());
+    options.ignore = vec!["Ä".to_owned()];
+    let model = load_with("a.fbx", &latin1, &options).unwrap();
+    assert_eq!(points(&model).len(), 8);
+    assert_eq!(measure(&model).clips.unwrap()[0].name.as_deref(), Some("ü"));
+}
+
 #[test]
 fn a_second_byte_that_looks_like_syntax_is_none() {
     // In Shift-JIS, the last kanji ends in a backslash.

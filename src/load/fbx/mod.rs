@@ -3,6 +3,7 @@
 mod baking;
 mod clips;
 mod curves;
+mod encoding;
 mod inherit;
 mod mesh;
 mod scene;
@@ -46,6 +47,7 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
         limits::check_vertices(model.vertex_count(&model.draws), files.size())?;
         model.clips = Some(clips::read(&scene, &model, &rig, &mut budget)?);
     }
+    encoding::restore_names(files.model(), options, &rig.places, &mut model)?;
     Ok(model)
 }
 

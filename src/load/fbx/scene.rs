@@ -44,7 +44,8 @@ pub(super) fn build<'a>(
             let read = read.with_context(|| {
                 format!("mesh {}", quote(name.as_deref().unwrap_or_default().as_bytes()))
             })?;
-            new.insert(read);
+            let mesh_name = Some(Name::from(&*mesh.element.name));
+            new.insert((Draw { mesh_name, ..read.0 }, read.1));
         }
         let (draw, channels) = &meshes[&mesh.element.typed_id];
         budget.spend(channels.len() * size_of::<Channel<'_>>())?;
@@ -54,8 +55,7 @@ pub(super) fn build<'a>(
                 .or_default()
                 .push((place, channel.clone()));
         }
-        let mesh_name = Some(Name::from(&*mesh.element.name));
-        model.add_part(name, [Draw { node: Some(place), mesh_name, ..draw.clone() }]);
+        model.add_part(name, [Draw { node: Some(place), ..draw.clone() }]);
         limits::check_placements(model.draws.len())?;
     }
     model.warnings.extend(warnings(scene));
