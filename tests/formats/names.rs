@@ -35,9 +35,9 @@ fn so_do_those_of_fbx_nodes_and_clips() {
     assert!(escaped == ["%E4", "%F6"] && warnings.contains(&"encoding".into()), "{escaped:?}");
     let mut options = LoadOptions::default();
     (options.clips, options.name_encoding) = (true, "latin1".parse().unwrap());
-    options.ignore = vec!["Ä".to_owned()];
+    options.ignore = vec!["Ö".to_owned()];
     let model = load_with("a.fbx", &latin1, &options).unwrap();
-    assert_eq!(points(&model).len(), 8);
+    assert_eq!(points(&model).len(), 16);
     assert_eq!(measure(&model).clips.unwrap()[0].name.as_deref(), Some("ü"));
 }
 
