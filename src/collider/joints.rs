@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use glam::{DAffine3, DVec3};
 
-use crate::error::require;
+use crate::error::{ErrorKind, require};
 use crate::fit::Method;
 use crate::model::{Draw, Mesh, Model};
 use crate::record::{Conversion, Joint};
@@ -19,6 +19,11 @@ pub(super) fn measure(
     worlds: &[DAffine3],
     conversion: &Conversion,
 ) -> Result<Vec<Joint>> {
+    if let Some(skin) = model.dual_quaternion_skin() {
+        let message =
+            format!("the spheres of joints cannot hold {skin}; export it as a linear skin");
+        return Err(ErrorKind::Unsupported.because(message));
+    }
     let shares =
         |mesh: &Mesh| mesh.len() + mesh.influences.as_ref().map_or(0, |all| all.joints().count());
     let (count, limit) = (model.count(&model.draws, shares), model.share_limit);

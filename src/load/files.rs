@@ -25,6 +25,8 @@ impl std::fmt::Display for TooLarge {
 
 impl std::error::Error for TooLarge {}
 
+const BUFFER_EXTENSIONS: [&str; 3] = ["bin", "glbin", "glbuf"];
+
 /// Gives the bytes of a file that a model in memory names.
 pub(crate) type Supplier<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
 
@@ -166,6 +168,34 @@ impl<'a> Files<'a> {
         Ok(blob)
     }
 
+    /// As [`Files::open_beside`], for a file whose bytes become vertices. A model must not be able to
+    /// show just any file that way, so one outside its folder needs a buffer's extension.
+    pub(crate) fn open_buffer(&self, name: &str) -> Result<Blob> {
+        if self.supplier.is_none() && Path::new(name).is_relative() {
+            let path = self.path.with_file_name("").join(name);
+            self.root.as_deref().map(|root| confine(&path, root)).transpose()?;
+            // What a link leads to is judged, and not what it is called.
+            let real = path.canonicalize();
+            let extension = real.as_ref().unwrap_or(&path).extension().unwrap_or_default();
+            require!(
+                BUFFER_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+                    || self.is_in_folder(&path)?,
+                Forbidden,
+                "outside the model's folder, only .bin, .glbin and .glbuf files are read"
+            );
+        }
+        self.open_beside(name)
+    }
+
+    /// Whether `path` leads into the model's folder. A model that is a link, as every input is in a
+    /// build's sandbox, also has the folder of its target.
+    fn is_in_folder(&self, path: &Path) -> Result<bool> {
+        let Some(real) = nearest_real(path)? else { return Ok(false) };
+        let models = [std::path::absolute(&self.path)?, self.path.canonicalize()?];
+        let mut folders = models.iter().filter_map(|model| model.parent()?.canonicalize().ok());
+        Ok(folders.any(|folder| real.starts_with(folder)))
+    }
+
     /// The names of the files that were opened beside the model, in that order.
     #[cfg(feature = "cli")]
     pub(crate) fn others(&self) -> Vec<String> {
@@ -194,12 +224,15 @@ impl<'a> Files<'a> {
 /// `path` without its symbolic links, if that lies under `root`.
 pub(crate) fn confine(path: &Path, root: &Path) -> Result<PathBuf> {
     let root = root.canonicalize().context("the root folder")?;
-    // A missing file is judged by its nearest folder, so that errors do not tell what exists outside.
-    let absolute = std::path::absolute(path)?;
-    let nearest = absolute.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
-    let is_inside = nearest.is_some_and(|real| real.starts_with(&root));
+    let is_inside = nearest_real(path)?.is_some_and(|real| real.starts_with(&root));
     require!(is_inside, Forbidden, "it lies outside the root folder");
     Ok(path.canonicalize()?)
+}
+
+/// `path` without its symbolic links. A missing file is judged by its nearest folder, so that errors do
+/// not tell what exists outside.
+fn nearest_real(path: &Path) -> Result<Option<PathBuf>> {
+    Ok(std::path::absolute(path)?.ancestors().find_map(|ancestor| ancestor.canonicalize().ok()))
 }
 
 #[cfg(test)]

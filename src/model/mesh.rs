@@ -157,6 +157,8 @@ pub(crate) struct Influences {
     all: Vec<Influence>,
     /// Where each vertex's entries end in `all`.
     ends: Vec<usize>,
+    /// For each vertex, how much of it dual quaternions blend; empty if they blend none.
+    pub(super) dual_shares: Vec<f64>,
 }
 
 impl Influences {
@@ -181,6 +183,16 @@ impl Influences {
         all
     }
 
+    /// With dual quaternions blending that share of each vertex. They change nothing for a lone joint.
+    pub(crate) fn with_dual_shares(self, dual_shares: Vec<f64>) -> Self {
+        let matters = |(vertex, share): (usize, &f64)| *share > 0.0 && self.of(vertex).len() > 1;
+        if dual_shares.iter().enumerate().any(matters) {
+            Self { dual_shares, ..self }
+        } else {
+            self
+        }
+    }
+
     fn of(&self, vertex: usize) -> &[Influence] {
         let start = vertex.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.all[start..self.ends[vertex]]
@@ -193,7 +205,8 @@ impl Influences {
             selected.all.extend(self.of(*index as usize));
             selected.ends.push(selected.all.len());
         }
-        selected
+        let shares = indices.iter().filter_map(|index| self.dual_shares.get(*index as usize));
+        selected.with_dual_shares(shares.copied().collect())
     }
 
     /// The joint of each influence of each vertex.

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod clip;
+mod dual_quaternion;
 mod faces;
 mod memory;
 mod mesh;

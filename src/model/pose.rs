@@ -4,6 +4,7 @@ use anyhow::Result;
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
+use super::dual_quaternion::DualJoint;
 use super::{Draw, Mesh, Model, Vertices};
 use crate::positions::Positions;
 use crate::simd::SPAN;
@@ -44,12 +45,22 @@ impl Model {
                     |joint: Option<u32>| joint.map_or(&world, |joint| &joints[joint as usize]);
                 let points = mesh.vertices.positions();
                 let is_rigid = mesh.influences.is_none() && weights.iter().all(|it| *it == 0.0);
+                let duals: Option<Vec<_>> =
+                    mesh.is_dual().then(|| joints.iter().map(DualJoint::new).collect());
                 for_chunks(posed, SPAN, |(span, posed)| {
                     // Most meshes are, and this loop is several times faster.
                     if is_rigid {
                         let points = points.slice(span * SPAN..points.len());
                         for (slot, point) in posed.iter_mut().zip(points.iter()) {
                             *slot = world.transform_point3(point.as_dvec3()).as_vec3().to_array();
+                        }
+                        return;
+                    } else if let Some(duals) = &duals {
+                        for (vertex, slot) in (span * SPAN..).zip(posed) {
+                            let point = mesh.morph(points, vertex, &weights);
+                            let linear = mesh.skin(vertex, point, transform);
+                            *slot =
+                                mesh.skin_dual(vertex, point, linear, duals).as_vec3().to_array();
                         }
                         return;
                     }

@@ -36,6 +36,8 @@ pub fn properties(all: &[(&str, &[f64])]) -> Record {
 pub struct Fbx {
     objects: Vec<Record>,
     connections: Vec<Record>,
+    /// The program that saved it.
+    pub application: &'static str,
 }
 
 impl Fbx {
@@ -97,8 +99,12 @@ impl Fbx {
             ("CoordAxisSign", &[1.0]),
             ("UnitScaleFactor", &[100.0]),
         ];
+        let saved_by = ["LastSaved|ApplicationName", "KString", "", "", self.application];
+        let saved_by = Record("P", saved_by.map(|word| Text(word.into())).into(), Vec::new());
+        let info = vec![Record("Properties70", Vec::new(), vec![saved_by])];
+        let header = vec![leaf("FBXVersion", Long(7400)), Record("SceneInfo", Vec::new(), info)];
         [
-            Record("FBXHeaderExtension", Vec::new(), vec![leaf("FBXVersion", Long(7400))]),
+            Record("FBXHeaderExtension", Vec::new(), header),
             Record("GlobalSettings", Vec::new(), vec![properties(&axes)]),
             Record("Objects", Vec::new(), self.objects.clone()),
             Record("Connections", Vec::new(), self.connections.clone()),

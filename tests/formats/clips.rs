@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::builder::Gltf;
 use crate::*;
 
-fn with_clips(name: &str, bytes: impl AsRef<[u8]>) -> Result<Collider, Error> {
+pub fn with_clips(name: &str, bytes: impl AsRef<[u8]>) -> Result<Collider, Error> {
     let mut options = LoadOptions::default();
     options.clips = true;
     Collider::measure(&load_with(name, bytes, &options)?, &MeasureOptions::default())
@@ -16,7 +16,7 @@ fn with_clips(name: &str, bytes: impl AsRef<[u8]>) -> Result<Collider, Error> {
 
 /// Both promises: it holds `points`, and is within 1% of their smallest sphere.
 #[track_caller]
-fn assert_fits(sphere: Fit, points: &[DVec3], label: &str) {
+pub fn assert_fits(sphere: Fit, points: &[DVec3], label: &str) {
     let points: Vec<[f32; 3]> = points.iter().map(|point| point.as_vec3().into()).collect();
     let held = |point: &[f32; 3]| {
         Vec3::from(*point).distance_squared(sphere.center) <= sphere.radius * sphere.radius

@@ -6,12 +6,12 @@ use crate::surfaces::{U, assert_flat, with_faces};
 use crate::*;
 
 const SECOND: f64 = 46_186_158_000.0;
-const TRIANGLE: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 0.5]];
+pub const TRIANGLE: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 0.5]];
 /// The flags of a key that holds, that is linear, and that is cubic.
-const KINDS: [i32; 3] = [2, 4, 8 | 0x400];
+pub const KINDS: [i32; 3] = [2, 4, 8 | 0x400];
 
 /// Adds a stack of `seconds`, and gives its layer.
-fn stack(fbx: &mut Fbx, seconds: f64) -> i64 {
+pub fn stack(fbx: &mut Fbx, seconds: f64) -> i64 {
     let stack = fbx.add(
         "AnimationStack",
         "",
@@ -22,7 +22,7 @@ fn stack(fbx: &mut Fbx, seconds: f64) -> i64 {
 }
 
 /// Animates one `part` of a property. `after` is the letter of what follows the last key.
-fn animate(
+pub fn animate(
     fbx: &mut Fbx,
     layer: i64,
     (object, property, part): (i64, &str, &str),
@@ -145,7 +145,7 @@ pub fn random_scene(rng: &mut Rng) -> Fbx {
 }
 
 /// Every vertex as `ufbx` itself places it, without helper nodes and without baking.
-fn played(file: &[u8], times: impl Iterator<Item = f64>) -> Vec<[f32; 3]> {
+pub fn played(file: &[u8], times: impl Iterator<Item = f64>) -> Vec<[f32; 3]> {
     let scene = ufbx::load_memory(file, Default::default()).unwrap();
     let mut all = Vec::new();
     for time in times {
@@ -167,7 +167,7 @@ fn played(file: &[u8], times: impl Iterator<Item = f64>) -> Vec<[f32; 3]> {
     all
 }
 
-fn with_clips(bytes: impl AsRef<[u8]>) -> Result<Model, Error> {
+pub fn with_clips(bytes: impl AsRef<[u8]>) -> Result<Model, Error> {
     let mut options = LoadOptions::default();
     options.clips = true;
     load_with("a.fbx", bytes, &options)
@@ -233,38 +233,158 @@ fn polygons_keep_their_shape_and_unused_vertices_do_not_count() {
 }
 
 #[test]
-fn what_is_not_played_is_said() {
+fn curves_and_surfaces_count_by_their_control_points() {
     let mut fbx = Fbx::default();
-    let (node, surface) = (
-        fbx.node(0, &[]),
-        fbx.add(
-            "Geometry",
-            "NurbsSurface",
-            vec![
-                Record("NurbsSurfaceOrder", vec![Long(2), Long(2)], Vec::new()),
-                Record("Dimensions", vec![Long(2), Long(2)], Vec::new()),
-                Record("Step", vec![Long(1), Long(1)], Vec::new()),
-                Record("Form", vec![Text("Open".into()), Text("Open".into())], Vec::new()),
-                leaf("Points", Doubles(vec![1.0; 16])),
-                leaf("KnotVectorU", Doubles(vec![0.0, 0.0, 1.0, 1.0])),
-                leaf("KnotVectorV", Doubles(vec![0.0, 0.0, 1.0, 1.0])),
-            ],
-        ),
-    );
+    let node = fbx.node(0, &[("Lcl Translation", &[0.0, 0.0, 1.0])]);
+    let net =
+        [[0.0, 0.0, 0.0, 1.0], [4.0, 0.0, 0.0, 2.0], [0.0, 3.0, 0.0, 1.0], [4.0, 3.0, 0.0, 1.0]];
+    let knots = Doubles(vec![0.0, 0.0, 1.0, 1.0]);
+    let surface = vec![
+        Record("NurbsSurfaceOrder", vec![Long(2), Long(2)], Vec::new()),
+        Record("Dimensions", vec![Long(2), Long(2)], Vec::new()),
+        Record("Step", vec![Long(1), Long(1)], Vec::new()),
+        Record("Form", vec![Text("Open".into()), Text("Open".into())], Vec::new()),
+        leaf("Points", Doubles(net.concat())),
+        leaf("KnotVectorU", knots.clone()),
+        leaf("KnotVectorV", knots.clone()),
+    ];
+    let surface = fbx.add("Geometry", "NurbsSurface", surface);
     fbx.connect(surface, node, None);
-    assert_refused(load("a.fbx", fbx.text()), "NURBS");
-    let mesh = fbx.mesh(node, &TRIANGLE, &[0, 1, 2], 3, Vec::new());
-    for (kind, records) in [
-        ("Skin", vec![leaf("SkinningType", Text("DualQuaternion".into()))]),
-        ("VertexCacheDeformer", Vec::new()),
-    ] {
-        let deformer = fbx.add("Deformer", kind, records);
-        fbx.connect(deformer, mesh, None);
+    assert_eq!(load("a.fbx", fbx.text()).unwrap_err().kind(), ErrorKind::Unsupported);
+    let curve = vec![
+        leaf("Order", Long(2)),
+        leaf("Form", Text("Open".into())),
+        leaf("Points", Doubles(vec![7.0, 0.0, 0.0, 1.0, 8.0, 0.0, 0.0, 1.0])),
+        leaf("KnotVector", knots),
+    ];
+    let line = vec![
+        leaf("Points", Doubles(vec![0.0, 7.0, 0.0, 0.0, 8.0, 0.0])),
+        leaf("PointsIndex", Ints(vec![0, !1])),
+    ];
+    for (kind, records) in [("NurbsCurve", curve), ("Line", line)] {
+        let (node, geometry) = (fbx.node(0, &[]), fbx.add("Geometry", kind, records));
+        fbx.connect(geometry, node, None);
     }
-    assert_eq!(
-        warnings(&load("a.fbx", fbx.text()).unwrap()),
-        ["dual-quaternion", "free-form", "unplayed"]
+    let others = [[7.0, 0.0, 0.0], [8.0, 0.0, 0.0], [0.0, 7.0, 0.0], [0.0, 8.0, 0.0]];
+    let expected = [net.map(|[x, y, ..]| [x as f32, y as f32, 1.0]), others].concat();
+    assert_points(load("a.fbx", fbx.text()), &expected);
+    assert_flat(&with_faces("a.fbx", fbx.text().as_bytes()), Scope::Part(0), Vec3::Z * 12.0);
+    let mut skinned = fbx.clone();
+    let skin = skinned.add("Deformer", "Skin", Vec::new());
+    skinned.connect(skin, surface, None);
+    assert_refused(load("a.fbx", skinned.text()), "NURBS or lines with a skin");
+    let patch = fbx.add("Geometry", "Patch", Vec::new());
+    fbx.connect(patch, node, None);
+    assert_refused(load("a.fbx", fbx.text()), "'Patch'");
+}
+
+#[test]
+fn only_a_bad_position_index_is_an_error() {
+    let file = |corners: &[u32], indices: Option<Vec<i32>>| {
+        let layers = [
+            ("LayerElementUV", "UV", "UVIndex", 2),
+            ("LayerElementNormal", "Normals", "NormalsIndex", 3),
+            ("LayerElementColor", "Colors", "ColorIndex", 4),
+        ];
+        let layers = layers.map(|(layer, values, index, width)| {
+            let mut records = vec![
+                leaf("MappingInformationType", Text("ByPolygonVertex".into())),
+                leaf("ReferenceInformationType", Text("IndexToDirect".into())),
+                leaf(values, Doubles(vec![1.0; width])),
+            ];
+            records.extend(indices.clone().map(|indices| leaf(index, Ints(indices))));
+            Record(layer, vec![Long(0)], records)
+        });
+        let mut fbx = Fbx::default();
+        let node = fbx.node(0, &[]);
+        fbx.mesh(node, &TRIANGLE, corners, 3, layers.into());
+        load("a.fbx", fbx.text())
+    };
+    for indices in [Some(vec![-1, 0, 99]), Some(vec![0]), None] {
+        assert_points(file(&[0, 1, 2], indices), &TRIANGLE);
+    }
+    assert_refused(file(&[0, 1, 3], None), "a position index is out of range");
+}
+
+/// Version 6.1 as text, with a blend shape that a take moves from 0 to 100%.
+pub const OLD: &str = r#"; FBX 6.1.0 project file
+FBXHeaderExtension: {
+    FBXVersion: 6100
+    Creator: "FBX SDK"
+}
+Objects: {
+    Model: "Model::thing", "Mesh" {
+        Properties60: {
+            Property: "Lcl Translation", "Lcl Translation", "A+",0,0,0
+            Property: "tall", "Number", "A+N",0
+        }
+        Vertices: 0,0,0,200,0,0,0,100,0
+        PolygonVertexIndex: 0,1,-3
+        Shape: "tall" {
+            Indexes: 2
+            Vertices: 0,900,0
+        }
+    }
+    GlobalSettings: {
+        Properties60: {
+            Property: "UnitScaleFactor", "double", "",1
+        }
+    }
+}
+Connections: {
+    Connect: "OO", "Model::thing", "Model::Scene"
+}
+Takes: {
+    Take: "grow" {
+        LocalTime: 0,46186158000
+        Model: "Model::thing" {
+            Channel: "tall" {
+                Default: 0
+                KeyVer: 4005
+                KeyCount: 2
+                Key: 0,0,L,46186158000,100,L
+            }
+        }
+    }
+}
+"#;
+
+#[test]
+fn decimal_commas_are_refused_where_no_count_shows_them() {
+    assert_points(load("a.fbx", OLD), &[[0.0; 3], [2.0, 0.0, 0.0], [0.0, 1.0, 0.0]]);
+    for (whole, split) in [
+        ("200,0,0,", "200,5,0,0,"),
+        ("200,0,0,", "200,5,0,5,0,5,"),
+        ("\"A+\",0,", "\"A+\",0,5,"),
+        ("\"\",1", "\"\",2,54"),
+    ] {
+        assert_refused(load("a.fbx", OLD.replace(whole, split)), "decimal points commas");
+    }
+}
+
+#[test]
+fn a_damaged_file_is_not_merely_without_geometry() {
+    assert_refused(load("a.fbx", OLD.split("Takes").next().unwrap()), "truncated");
+    let mut fbx = Fbx::default();
+    let (layer, node) = (stack(&mut fbx, 1.0), fbx.node(0, &[]));
+    animate(
+        &mut fbx,
+        layer,
+        (node, "Lcl Rotation", "d|X"),
+        &[(0.0, 0.0), (1.0, 9.0)],
+        KINDS[1],
+        "C",
     );
+    for model in [load("a.fbx", fbx.text()), with_clips(fbx.binary())] {
+        assert_eq!(model.unwrap_err().kind(), ErrorKind::NoGeometry);
+    }
+    let mesh = fbx.mesh(node, &TRIANGLE, &[0, 1, 2], 3, Vec::new());
+    assert_refused(load("a.fbx", fbx.text().replace("Vertices: *9", "Vertices: *12")), "truncated");
+    let unconnected = fbx.text().replace(&format!("C: \"OO\", {mesh}, {node}"), "");
+    assert_refused(load("a.fbx", unconnected), "damaged");
+    let mut zeroed = fbx.binary();
+    zeroed[27..].fill(0);
+    assert_refused(load("a.fbx", zeroed), "damaged");
 }
 
 #[test]

@@ -205,7 +205,13 @@ fn skins_use_every_weight_set_and_ignore_the_mesh_node() {
     let attributes = json!({"TRANSLATION": gltf.accessor(&[9.0f32; 3], 3)});
     gltf.json["nodes"][0]["extensions"] =
         json!({"EXT_mesh_gpu_instancing": {"attributes": attributes}});
-    assert_eq!(warnings(&read(&gltf).unwrap())[0], "skinned-instances");
+    assert_refused(read(&gltf), "instances of a skinned mesh");
+    gltf.json["nodes"][0]["extensions"].take();
+    // A spare joint needs no bind matrix, but one in use does.
+    gltf.json["skins"][0]["joints"] = json!([1, 2, 0]);
+    assert_points(read(&gltf), &[[2.75, 3.5, 3.75]]);
+    gltf.json["accessors"][binds]["count"] = json!(1);
+    assert_refused(read(&gltf), "1 inverse bind matrices for 2 joints");
     gltf.json["skins"][0]["joints"] = json!([1]);
     assert_refused(read(&gltf), "joint 1 is out of range");
 }
@@ -245,7 +251,7 @@ fn only_extensions_that_could_move_vertices_are_refused() {
     assert_points(read(&gltf), &[[1.0, 2.0, 3.0]]);
     gltf.primitive()["extensions"] = json!({"ACME_sparkle": {}});
     assert_refused(read(&gltf), "requires ACME_sparkle");
-    for name in ["CESIUM_RTC", "KHR_materials_displacement"] {
+    for name in ["ACME_warp", "KHR_materials_displacement"] {
         gltf.json["extensionsRequired"] = json!([name]);
         assert_refused(read(&gltf), name);
     }
@@ -304,13 +310,16 @@ fn nodes_without_a_scene_are_placed_from_their_roots() {
 }
 
 #[test]
-fn later_versions_and_unplayed_extensions_are_named() {
-    let mut gltf = Gltf::of(&TETRAHEDRON);
-    gltf.json["extensionsUsed"] = json!(["CESIUM_RTC"]);
-    gltf.json["extensions"] = json!({"CESIUM_RTC": {"center": [1, 2, 3]}});
+fn later_versions_and_their_external_assets_are_named() {
+    let mut gltf = point();
     gltf.json["asset"] = json!({"version": "2.1", "minVersion": "2.0"});
-    assert!(load("a.glb", gltf.glb()).unwrap().warnings()[0].message.contains("CESIUM_RTC"));
+    gltf.push("nodes", json!({"externalAsset": 0}));
+    assert_points(read(&gltf), &[[1.0, 2.0, 3.0]]);
+    gltf.json["nodes"][0]["children"] = json!([1]);
+    assert_refused(read(&gltf), "node 1: the externalAsset");
     gltf.json["asset"]["minVersion"] = json!("2.1");
+    assert_refused(load("a.glb", gltf.glb()), "externalAsset");
+    gltf.json["nodes"] = json!([{"mesh": 0}]);
     assert_refused(load("a.glb", gltf.glb()), "2.1");
 }
 
@@ -326,4 +335,35 @@ fn an_escaped_colon_is_part_of_a_file_s_name() {
         supply,
     );
     assert_points(model, &[[1.0, 2.0, 3.0]]);
+}
+
+#[test]
+#[cfg(unix)]
+fn outside_the_model_s_folder_only_buffers_are_read() {
+    use std::os::unix::fs::symlink;
+    let (gltf, folder) = (point(), tempfile::tempdir().unwrap());
+    let at = |name: &str| folder.path().join(name);
+    for name in ["model/sub", "sandbox"] {
+        std::fs::create_dir_all(at(name)).unwrap();
+    }
+    for name in ["notes.txt", "shared.BIN", "model/own.dat"] {
+        std::fs::write(at(name), &gltf.bin).unwrap();
+    }
+    symlink(at("notes.txt"), at("model/a.bin")).unwrap();
+    symlink(folder.path(), at("model/up")).unwrap();
+    let read = |uri: &str| {
+        std::fs::write(at("model/a.gltf"), gltf.with_uri(uri)).unwrap();
+        bsphere::load(at("model/a.gltf"))
+    };
+    for uri in ["../notes.txt", "a.bin", "up/notes.txt", "../missing.txt"] {
+        assert_eq!(read(uri).unwrap_err().kind(), bsphere::ErrorKind::Forbidden, "{uri}");
+    }
+    for uri in ["../shared.BIN", "sub/../own.dat", "own.dat"] {
+        assert_points(read(uri), &[[1.0, 2.0, 3.0]]);
+    }
+    // A build's sandbox holds nothing but links.
+    for name in ["a.gltf", "own.dat"] {
+        symlink(at("model").join(name), at("sandbox").join(name)).unwrap();
+    }
+    assert_points(bsphere::load(at("sandbox/a.gltf")), &[[1.0, 2.0, 3.0]]);
 }

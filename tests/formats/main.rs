@@ -9,7 +9,10 @@ mod fbx;
 #[cfg(feature = "fbx")]
 #[path = "../common/fbx.rs"]
 mod fbx_builder;
+#[cfg(feature = "fbx")]
+mod fbx_motion;
 mod gltf;
+mod gltf_extensions;
 mod ignore;
 mod joints;
 mod library;

@@ -112,7 +112,50 @@ fn geometry_never_vanishes_into_a_name_or_a_comment() {
         x(format!("{POINT} Mesh b 1;9;0;0;;0; }}")),
         "'Mesh' is not followed by a brace",
     );
-    assert_eq!(warnings(&x("Mesh { 1;0;0;0;;0; } PatchMesh9 { 0; }").unwrap()), ["free-form"]);
+}
+
+#[test]
+fn patch_meshes_count_by_their_control_points() {
+    let (patch, up) = ("3; 0;0;0;, 4;0;0;, 0;0;4;; 1; 3; 0,1,2;;", matrix(1.0, [0.0, 1.0, 0.0]));
+    for head in ["PatchMesh {", "PatchMesh9 p { 2; 1; 0;"] {
+        let points = [[0.0, 1.0, 0.0], [4.0, 1.0, 0.0], [0.0, 1.0, 4.0]];
+        assert_points(x(format!("Frame {{ {up} {head} {patch} }} }}")), &points);
+    }
+    assert_refused(x(format!("{POINT} PatchMesh9 {{ 3; 3; 0; {patch} }}")), "N-patches");
+}
+
+#[test]
+fn a_skin_that_cannot_be_posed_is_refused() {
+    let bone = |name: &str, vertex: u8| {
+        format!("SkinWeights {{ \"{name}\"; 1; {vertex}; 0.5; 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1;; }}")
+    };
+    let mut options = LoadOptions::default();
+    options.skin = true;
+    let skinned = |arm: f32, bones: &str| {
+        let arm = matrix(1.0, [arm, 0.0, 0.0]);
+        let text =
+            format!("xof 0303txt 0032 Frame arm {{ {arm} }} Mesh {{ 1; 1;0;0;; 0; {bones} }}");
+        load_with("a.x", text, &options)
+    };
+    assert_refused(skinned(0.0, &bone("arm", 7)), "SkinWeights: index 7");
+    assert_refused(skinned(0.0, "{ w } } SkinWeights w {"), "SkinWeights 'w'");
+    // A bone without a frame does no harm while the others are as they were bound, or all are gone.
+    let both = bone("arm", 0) + &bone("leg", 0);
+    assert_points(skinned(0.0, &both), &[[1.0, 0.0, 0.0]]);
+    assert_refused(skinned(5.0, &both), "the bone 'leg'");
+    assert_points(skinned(5.0, &bone("leg", 0)), &[[1.0, 0.0, 0.0]]);
+}
+
+#[test]
+fn a_file_that_ends_before_its_objects_is_not_merely_without_geometry() {
+    for body in ["", "template Vector { FLOAT x; }"] {
+        assert_eq!(x(body).unwrap_err().kind(), bsphere::ErrorKind::Malformed);
+    }
+    let animation = "xof 0303txt 0032 Frame f { } CompressedAnimationSet walk { 1; 2; }";
+    assert_eq!(
+        clips::with_clips("a.x", animation).unwrap_err().kind(),
+        bsphere::ErrorKind::NoGeometry
+    );
 }
 
 #[test]
@@ -148,4 +191,7 @@ fn an_odd_space_hides_no_mesh() {
 fn a_compressed_animation_is_named() {
     let text = "xof 0303txt 0032 Mesh { 1; 0;0;0;; 0; } CompressedAnimationSet walk { 1; 2; }";
     assert!(load("a.x", text).unwrap().warnings()[0].message.contains("CompressedAnimationSet"));
+    assert!(
+        clips::with_clips("a.x", text).unwrap_err().message().contains("CompressedAnimationSet")
+    );
 }

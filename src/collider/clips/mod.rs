@@ -68,6 +68,15 @@ pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sp
     if clips.is_empty() {
         return Ok((Vec::new(), at_rest));
     }
+    if let Some(skin) = model.dual_quaternion_skin() {
+        // Exporters often write a clip with nothing in it.
+        require!(
+            clips.iter().all(|clip| clip.tracks.is_empty()),
+            Unsupported,
+            "clips are not played on {skin}; export it as a linear skin"
+        );
+        return Ok((vec![at_rest; clips.len()], at_rest));
+    }
     let effort = Effort { spent: AtomicUsize::new(0), limit: model.sample_limit };
     let rig = Rig::new(model, &effort)?;
     ensure!(!rig.objects.is_empty(), "the clips have no vertices to move");

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use glam::{DQuat, DVec3, DVec4};
-use ufbx::{AnimStack, BlendChannel, ElementType, Scene};
+use ufbx::{AnimProp, AnimStack, BlendChannel, ElementType, Scene};
 
 use super::baking::Baker;
 use super::curves::{Heirs, animated};
@@ -21,13 +21,14 @@ use crate::model::{Clip, Interpolation, Model, Property, Track, Trs};
 pub(super) enum Seeds<'a> {
     /// A node of the model: its transform at any time, and its place.
     Node(Box<dyn Fn(f64) -> Trs + 'a>, usize, Vec<(f64, Trs)>),
-    Channel(&'a BlendChannel, Vec<(f64, f64)>),
+    /// A blend channel: its weight at any time, and itself.
+    Channel(Box<dyn Fn(f64) -> f64 + 'a>, &'a BlendChannel, Vec<(f64, f64)>),
 }
 
-pub(super) fn read(
-    scene: &Scene,
+pub(super) fn read<'a>(
+    scene: &'a Scene,
     model: &Model,
-    rig: &Rig<'_>,
+    rig: &Rig<'a>,
     budget: &mut Spending,
 ) -> Result<Vec<Clip>> {
     let (moving, heirs, mut seeds) = (model.moving_nodes(), Heirs::of(scene), Vec::new());
@@ -50,8 +51,7 @@ pub(super) fn read(
                         Baker { evaluate: &evaluate, is_near: &is_near, budget }.bake(seeds)?;
                     tracks.extend(node_tracks(&keys).map(|track| track.on(*place)));
                 }
-                Seeds::Channel(channel, seeds) => {
-                    let evaluate = |time| ufbx::evaluate_blend_weight(&stack.anim, channel, time);
+                Seeds::Channel(evaluate, channel, seeds) => {
                     let tolerance = tolerances.of_channel(channel);
                     let is_near = |from: &f64, to: &f64, share: f64, at: &f64| {
                         (from + (to - from) * share - at).abs() <= tolerance
@@ -85,11 +85,11 @@ pub(super) fn read(
 fn seeds_of<'a>(
     scene: &'a Scene,
     stack: &'a AnimStack,
-    rig: &Rig<'_>,
+    rig: &Rig<'a>,
     (moving, heirs): (&[bool], &Heirs),
     budget: &mut Spending,
 ) -> Result<Vec<Seeds<'a>>> {
-    let animated = animated(stack, heirs, budget)?;
+    let animated = animated(stack, &rig.targets, heirs, budget)?;
     let (mut all, scaled) = (Vec::new(), Rc::new(animated.scaled));
     for (element, times) in animated.times {
         let element = &scene.elements[element as usize];
@@ -98,16 +98,23 @@ fn seeds_of<'a>(
             && rig.channels.contains_key(&element.element_id)
         {
             let channel = &scene.blend_channels[number];
-            let seeds: Vec<_> = times
-                .map(|time| (time, ufbx::evaluate_blend_weight(&stack.anim, channel, time)))
-                .collect();
+            let AnimProp { element: holder, prop_name, .. } = animated.weights[&element.element_id];
+            let evaluate = move |time: f64| {
+                ufbx::evaluate_prop(&stack.anim, holder, prop_name, time).value_vec4.x * 0.01
+            };
+            let seeds: Vec<_> = times.map(|time| (time, evaluate(time))).collect();
             ensure!(seeds.iter().all(|(_, weight)| weight.is_finite()), "a key is NaN or infinite");
-            all.push(Seeds::Channel(channel, seeds));
+            all.push(Seeds::Channel(Box::new(evaluate), channel, seeds));
         } else if element.type_ == ElementType::Node
             && let Some(last) = rig.places[number]
         {
             let node = &scene.nodes[number];
-            for (&share, place) in Share::all_of(node).iter().rev().zip((0..=last).rev()) {
+            let shares = Share::all_of(node).iter().rev().zip((0..=last).rev());
+            let with_copies = shares.flat_map(|(share, place)| {
+                let copies = rig.copies.get(&place).into_iter().flatten().copied();
+                copies.chain([place]).map(|place| (*share, place))
+            });
+            for (share, place) in with_copies {
                 if node.is_root
                     || !moving[place]
                     || share == Share::Scale && !scaled.contains(&element.element_id)

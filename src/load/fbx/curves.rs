@@ -3,18 +3,20 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
-use ufbx::{AnimCurve, AnimStack, ElementType, Extrapolation, ExtrapolationMode, Scene};
+use ufbx::{AnimCurve, AnimProp, AnimStack, ElementType, Extrapolation, ExtrapolationMode, Scene};
 
 use super::Spending;
 use super::inherit::is_plain;
-use super::scene::moves;
+use super::targets::{Targets, is_channel_weight, is_transform};
 
 /// What one stack animates.
-pub(super) struct Animated {
+pub(super) struct Animated<'a> {
     /// By element, the times from the stack's start to its end between which it moves smoothly.
     pub(super) times: BTreeMap<u32, Vec<f64>>,
     /// The elements of the nodes whose scale changes, or that which they inherit.
     pub(super) scaled: HashSet<u32>,
+    /// By element, the property that holds each blend channel's weight.
+    pub(super) weights: HashMap<u32, &'a AnimProp>,
 }
 
 /// By element, the nodes that a node's scale reaches by an inherit mode, each with whether it changes
@@ -37,20 +39,37 @@ impl Heirs {
     }
 }
 
-pub(super) fn animated(
-    stack: &AnimStack,
+/// Whether a curve of `property` has more than one value.
+pub(super) fn changes(property: &AnimProp) -> bool {
+    !property.anim_value.curves.iter().flatten().all(|curve| is_flat(curve))
+}
+
+fn is_flat(curve: &AnimCurve) -> bool {
+    let keys = &curve.keyframes;
+    keys.iter().all(|key| key.value == keys[0].value && key.left.dy == 0.0 && key.right.dy == 0.0)
+}
+
+pub(super) fn animated<'a>(
+    stack: &'a AnimStack,
+    targets: &Targets<'a>,
     heirs: &Heirs,
     budget: &mut Spending,
-) -> Result<Animated> {
+) -> Result<Animated<'a>> {
     let (mut curves, mut of_layers) = (BTreeMap::<u32, Vec<&AnimCurve>>::new(), Vec::new());
-    let mut scaled = HashSet::new();
+    let (mut scaled, mut weights) = (HashSet::new(), HashMap::new());
     for property in stack.layers.iter().flat_map(|layer| &layer.anim_props) {
         let own = property.anim_value.curves.iter().flatten().map(|curve| &**curve);
         if property.element.type_ == ElementType::AnimLayer {
             of_layers.extend(own);
-        } else if moves(property) {
-            let mut pending =
-                vec![(property.element.element_id, property.prop_name == "Lcl Scaling")];
+        } else {
+            let (moved, scales) = (targets.moved_by(property), property.prop_name == "Lcl Scaling");
+            for channel in moved.iter().filter(|_| !is_transform(property)) {
+                // The channel's own weight comes before one that its mesh holds.
+                if is_channel_weight(property) || !weights.contains_key(channel) {
+                    weights.insert(*channel, property);
+                }
+            }
+            let mut pending: Vec<_> = moved.iter().map(|element| (*element, scales)).collect();
             while let Some((element, scales)) = pending.pop() {
                 budget.spend(size_of::<[&AnimCurve; 3]>())?;
                 curves.entry(element).or_default().extend(own.clone());
@@ -77,7 +96,7 @@ pub(super) fn animated(
         times.dedup();
         Ok((element, times))
     };
-    Ok(Animated { times: curves.into_iter().map(times).collect::<Result<_>>()?, scaled })
+    Ok(Animated { times: curves.into_iter().map(times).collect::<Result<_>>()?, scaled, weights })
 }
 
 /// Adds the times of the keys of `curve`, and of their repeats up to `begin` and `end`.
@@ -101,11 +120,8 @@ fn add_times(
     );
     let rounds = before as usize + 1 + after as usize;
     // A curve that is flat adds nothing, and exporters key the scale of every bone.
-    let is_flat = |key: &ufbx::Keyframe| {
-        key.value == curve.keyframes[0].value && key.left.dy == 0.0 && key.right.dy == 0.0
-    };
     budget.spend(curve.keyframes.len() / 8)?;
-    if curve.keyframes.iter().all(is_flat) {
+    if is_flat(curve) {
         return Ok(());
     }
     budget.spend(rounds.saturating_mul(curve.keyframes.len() * size_of::<f64>()))?;

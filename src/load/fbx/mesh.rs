@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::{Spending, matrix, vector};
-use crate::model::{Draw, Influence, Influences, Mesh, Model, Triangulator, Vertices};
+use super::{Spending, skin, vector};
+use crate::model::{Draw, Mesh, Model, Triangulator, Vertices};
 use crate::positions::POSITION_SIZE;
 
 /// A blend channel: one weight that fades through a row of shapes.
@@ -55,29 +55,10 @@ pub(super) fn add<'a>(
         }
     }
 
-    let mut skin = None;
-    if let Some(deformer) = source.skin_deformers.first() {
-        let (mut joints, mut pairs) = (Vec::new(), Vec::new());
-        for cluster in &deformer.clusters {
-            let Some(node) =
-                cluster.bone_node.as_ref().and_then(|bone| places[bone.element.typed_id as usize])
-            else {
-                continue;
-            };
-            budget.spend(cluster.vertices.len() * size_of::<(u32, Influence)>())?;
-            for (&vertex, &weight) in cluster.vertices.iter().zip(&cluster.weights) {
-                ensure!(
-                    Influence::is_valid(weight),
-                    "vertex {vertex} has a skin weight of {weight}"
-                );
-                pairs.push((vertex, Influence { joint: joints.len() as u32, weight }));
-            }
-            joints.push((node, matrix(&cluster.geometry_to_bone)));
-        }
-        mesh.influences = Some(Influences::from_pairs(count, pairs));
-        skin = Some(model.skins.len());
-        model.skins.push(joints);
-    }
+    let (joints, influences) = skin::read(source, places, budget)?.unzip();
+    let skin = joints.is_some().then_some(model.skins.len());
+    model.skins.extend(joints);
+    mesh.influences = influences;
 
     let is_used = |vertex: &u32| source.vertex_first_index[*vertex as usize] != u32::MAX;
     if source.num_indices > 0 && source.vertex_first_index.contains(&u32::MAX) {

@@ -2,13 +2,19 @@
 
 mod baking;
 mod clips;
+mod commas;
 mod curves;
 mod encoding;
+mod free_form;
 mod inherit;
+mod maya;
 mod mesh;
 mod scene;
+mod skin;
+mod targets;
 mod tolerance;
 mod truncation;
+mod unplayable;
 
 use anyhow::{Result, anyhow, bail};
 use glam::{DAffine3, DQuat, DVec3};
@@ -43,7 +49,14 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
         parse(files.model(), LoadOpts { ignore_animation: !options.clips, ..LoadOpts::default() })?;
     let mut budget = Spending { budget: Budget::default(), file_size: files.size() };
     let (mut model, rig) = scene::build(&scene, options, &mut budget)?;
-    if options.clips {
+    // Before version 7, `ufbx` drops the curves along with their keys, so only a second look shows them.
+    if !options.clips && scene.metadata.version < 7000 && !scene.anim_values.is_empty() {
+        let keyed = parse(files.model(), LoadOpts { ignore_geometry: true, ..LoadOpts::default() });
+        model.is_animated |=
+            keyed.map_or(Ok(true), |keyed| scene::is_animated(&keyed, &mut budget))?;
+    }
+    if options.clips && !model.draws.is_empty() {
+        unplayable::refuse(&scene, &model, &rig, &mut budget)?;
         limits::check_vertices(model.vertex_count(&model.draws), files.size())?;
         model.clips = Some(clips::read(&scene, &model, &rig, &mut budget)?);
     }
@@ -87,15 +100,17 @@ fn parse(file: &Blob, skipped: LoadOpts<'_>) -> Result<SceneRoot> {
             bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
         truncation::check_text(&bytes)?;
+        commas::check(&bytes)?;
     }
     // Each allocator gets half, since both may be full at once.
     let memory_limit = Budget::default().left(file.len()) / 2;
     let allocator = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
-    let options = LoadOpts {
+    let options = |skipped| LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        // This is for the indices of UVs, normals and colours. That of a position fails in any case.
+        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         ignore_embedded: true,
         skip_mesh_parts: true,
         skip_skin_vertices: true,
@@ -105,8 +120,17 @@ fn parse(file: &Blob, skipped: LoadOpts<'_>) -> Result<SceneRoot> {
         ..skipped
     };
     let text = bytes.iter().rposition(|byte| *byte > b' ').filter(|_| !bytes.starts_with(BINARY));
-    let scene = ufbx::load_memory(text.map_or(&bytes[..], |last| &bytes[..=last]), options);
-    let scene = scene.map_err(|error| explain(&error, memory_limit * 2))?;
+    let bytes = text.map_or(&bytes[..], |last| &bytes[..=last]);
+    let scene = ufbx::load_memory(bytes, options(skipped)).map_err(|error| {
+        // `ufbx` gives no cause for these, but reads the rest of the file without them.
+        let bare = || options(LoadOpts { ignore_geometry: true, ..LoadOpts::default() });
+        if error.type_ == ErrorType::Unknown && ufbx::load_memory(bytes, bare()).is_ok() {
+            return anyhow!(
+                "invalid FBX: a position index is out of range, or an array of geometry has the wrong size"
+            );
+        }
+        explain(&error, memory_limit * 2)
+    })?;
     if scene.metadata.version < 6000 && scene.meshes.is_empty() {
         bail!(
             ErrorKind::Unsupported

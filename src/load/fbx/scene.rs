@@ -3,17 +3,19 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result};
-use ufbx::{ElementType, Scene, SkinningMethod};
+use anyhow::{Context, Result, ensure};
+use ufbx::{Element, ElementType, Scene};
 
+use super::curves::changes;
 use super::inherit::{Share, is_plain};
+use super::maya::{self, MovedSkins};
 use super::mesh::{self, Channel};
-use super::{Spending, matrix, vector};
+use super::targets::{Targets, is_transform};
+use super::{Spending, free_form, matrix, unplayable, vector};
 use crate::error::require;
 use crate::load::text::quote;
 use crate::load::{LoadOptions, limits};
 use crate::model::{Draw, Model, Name, Node, Placement};
-use crate::record::Warning;
 
 /// Where the scene's objects went in the model.
 pub(super) struct Rig<'a> {
@@ -21,6 +23,9 @@ pub(super) struct Rig<'a> {
     pub(super) places: Vec<Option<usize>>,
     /// By its element, each blend channel once for each node that it moves.
     pub(super) channels: HashMap<u32, Vec<(usize, Channel<'a>)>>,
+    /// By place, the further nodes of the model that move as that one does.
+    pub(super) copies: HashMap<usize, Vec<usize>>,
+    pub(super) targets: Targets<'a>,
 }
 
 pub(super) fn build<'a>(
@@ -29,25 +34,35 @@ pub(super) fn build<'a>(
     budget: &mut Spending,
 ) -> Result<(Model, Rig<'a>)> {
     let mut model = Model { parts: options.parts.then(Vec::new), ..Model::default() };
-    let mut rig = Rig { places: vec![None; scene.nodes.len()], channels: HashMap::new() };
+    let (places, targets) = (vec![None; scene.nodes.len()], Targets::of(scene, budget)?);
+    let mut rig = Rig { places, channels: HashMap::new(), copies: HashMap::new(), targets };
     let drawn = add_nodes(scene, &mut model, &mut rig.places);
     let properties = scene.anim_layers.iter().flat_map(|layer| &layer.anim_props);
-    let animated: HashSet<u32> =
-        properties.filter(|each| moves(each)).map(|each| each.element.element_id).collect();
-    model.is_animated = !animated.is_empty();
-    let driven = if options.clips { animated } else { HashSet::new() };
-    let mut meshes: HashMap<u32, (Draw, Vec<Channel<'a>>)> = HashMap::new();
-    for (place, mesh) in drawn {
+    let driven = properties.filter(|_| options.clips).flat_map(|each| rig.targets.moved_by(each));
+    let driven: HashSet<u32> = driven.copied().collect();
+    model.is_animated = is_animated(scene, budget)?;
+    let moved_skins = (maya::wrote(scene) && !scene.skin_deformers.is_empty())
+        .then(|| MovedSkins::new(&model, changing_nodes(scene, &rig)));
+    let mut read: HashMap<u32, (Draw, Vec<Channel<'a>>)> = HashMap::new();
+    for &(place, geometry) in &drawn {
         let name = model.nodes[place].name.clone();
-        if let Entry::Vacant(new) = meshes.entry(mesh.element.typed_id) {
-            let read = mesh::add(&mut model, mesh, &rig.places, &driven, options.faces, budget);
-            let read = read.with_context(|| {
+        let mesh = as_mesh(scene, geometry);
+        if let Entry::Vacant(new) = read.entry(geometry.element_id) {
+            let added = match mesh {
+                Some(it) => mesh::add(&mut model, it, &rig.places, &driven, options.faces, budget),
+                None => free_form::read(scene, geometry, options.faces)
+                    .map(|points| (model.add_mesh(points), Vec::new())),
+            };
+            let mesh_name = Some(Name::from(&*geometry.name));
+            let added = added.map(|(draw, channels)| (Draw { mesh_name, ..draw }, channels));
+            new.insert(added.with_context(|| {
                 format!("mesh {}", quote(name.as_deref().unwrap_or_default().as_bytes()))
-            })?;
-            let mesh_name = Some(Name::from(&*mesh.element.name));
-            new.insert((Draw { mesh_name, ..read.0 }, read.1));
+            })?);
         }
-        let (draw, channels) = &meshes[&mesh.element.typed_id];
+        let (draw, channels) = &read[&geometry.element_id];
+        if model.meshes[draw.meshes.start].len() == 0 {
+            continue;
+        }
         budget.spend(channels.len() * size_of::<Channel<'_>>())?;
         for channel in channels {
             rig.channels
@@ -55,38 +70,54 @@ pub(super) fn build<'a>(
                 .or_default()
                 .push((place, channel.clone()));
         }
-        model.add_part(name, [Draw { node: Some(place), ..draw.clone() }]);
+        let draw = Draw { node: Some(place), ..draw.clone() };
+        let in_maya = match moved_skins.as_ref().zip(mesh) {
+            Some((skins, mesh)) => skins.add((&mut model, &mut rig), &draw, mesh, budget)?,
+            None => None,
+        };
+        model.add_part(name, [draw].into_iter().chain(in_maya));
         limits::check_placements(model.draws.len())?;
     }
-    model.warnings.extend(warnings(scene));
-    let has_only_nurbs = model.draws.is_empty() && !scene.nurbs_surfaces.is_empty();
+    let is_surface = |(_, geometry): &(usize, &Element)| {
+        matches!(geometry.type_, ElementType::NurbsSurface | ElementType::NurbsTrimSurface)
+    };
     require!(
-        !has_only_nurbs,
-        NoGeometry,
-        "no geometry but NURBS, which are not read; convert them to polygons"
+        drawn.is_empty() || !drawn.iter().all(is_surface),
+        Unsupported,
+        "there is nothing but NURBS surfaces; convert them to polygons"
+    );
+    let is_lost = |mesh: &ufbx::Mesh| mesh.num_vertices > 0 && mesh.element.instances.is_empty();
+    ensure!(
+        !model.draws.is_empty() || !scene.meshes.iter().any(|mesh| is_lost(mesh)),
+        "the file is damaged: it has a mesh, but no connection places one in the scene"
     );
     Ok((model, rig))
 }
 
-/// Whether the animation of this property can move a vertex.
-pub(super) fn moves(property: &ufbx::AnimProp) -> bool {
-    let is_transform = ["Lcl ", "Rotation", "Scaling", "PreRotation", "PostRotation"];
-    property.anim_value.curves.iter().any(Option::is_some)
-        && match property.element.type_ {
-            ElementType::Node => {
-                is_transform.iter().any(|start| property.prop_name.starts_with(start))
-            }
-            ElementType::BlendChannel => property.prop_name == "DeformPercent",
-            _ => false,
-        }
+/// Whether curves, a cache or a constraint may move something in `scene`.
+pub(super) fn is_animated(scene: &Scene, budget: &mut Spending) -> Result<bool> {
+    let targets = Targets::of(scene, budget)?;
+    let mut properties = scene.anim_layers.iter().flat_map(|layer| &layer.anim_props);
+    Ok(properties.any(|each| !targets.moved_by(each).is_empty()) || unplayable::may_move(scene))
 }
 
-/// Adds the nodes depth first, and gives the meshes that count, each with the place of its node.
+fn as_mesh<'a>(scene: &'a Scene, element: &Element) -> Option<&'a ufbx::Mesh> {
+    (element.type_ == ElementType::Mesh).then(|| &scene.meshes[element.typed_id as usize])
+}
+
+/// The places of the nodes whose transform changes in a clip. There are none unless keys were read.
+fn changing_nodes(scene: &Scene, rig: &Rig<'_>) -> HashSet<usize> {
+    let properties = scene.anim_layers.iter().flat_map(|layer| &layer.anim_props);
+    let changing = properties.filter(|each| is_transform(each) && changes(each));
+    changing.filter_map(|each| rig.places[each.element.typed_id as usize]).collect()
+}
+
+/// Adds the nodes depth first, and gives the geometry that counts, each piece with the place of its node.
 fn add_nodes<'a>(
     scene: &'a Scene,
     model: &mut Model,
     places: &mut [Option<usize>],
-) -> Vec<(usize, &'a ufbx::Mesh)> {
+) -> Vec<(usize, &'a Element)> {
     let (mut drawn, mut pending) = (Vec::new(), vec![(&*scene.root_node, None::<usize>, true)]);
     while let Some((node, mut parent, counts)) = pending.pop() {
         let name = (!node.element.name.is_empty()).then(|| Name::from(&*node.element.name));
@@ -118,10 +149,15 @@ fn add_nodes<'a>(
         } else {
             scaled
         };
-        let meshes =
-            node.all_attribs.iter().filter(|each| each.type_ == ElementType::Mesh && counts);
-        let meshes = meshes.map(|each| &scene.meshes[each.typed_id as usize]);
-        drawn.extend(meshes.filter(|mesh| mesh.num_vertices > 0).map(|mesh| (holder, mesh)));
+        let draws = |each: &&Element| {
+            as_mesh(scene, each).is_some_and(|mesh| mesh.num_vertices > 0)
+                || free_form::is_free_form(scene, each)
+        };
+        // `ufbx` does not list a type that it does not know among the attributes.
+        let linked = node.element.connections_dst.iter().map(|link| &*link.src);
+        let unknown = linked.filter(|each| each.type_ == ElementType::Unknown);
+        let attributes = (&node.all_attribs).into_iter().chain(unknown).filter(|_| counts);
+        drawn.extend(attributes.filter(draws).map(|each| (holder, each)));
         // Of a group of levels of detail only the first counts. The others may still hold joints.
         let has_levels = node.all_attribs.iter().any(|each| each.type_ == ElementType::LodGroup);
         for (index, child) in node.children.iter().enumerate().rev() {
@@ -130,40 +166,4 @@ fn add_nodes<'a>(
         }
     }
     drawn
-}
-
-fn warnings(scene: &Scene) -> impl Iterator<Item = Warning> {
-    let is_dual = |skin: &ufbx::SkinDeformer| {
-        skin.skinning_method == SkinningMethod::DualQuaternion
-            || skin.skinning_method == SkinningMethod::BlendedDqLinear
-                && skin.dq_weights.iter().any(|weight| *weight > 0.0)
-    };
-    let curves = scene.nurbs_surfaces.len() + scene.nurbs_curves.len() + scene.line_curves.len();
-    let is_cut = scene
-        .metadata
-        .warnings
-        .iter()
-        .any(|warning| warning.type_ == ufbx::WarningType::TruncatedArray);
-    let all = [
-        (
-            scene.skin_deformers.iter().any(|skin| is_dual(skin)),
-            "dual-quaternion",
-            "a dual-quaternion skin is blended linearly, which gives another shape where it bends",
-        ),
-        (curves > 0, "free-form", "NURBS and curves are skipped"),
-        (
-            !scene.cache_deformers.is_empty(),
-            "unplayed",
-            "a vertex cache is not read, and could move vertices",
-        ),
-        (
-            scene.meshes.iter().any(|mesh| mesh.skin_deformers.len() > 1),
-            "unplayed",
-            "a mesh has several skins, and only the first is read",
-        ),
-        (is_cut, "unterminated", "an array is shorter than its mesh needs"),
-    ];
-    all.into_iter()
-        .filter(|(applies, ..)| *applies)
-        .map(|(_, code, message)| Warning::new(code, message))
 }

@@ -117,8 +117,8 @@ fn add_levers(model: &Model, nodes: &mut [Extent]) {
     };
     let mut levers = HashMap::new();
     for draw in &model.draws {
-        // Instances share their mesh and their skin.
-        let lever = *levers.entry(draw.meshes.start).or_insert_with(|| {
+        // Instances share their mesh, and mostly their skin.
+        let lever = *levers.entry((draw.meshes.start, draw.skin)).or_insert_with(|| {
             let mesh = &model.meshes[draw.meshes.start];
             let morphed = mesh
                 .morphs

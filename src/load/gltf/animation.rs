@@ -8,10 +8,11 @@ use glam::DVec4;
 
 use super::buffers::Buffers;
 use super::document::{Animation, Channel, Document, Sampler, Target, get};
+use super::extensions;
 use super::nodes::Nodes;
-use crate::error::ErrorKind;
+use crate::error::{ErrorKind, require};
 use crate::load::files::TooLarge;
-use crate::model::{Clip, Interpolation, Property, Track};
+use crate::model::{Clip, Interpolation, Model, Property, Track};
 
 /// What a channel drives.
 struct Aim {
@@ -34,11 +35,13 @@ fn followers(document: &Document) -> Followers {
     followers
 }
 
-/// `None` for a target that moves no vertex, such as a material's colour.
+fn pointer(target: &Target) -> &str {
+    target.extensions["KHR_animation_pointer"]["pointer"].as_str().unwrap_or_default()
+}
+
+/// `None` for a target that is not played, such as a material's colour.
 fn aim(followers: &Followers, target: &Target) -> Option<Aim> {
-    let pointer =
-        target.extensions["KHR_animation_pointer"]["pointer"].as_str().unwrap_or_default();
-    let steps: Vec<&str> = pointer.split('/').skip(1).collect();
+    let steps: Vec<&str> = pointer(target).split('/').skip(1).collect();
     let (nodes, path) = match (target.node, &steps[..]) {
         (_, ["nodes", node, path @ ..]) => (vec![node.parse().ok()?], path),
         (_, ["meshes", mesh, path @ ..]) if path.first() == Some(&"weights") => {
@@ -57,10 +60,53 @@ fn aim(followers: &Followers, target: &Target) -> Option<Aim> {
     Some(Aim { nodes, property })
 }
 
+/// What `target` drives, if that could move vertices and is not played, and its node if that is known.
+fn unplayable(target: &Target) -> Option<(&str, Option<usize>)> {
+    if aim(&Followers::new(), target).is_some() {
+        return None;
+    }
+    let steps: Vec<&str> = pointer(target).split('/').skip(1).collect();
+    let is_inert = steps.contains(&"extras")
+        || steps.windows(2).any(|pair| pair[0] == "extensions" && extensions::is_inert(pair[1]));
+    match steps[..] {
+        _ if is_inert => None,
+        ["materials" | "textures" | "samplers" | "images" | "cameras", ..] => None,
+        ["nodes", node, ..] => Some((pointer(target), node.parse().ok())),
+        [_, ..] => Some((pointer(target), None)),
+        [] => {
+            let mut names = target.extensions.as_object().into_iter().flat_map(|all| all.keys());
+            match names.find(|name| !extensions::is_inert(name)) {
+                Some(name) => Some((name, target.node)),
+                // A channel without a node is to be ignored.
+                None => target.node.map(|node| (&*target.path, Some(node))),
+            }
+        }
+    }
+}
+
+/// Fails if a channel that is not played could move a vertex of `model`.
+pub(super) fn refuse_unplayable(document: &Document, tree: &Nodes, model: &Model) -> Result<()> {
+    let movers = std::cell::LazyCell::new(|| model.moving_nodes());
+    for index in 0..document.animations.len() {
+        let channels = &document.animations.get(index, "animation")?.channels;
+        for (number, channel) in channels.iter().enumerate() {
+            let Some((what, node)) = unplayable(&channel.target) else { continue };
+            require!(
+                node.and_then(|node| tree.places.get(node)).is_some_and(|place| !movers[*place]),
+                Unsupported,
+                "animation {index}, channel {number}: its target, '{what}', is not played"
+            );
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn moves_anything(document: &Document) -> bool {
     let moves = |animation: &Animation| {
         // Which nodes a channel drives does not matter here.
-        animation.channels.iter().any(|channel| aim(&Followers::new(), &channel.target).is_some())
+        animation.channels.iter().any(|Channel { target, .. }| {
+            aim(&Followers::new(), target).is_some() || unplayable(target).is_some()
+        })
     };
     (0..document.animations.len())
         .any(|index| document.animations.get(index, "").map_or(true, moves))

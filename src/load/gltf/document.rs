@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gltf::json;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
@@ -12,12 +12,15 @@ use super::tidy;
 use crate::error::ErrorKind::Unsupported;
 use crate::error::require;
 
+pub(super) const EXTERNAL_ASSET: &str = "the externalAsset of glTF 2.1 is not read";
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Document {
     asset: Option<Asset>,
     pub(super) extensions_required: Vec<String>,
     pub(super) extensions_used: Value,
+    pub(super) extensions: Value,
     pub(super) accessors: List<json::Accessor>,
     pub(super) buffers: List<json::Buffer>,
     pub(super) buffer_views: List<json::buffer::View>,
@@ -50,6 +53,9 @@ pub(super) struct Node {
     pub(super) skin: Option<usize>,
     pub(super) weights: Option<Vec<f64>>,
     pub(super) extensions: Option<NodeExtensions>,
+    /// Of glTF 2.1: another file, which is drawn here.
+    #[serde(rename = "externalAsset")]
+    pub(super) external_asset: Option<IgnoredAny>,
     /// Why the rest of it could not be read.
     #[serde(skip)]
     pub(super) fault: Option<String>,
@@ -148,7 +154,10 @@ impl Document {
         let Some(asset) = &document.asset else {
             bail!(Unsupported.because("this is JSON, but not glTF: it has no \"asset\""));
         };
-        asset.ensure_version_2()?;
+        let has_external = || document.nodes.iter().any(|node| node.external_asset.is_some());
+        asset
+            .ensure_version_2()
+            .map_err(|fault| if has_external() { fault.context(EXTERNAL_ASSET) } else { fault })?;
         Ok(document)
     }
 
@@ -188,6 +197,7 @@ impl Node {
                 is_opaque: children.is_err() || mesh.is_err(),
                 children: children.ok().flatten().unwrap_or_default(),
                 mesh: mesh.ok().flatten(),
+                external_asset: node.get("externalAsset").map(|_| IgnoredAny),
                 ..Self::default()
             }
         })

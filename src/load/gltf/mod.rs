@@ -23,6 +23,7 @@ use anyhow::{Result, ensure};
 
 use super::head::Head;
 use super::{Files, LoadOptions};
+use crate::error::ErrorKind;
 use crate::model::Model;
 use crate::record::Warning;
 use buffers::Buffers;
@@ -44,8 +45,8 @@ pub(super) fn admits(head: &Head) -> Result<()> {
 pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let container = Container::open(files.model())?;
     let document = Document::parse(&container.json)?;
-    let mut warnings = extensions::check(&document, &container.json)?;
-    warnings.extend(container.not_unicode.map(|line| {
+    let unplayable = extensions::check(&document, &container.json)?;
+    let warnings = Vec::from_iter(container.not_unicode.map(|line| {
         let message = "bytes that are not UTF-8, which glTF requires, are read as U+FFFD";
         Warning::new("encoding", format!("line {line}: {message}"))
     }));
@@ -54,19 +55,21 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let mut model = Model {
         nodes,
         parts: options.parts.then(Vec::new),
-        is_animated: animation::moves_anything(&document),
+        is_animated: animation::moves_anything(&document) || unplayable.is_some(),
         warnings,
         ..Model::default()
     };
     // Before the meshes, whose morph targets are read only if something gives them a weight.
     model.clips = options.clips.then(|| animation::read(&mut buffers, &mut tree)).transpose()?;
     scene::add(&mut model, buffers, &tree, options)?;
-    tree.check(&model)?;
-    if model.draws.iter().any(|draw| draw.skin.is_some() && draw.instances.is_some()) {
-        let message =
-            "instances of a skinned mesh are not moved apart, since only its joints place it";
-        model.warnings.push(Warning::new("skinned-instances", message));
+    if options.clips && !model.draws.is_empty() {
+        animation::refuse_unplayable(&document, &tree, &model)?;
+        if let Some(name) = unplayable {
+            let message = format!("{name} animates the model, and is not played");
+            return Err(ErrorKind::Unsupported.because(message));
+        }
     }
+    tree.check(&model)?;
     Ok(model)
 }
 

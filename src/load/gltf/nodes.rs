@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow};
 use glam::{DAffine3, DMat4, DQuat, DVec3};
+use serde::Deserialize;
 
 use super::document::{self, Document, get};
 use crate::load::limits;
@@ -15,6 +16,8 @@ pub(super) struct Nodes {
     pub(super) places: Vec<usize>,
     /// The nodes of the document that have no parent, or hang from a cycle.
     pub(super) roots: Vec<usize>,
+    /// The node above all others, if `CESIUM_RTC` moves the model.
+    pub(super) origin: Option<usize>,
     /// By node of the document. A fault refuses the file only if its node moves a vertex.
     faults: BTreeMap<usize, anyhow::Error>,
 }
@@ -22,9 +25,12 @@ pub(super) struct Nodes {
 impl Nodes {
     pub(super) fn read(document: &Document) -> Result<(Vec<Node>, Self)> {
         let all = &document.nodes;
+        let origin = rtc_origin(document)?;
+        let first = usize::from(origin.is_some());
         let mut tree = Self {
             places: vec![usize::MAX; all.len()],
             roots: Vec::new(),
+            origin: origin.as_ref().map(|_| 0),
             faults: BTreeMap::new(),
         };
         let mut parents: Vec<Option<usize>> = vec![None; all.len()];
@@ -45,14 +51,14 @@ impl Nodes {
         tree.roots.extend((0..all.len()).filter(|node| parents[*node].is_none()));
         let mut order = depth_first(document, &tree.roots, false)?;
         for (place, index) in order.iter().enumerate() {
-            tree.places[*index] = place;
+            tree.places[*index] = first + place;
         }
         // A node that no root leads to hangs from a cycle.
         let lost: Vec<usize> =
             (0..all.len()).filter(|node| tree.places[*node] == usize::MAX).collect();
         for lost in lost {
             tree.blame(lost, anyhow!("node {lost} is in or under a cycle of nodes"));
-            tree.places[lost] = order.len();
+            tree.places[lost] = first + order.len();
             tree.roots.push(lost);
             order.push(lost);
         }
@@ -61,10 +67,11 @@ impl Nodes {
             is_helper: false,
             parent: parents[*index]
                 .map(|parent| tree.places[parent])
-                .filter(|parent| *parent < place),
+                .filter(|parent| *parent < place)
+                .or(tree.origin),
             rest: placement(&all[*index]),
         };
-        Ok((order.iter().enumerate().map(node).collect(), tree))
+        Ok((origin.into_iter().chain((first..).zip(&order).map(node)).collect(), tree))
     }
 
     /// Notes what is wrong with `node`, unless something else is already.
@@ -100,6 +107,18 @@ pub(super) fn depth_first(document: &Document, roots: &[usize], drawn: bool) -> 
         }
     }
     Ok(order)
+}
+
+/// A node at the centre of `CESIUM_RTC`, if there is one.
+fn rtc_origin(document: &Document) -> Result<Option<Node>> {
+    let rtc = &document.extensions["CESIUM_RTC"];
+    if rtc.is_null() {
+        return Ok(None);
+    }
+    let [x, y, z] = <[f64; 3]>::deserialize(&rtc["center"]).context("the center of CESIUM_RTC")?;
+    // It is added after glTF's y-up axes have been turned to the Earth's, which have z up.
+    let rest = Placement::Matrix(DAffine3::from_translation(DVec3::new(x, z, -y)));
+    Ok(Some(Node { name: None, parent: None, rest, is_helper: false }))
 }
 
 fn placement(node: &document::Node) -> Placement {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 
@@ -10,8 +10,8 @@ use super::accessor::Column;
 use super::buffers::Buffers;
 use super::document::extension;
 use super::draco::{self, Draco};
-use super::faces;
 use super::used::{self, Selection};
+use super::{extensions, faces};
 use crate::model::{Influence, Influences, Mesh, Vertices};
 
 /// What moves a mesh where it is drawn, and so has to be read.
@@ -39,7 +39,11 @@ pub(super) fn read(
     let draco = extension(extensions, draco::NAME)?.map(|packed| Draco::decode(packed, buffers));
     let draco = draco.transpose().context(draco::NAME)?;
     let mut source = Source { primitive, buffers, draco };
-    let Some(vertices) = source.positions(shared)? else { return Ok(None) };
+    let Some(vertices) = source.positions(shared)? else {
+        let mut names = extensions.into_iter().flat_map(|all| all.keys());
+        let holder = names.find(|name| *name != draco::NAME && !extensions::is_inert(name));
+        return holder.map_or(Ok(None), |holder| Err(held_by(holder, "POSITION")));
+    };
     let count = vertices.len();
     ensure!(u32::try_from(count + 1).is_ok(), "{count} vertices are more than indices can name");
     let used = source.used(count).context("indices")?;
@@ -86,9 +90,7 @@ impl Source<'_, '_> {
             // That means zeros, unless an extension holds the data, and then zeros would be silently wrong.
             let mut extensions = self.primitive.extensions.iter().flat_map(|all| all.others.keys());
             if let Some(extension) = extensions.find(|name| !name.starts_with("KHR_materials_")) {
-                bail!(
-                    "{name} has no data but what {extension} may hold, and none could be read there"
-                );
+                return Err(held_by(extension, &name));
             }
         }
         self.buffers.column(index, width).map(Some).context(name)
@@ -176,6 +178,14 @@ impl Source<'_, '_> {
         }
         Ok(Some(influences))
     }
+}
+
+/// The error for an `attribute` that has no data but what `extension` may hold.
+fn held_by(extension: &str, attribute: &str) -> anyhow::Error {
+    if extensions::is_of_splats(extension) {
+        return extensions::packed_splats(extension);
+    }
+    anyhow!("{attribute} has no data but what {extension} may hold, and none could be read there")
 }
 
 fn ensure_count(column: &Column, count: usize) -> Result<&Column> {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use glam::{DAffine3, Mat4};
 
 use super::buffers::Buffers;
-use super::document::{Document, get};
+use super::document::{Document, EXTERNAL_ASSET, get};
 use super::instances;
 use super::nodes::{self, Nodes};
 use super::primitive::{self, Movers, SharedPositions};
@@ -59,14 +59,14 @@ pub(super) fn add(
         wants_faces,
         driven,
     }
-    .add_draws(options.scene, &tree.roots)
+    .add_draws(options.scene, tree)
 }
 
 impl Scene<'_, '_> {
-    /// Draws scene `chosen`, or else the default. A file without scenes is drawn from its `roots`,
+    /// Draws scene `chosen`, or else the default. A file without scenes is drawn from its roots,
     /// or if no node has a mesh, as its meshes stand.
-    fn add_draws(&mut self, chosen: Option<usize>, roots: &[usize]) -> Result<()> {
-        let document = self.document;
+    fn add_draws(&mut self, chosen: Option<usize>, tree: &Nodes) -> Result<()> {
+        let (document, roots) = (self.document, &tree.roots);
         let (index, scenes) = (chosen.or(document.scene).unwrap_or(0), document.scenes.len());
         let has_scene = chosen.is_some() || scenes > 0;
         let roots = if has_scene { &document.scenes.get(index, "scene")?.nodes } else { roots };
@@ -74,6 +74,8 @@ impl Scene<'_, '_> {
         let order = if has_scene { order.context(format!("scene {index}"))? } else { order? };
         let (mut placements, mut has_mesh) = (0, false);
         for node in order {
+            let is_external = document.nodes[node].external_asset.is_some();
+            require!(!is_external, Unsupported, "node {node}: {EXTERNAL_ASSET}");
             let Some(mesh) = document.nodes[node].mesh else { continue };
             let draw = self.node_draw(node, mesh).with_context(|| format!("node {node}"))?;
             (placements, has_mesh) = (placements + draw.meshes.len(), true);
@@ -83,7 +85,7 @@ impl Scene<'_, '_> {
         if !has_scene && !has_mesh {
             for mesh in 0..document.meshes.len() {
                 let (draw, _) = self.mesh_draw(mesh, None)?;
-                self.add_draw(draw, mesh);
+                self.add_draw(Draw { node: tree.origin, ..draw }, mesh);
             }
         }
         require!(
@@ -109,15 +111,33 @@ impl Scene<'_, '_> {
         draw.node = Some(self.places[index]);
         if let Some(skin) = node.skin.filter(|_| joints > 0) {
             let place = self.skin(skin)?;
-            let has = self.model.skins[place].len();
-            ensure!(joints <= has, "joint {} is out of range: skin {skin} has {has}", joints - 1);
+            let (has, listed) = (
+                self.model.skins[place].len(),
+                self.document.skins.get(skin, "skin")?.joints.len(),
+            );
+            ensure!(
+                joints <= listed,
+                "joint {} is out of range: skin {skin} has {listed}",
+                joints - 1
+            );
+            ensure!(
+                joints <= has,
+                "skin {skin}: it has {has} inverse bind matrices for {joints} joints in use"
+            );
             // Each draw poses all the joints of its skin.
             self.buffers.spend(has * size_of::<usize>())?;
             draw.skin = Some(place);
         }
         if let Some(instancing) = node.extensions.as_ref().and_then(|all| all.instancing.as_ref()) {
             let instances = instances::read(instancing, &mut self.buffers);
-            draw.instances = Some(instances.context("EXT_mesh_gpu_instancing")?);
+            let instances = instances.context("EXT_mesh_gpu_instancing")?;
+            // The extension does not say whether instances move a skin, and viewers disagree.
+            require!(
+                draw.skin.is_none() || instances.iter().all(|each| *each == DAffine3::IDENTITY),
+                Unsupported,
+                "EXT_mesh_gpu_instancing does not define where instances of a skinned mesh are drawn"
+            );
+            draw.instances = Some(instances);
         }
         Ok(draw)
     }
@@ -176,8 +196,8 @@ impl Scene<'_, '_> {
         let mut binds = vec![DAffine3::IDENTITY; skin.joints.len()];
         if let Some(accessor) = skin.inverse_bind_matrices {
             let column = self.buffers.column(accessor.value(), 16)?;
-            let (has, needs) = (column.count, binds.len());
-            ensure!(has >= needs, "it has {has} inverse bind matrices for {needs} joints");
+            // Exporters list spare joints that have no matrix. No vertex may use those.
+            binds.truncate(column.count);
             for (bind, floats) in binds.iter_mut().zip(column.floats()?.chunks(16)) {
                 *bind = DAffine3::from_mat4(Mat4::from_cols_slice(floats).as_dmat4());
             }

@@ -56,10 +56,10 @@ fn open_file(name: &str, uri: &str, files: &Files<'_>) -> Result<Blob> {
     require!(is_local, Forbidden, "URLs are refused: nothing is fetched from a network");
     let is_rooted = matches!(name.as_bytes(), [b'/', ..] | [_, b':', b'/', ..]);
     require!(is_relative(uri) && !is_rooted, Forbidden, "absolute paths are refused");
-    files.open_beside(name).or_else(|error| {
+    files.open_buffer(name).or_else(|error| {
         // Some exporters do not escape a name that has a percent sign in it.
         let missing = error.downcast_ref::<std::io::Error>().is_some();
-        if missing && name != uri { files.open_beside(uri) } else { Err(error) }
+        if missing && name != uri { files.open_buffer(uri) } else { Err(error) }
     })
 }
 

@@ -1,9 +1,10 @@
 //! Notices normals and skin weights that a mesh has by reference. They are read only inside it.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::names::Names;
 use super::objects::Label;
+use crate::error::ErrorKind;
 use crate::load::text::quote;
 use crate::record::Warning;
 
@@ -28,12 +29,10 @@ impl Borrowed {
     /// For the end of the file, since references can point forward.
     pub(super) fn warnings(&self, wants_bones: bool) -> Result<Vec<Warning>> {
         let mut warnings = Vec::new();
-        if let Some(name) = self.first_among(&self.weights) {
-            let message = format!(
+        if let Some(name) = self.first_among(&self.weights).filter(|_| wants_bones) {
+            return Err(ErrorKind::Unsupported.because(format!(
                 "a mesh refers to the SkinWeights {name}; they are read only inside their mesh"
-            );
-            ensure!(!wants_bones, message);
-            warnings.push(Warning::new("skin", message));
+            )));
         }
         if let Some(name) = self.first_among(&self.normals) {
             let message = format!(

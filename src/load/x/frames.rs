@@ -1,7 +1,7 @@
 //! The objects of a file and of its frames. Templates are built in; their declarations, and objects
 //! of any other type, are skipped.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::objects::{Frame, Item, Label, Object, Objects};
 use super::parser::{Child, Parser};
@@ -13,6 +13,10 @@ pub(super) fn file<'a>(tokens: impl Tokens<'a>, options: &LoadOptions) -> Result
     let mut parser = Parser::new(tokens, options);
     let top = parser.items(0).with_context(|| parser.place())?;
     parser.objects.warnings.extend(parser.borrowed.warnings(parser.wants_bones)?);
+    ensure!(
+        parser.objects.has_data || !top.is_empty(),
+        "the file is truncated, or only declares templates: it ends before its first object"
+    );
     Ok(Objects { top, ..parser.objects })
 }
 
@@ -40,15 +44,19 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     /// Any object but a frame. Not inlined, to keep the recursion's stack frames small.
     #[inline(never)]
     fn leaf(&mut self, kind: &[u8], label: Label) -> Result<Option<Item>> {
+        self.objects.has_data |= kind != b"template";
         match kind {
-            b"mesh" => {
+            b"mesh" | b"patchmesh" | b"patchmesh9" => {
                 let name = if label.name.is_empty() {
                     String::new()
                 } else {
                     format!(" {}", quote(&label.name))
                 };
-                let mesh = self.mesh(label).with_context(|| format!("mesh{name}"))?;
-                self.objects.meshes.push(mesh);
+                let mesh = match kind {
+                    b"mesh" => self.mesh(label),
+                    _ => self.patch_mesh(label, kind == b"patchmesh9"),
+                };
+                self.objects.meshes.push(mesh.with_context(|| format!("mesh{name}"))?);
                 Ok(Some(Item::Object(Object::Mesh(self.objects.meshes.len() - 1))))
             }
             b"frametransformmatrix" => {
@@ -68,10 +76,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 Ok(None)
             }
             _ => {
-                if kind.starts_with(b"patchmesh") {
-                    self.warn("free-form", "patch meshes are skipped");
-                } else if kind == b"compressedanimationset" {
-                    let message = "a CompressedAnimationSet is not played, so no sphere covers it";
+                if kind == b"compressedanimationset" {
+                    (self.objects.is_animated, self.objects.has_compressed_set) = (true, true);
+                    let message = "a CompressedAnimationSet cannot be played, so only the rest pose can be measured";
                     self.warn("unplayed", message);
                 }
                 self.borrowed.offer(kind, &label);

@@ -1,12 +1,15 @@
 //! The model as `D3DXLoadMeshHierarchyFromX` sees it: frames, meshes, bones and clips.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{DAffine3, Mat4};
 
 use super::names::Targets;
 use super::objects::{self, Item, Label, Objects};
+use super::parser::wants_bones;
 use super::place::Layout;
 use super::sets;
+use crate::error::require;
+use crate::load::text::quote;
 use crate::load::{LoadOptions, NameEncoding};
 use crate::model::{
     Draw, Influence, Influences, Mesh, Model, Name, Node, Placement, Skin, Triangulator,
@@ -46,6 +49,22 @@ pub(super) fn build(
         let rest = Placement::Matrix(matrix.unwrap_or_default());
         model.nodes.push(Node { name: frame_names[frame].clone(), parent, rest, is_helper: false });
     }
+    if wants_bones(options) {
+        let (worlds, moves) = (model.rest_worlds(), options.clips && model.is_animated);
+        let lost: Vec<_> = objects.meshes.iter().map(|mesh| lost_bone(&targets, mesh)).collect();
+        for placed in &layout.meshes {
+            let (mesh, Some(bone)) = (&objects.meshes[placed.mesh], lost[placed.mesh]) else {
+                continue;
+            };
+            let world = placed.node.map_or(DAffine3::IDENTITY, |node| worlds[node]);
+            ensure!(
+                !moves && is_as_bound(&targets, mesh, world, &worlds),
+                "mesh {}: the bone {} moves vertices, but no frame has that name",
+                quote(&mesh.label.name),
+                quote(&bone.frame.name)
+            );
+        }
+    }
     let meshes = std::mem::take(&mut objects.meshes).into_iter();
     let meshes: Vec<(Option<Name>, Draw)> = meshes
         .map(|mesh| (name(&mesh.label), add_mesh(&mut model, &mut targets, mesh, options.faces)))
@@ -56,13 +75,41 @@ pub(super) fn build(
         let name = name.or_else(|| model.nodes[placed.node?].name.clone());
         model.add_part(name, [Draw { node: placed.node, ..draw }]);
     }
-    if options.clips {
+    if options.clips && !model.draws.is_empty() {
+        require!(
+            !objects.has_compressed_set,
+            Unsupported,
+            "a CompressedAnimationSet cannot be played; export the animation uncompressed"
+        );
         model.clips = Some(sets::clips(&objects, &mut targets, names, file_size)?);
     }
-    if options.skin != Some(false) || options.clips && model.is_animated {
-        model.warnings.extend(targets.warning());
-    }
+    model.warnings.extend(targets.warning().filter(|_| wants_bones(options)));
     Ok(model)
+}
+
+fn weighted_bones(mesh: &objects::Mesh) -> impl Iterator<Item = &objects::Bone> {
+    mesh.bones.iter().filter(|bone| bone.weights.iter().any(|(_, weight)| *weight > 0.0))
+}
+
+/// A bone without a frame, if others have one. A mesh with none of its skeleton is drawn as it was bound.
+fn lost_bone<'a>(targets: &Targets, mesh: &'a objects::Mesh) -> Option<&'a objects::Bone> {
+    let has_skeleton = weighted_bones(mesh).any(|bone| targets.has(&bone.frame));
+    weighted_bones(mesh).find(|bone| has_skeleton && !targets.has(&bone.frame))
+}
+
+/// Whether the bones that have frames leave `mesh` at `world`, so that a lost one would as well.
+fn is_as_bound(
+    targets: &Targets,
+    mesh: &objects::Mesh,
+    world: DAffine3,
+    worlds: &[DAffine3],
+) -> bool {
+    // Files round their matrices to a few digits.
+    let tolerance = 1e-4 * world.to_cols_array().iter().fold(0.0, |most, it| it.abs().max(most));
+    weighted_bones(mesh).all(|bone| {
+        let drawn = targets.node(&bone.frame).map(|node| worlds[node] * affine(bone.offset));
+        drawn.is_none_or(|drawn| drawn.abs_diff_eq(world, tolerance))
+    })
 }
 
 /// Adds the listed vertices of `mesh`, with its skin.

@@ -1,17 +1,51 @@
-//! `Mesh` objects, and the copies of vertices that their normals cause.
+//! `Mesh` and `PatchMesh` objects, and the copies of vertices that their normals cause.
 
 use std::collections::HashSet;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::objects::{Label, Mesh, Polygons};
 use super::parser::{Child, Parser};
 use super::tokens::Tokens;
+use crate::error::require;
 
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn mesh(&mut self, label: Label) -> Result<Mesh> {
         let vertices = self.vectors("vertices", true)?;
         let polygons = self.faces(vertices.len())?;
+        self.rest_of_mesh(label, vertices, polygons)
+    }
+
+    /// Its control points, in whose convex hull Bézier and B-spline patches lie.
+    pub(super) fn patch_mesh(&mut self, label: Label, has_type: bool) -> Result<Mesh> {
+        if has_type {
+            const N_PATCH: u32 = 3;
+            const B_SPLINE: u32 = 1;
+            let (kind, _degree) = (self.tokens.integer()?, self.tokens.integer()?);
+            let basis = self.tokens.integer()?;
+            require!(
+                kind < N_PATCH && basis <= B_SPLINE,
+                Unsupported,
+                "N-patches and Catmull-Rom patches reach beyond their control points, and are not read"
+            );
+        }
+        let vertices = self.vectors("control points", true)?;
+        require!(
+            vertices.is_empty() || !self.wants_faces,
+            Unsupported,
+            "a patch mesh has no faces for a cover or a preview; convert it to polygons"
+        );
+        self.faces(vertices.len())?;
+        self.rest_of_mesh(label, vertices, Polygons { sizes: Vec::new(), corners: Vec::new() })
+    }
+
+    /// Reads the objects inside a mesh.
+    fn rest_of_mesh(
+        &mut self,
+        label: Label,
+        vertices: Vec<[f32; 3]>,
+        polygons: Polygons,
+    ) -> Result<Mesh> {
         self.end_of_numbers("its counts of vertices and faces say")?;
         let mut mesh = Mesh { label, vertices, polygons, bones: Vec::new(), copies: Vec::new() };
         while let Some(child) = self.child(false)? {
@@ -29,9 +63,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                     // Bad normals move no vertex, so the model is still worth measuring.
                     Err(fault) => self.warn("normals", format_args!("normals are ignored, so the vertex count and mean may not be D3DX's: {fault}")),
                 },
-                b"skinweights" => self.add_bone(&mut mesh)?,
+                b"skinweights" => self.add_bone(&mut mesh).context("SkinWeights")?,
                 // Only a lost brace puts these here, and skipping them would lose geometry.
-                b"mesh" | b"frame" => bail!("it is not closed before the next mesh or frame"),
+                b"mesh" | b"patchmesh" | b"patchmesh9" | b"frame" => bail!("it is not closed before the next mesh or frame"),
                 _ => {}
             }
             self.skip_body()?;
@@ -39,17 +73,12 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         Ok(mesh)
     }
 
-    /// Bones that are only compared with the unskinned mesh are no reason to refuse it.
     fn add_bone(&mut self, mesh: &mut Mesh) -> Result<()> {
         let start = self.tokens.clone();
         match self.bone(mesh.vertices.len()) {
             Ok(bone) => mesh.bones.push(bone),
             Err(fault) if self.wants_bones => return Err(fault),
-            Err(fault) => {
-                let message = "bad SkinWeights may draw the mesh outside this sphere";
-                self.warn("skin", format_args!("{message}: {fault}"));
-                self.tokens = start;
-            }
+            Err(_) => self.tokens = start,
         }
         Ok(())
     }

@@ -71,6 +71,11 @@ impl Targets {
         self.frames.find(label).is_some()
     }
 
+    /// The node at which the frame so labelled first appears.
+    pub(super) fn node(&self, label: &Label) -> Option<usize> {
+        self.nodes[self.frames.find(label)?].first().copied()
+    }
+
     /// A label that names none is remembered for [`Targets::warning`].
     pub(super) fn frame(&mut self, label: &Label) -> Option<usize> {
         let frame = self.frames.find(label);
@@ -81,7 +86,7 @@ impl Targets {
     pub(super) fn warning(&self) -> Option<Warning> {
         let (name, count) = (self.lost.first()?, self.lost.len());
         let message = format!(
-            "bones and animations that name no frame are ignored: {count} of them, such as {name}"
+            "bones and animations that name no frame move nothing: {count} of them, such as {name}"
         );
         Some(Warning::new("missing-frame", message))
     }

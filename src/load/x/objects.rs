@@ -21,6 +21,10 @@ pub(super) struct Objects {
     /// Each `AnimationKey`, as tracks whose nodes are not yet set.
     pub(super) keys: Vec<(Label, Vec<Track>)>,
     pub(super) is_animated: bool,
+    /// Whether there is a `CompressedAnimationSet`.
+    pub(super) has_compressed_set: bool,
+    /// Whether there is anything but templates.
+    pub(super) has_data: bool,
     pub(super) warnings: Vec<Warning>,
 }
 

@@ -14,8 +14,9 @@ pub(super) struct Parser<T> {
     pub(super) tokens: T,
     pub(super) objects: Objects,
     pub(super) wants_clips: bool,
-    /// Whether bones are measured, and not only compared with the unskinned mesh.
     pub(super) wants_bones: bool,
+    /// Whether a patch mesh is of no use, since it has none.
+    pub(super) wants_faces: bool,
     /// How many have been asked for, each of which may be kept.
     children: usize,
     pub(super) borrowed: Borrowed,
@@ -31,9 +32,16 @@ pub(super) enum Child {
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn new(tokens: T, options: &LoadOptions) -> Self {
         let (objects, borrowed) = Default::default();
-        let (wants_clips, wants_bones) =
-            (options.clips, options.clips || options.skin != Some(false));
-        Self { tokens, objects, wants_clips, wants_bones, children: 0, borrowed }
+        let (wants_clips, wants_faces) = (options.clips, options.faces);
+        Self {
+            tokens,
+            objects,
+            wants_clips,
+            wants_bones: wants_bones(options),
+            wants_faces,
+            children: 0,
+            borrowed,
+        }
     }
 
     pub(super) fn place(&self) -> String {
@@ -157,8 +165,13 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     }
 }
 
+/// Whether bones place what is measured. If only D3DX's buffer is, their faults do not matter.
+pub(super) fn wants_bones(options: &LoadOptions) -> bool {
+    options.skin != Some(false) || options.clips
+}
+
 fn is_geometry(kind: &[u8]) -> bool {
-    is_among("Frame FrameTransformMatrix Mesh", kind)
+    is_among("Frame FrameTransformMatrix Mesh PatchMesh PatchMesh9", kind)
 }
 
 /// Whether an object of this type can bear on a sphere.
