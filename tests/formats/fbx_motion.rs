@@ -132,7 +132,7 @@ fn blend_weights_that_a_mesh_or_its_node_holds_are_played() {
     let shape = Record("Shape", vec![Text("tall".into())], offsets);
     let mesh = fbx.mesh(node, &TRIANGLE, &[0, 1, 2], 3, vec![shape]);
     animate(&mut fbx, layer, (mesh, "tall", "d|tall"), &[(0.0, 0.0), (1.0, 50.0)], KINDS[1], "C");
-    let text = fbx.text().replace("7400", "7100");
+    let text = fbx.text().replace("7400", "7100").replace("FBX 7.4", "FBX 7.1");
     assert_clip_fits(text, &[TRIANGLE[0], [0.0, 6.0, 0.0], TRIANGLE[2]]);
 }
 
