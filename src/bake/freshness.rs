@@ -46,6 +46,7 @@ pub(super) fn source_hash(
         measure: MeasureOptions { methods, conversion, spheres, within, joints, shape },
         bounds: _,
         formats: _,
+        unmatched: _,
         body: _,
     } = settings;
     let LoadOptions { scene, parts, clips, raw, skin, name_encoding, ignore, root: _, faces: _ } =

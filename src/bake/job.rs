@@ -8,19 +8,19 @@ use super::ownership::Kind;
 use super::plan::{Target, Task};
 use super::store::{Change, Mode, Pending, Store};
 use crate::inputs::settings::Settings;
-use crate::load::{self, Blob, Files};
+use crate::load::{Blob, Files};
 use crate::model::Model;
-use crate::record::{Collider, Conversion, path_text};
+use crate::record::{Collider, Conversion, Warning, WarningKind, path_text};
 use crate::write::Source;
 
 pub(crate) struct Baked {
-    /// With its path as it was given.
+    /// With its path as it was given, and the warning `bounds` if that applies.
     pub(crate) model: Collider,
     pub(crate) changes: Vec<Change>,
     /// How the radius moved, if it did.
     pub(crate) moved: Option<String>,
     /// Warnings about the outputs, as opposed to the model.
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Warning>,
 }
 
 /// An output as it is on the disk.
@@ -62,9 +62,9 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
     // Everything that can fail for the model's sake comes before the first write.
     let mut notes = Vec::new();
     if task.targets.is_empty() {
-        notes.push(
-            "only glTF files get a copy, so nothing is written for it; see --emit collider".into(),
-        );
+        notes.push(WarningKind::NoCopy.because(
+            "only glTF files get a copy, so nothing is written for it; see --emit collider",
+        ));
     }
     let (mut pending, mut moved) = (Vec::new(), None);
     for Old { target, file, stored } in olds {
@@ -79,7 +79,7 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
         let is_off_scale = settings.bounds.complaint(&model).is_none()
             && settings.bounds.complaint(&collider).is_some();
         if is_off_scale {
-            notes.push("--scale brings its radius within bounds, but the glTF copy keeps the file's own size".into());
+            notes.push(WarningKind::CopyScale.because("--scale brings its radius within bounds, but the glTF copy keeps the file's own size"));
         }
         // Other line ends, or an upgrade, change the hash alone. That must not fail a check.
         if let Some(stored) = stored.as_ref().filter(|_| store.mode == Mode::Check) {
@@ -96,7 +96,10 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
             collider: &collider,
             body: settings.body,
         })?;
-        notes.extend(lack.map(str::to_owned).filter(|lack| !notes.contains(lack)));
+        notes.extend(
+            lack.map(|lack| WarningKind::NoPhysics.because(lack))
+                .filter(|lack| !notes.contains(lack)),
+        );
         job.files.ensure_unchanged()?;
         let kind = Kind::Output(output, &task.input.path);
         let describe = || difference::of_colliders(stored.as_ref(), &collider);
@@ -108,14 +111,14 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
     let changes: Vec<Change> = pending.into_iter().map(Pending::commit).collect::<Result<_>>()?;
     if store.mode != Mode::Check && !changes.is_empty() {
         notes.extend(leftovers().map(|old| {
-            format!(
+            WarningKind::Leftover.because(format!(
                 "{} is from an earlier bake, and was not updated; see --emit",
                 old.target.path.display()
-            )
+            ))
         }));
     }
     model.path = path_text(&task.input.path);
-    Ok(Some(Baked { model, changes, moved, notes }))
+    Ok(Some(Baked { model: settings.bounds.noted(model), changes, moved, notes }))
 }
 
 /// The settings that give the same sphere in the file's own axes and units, if they are others.
@@ -140,13 +143,15 @@ impl Job<'_> {
         if let Some(stored) = stored.filter(|_| self.mode != Mode::Force)
             && is_current(stored, &self.files, settings)?
         {
+            // It is not read, so any glob may have a match in it.
+            settings.unmatched.note(&[]);
             return Ok(stored.clone());
         }
         let (model, buffers) = match &mut self.loaded {
             Some(loaded) => loaded,
             empty => {
                 self.files.close_others();
-                let model = load::read(&self.files, &settings.load)?;
+                let model = settings.read(&self.files)?;
                 empty.insert((model, self.files.others()))
             }
         };

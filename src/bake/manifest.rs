@@ -69,9 +69,7 @@ impl Manifest {
                 continue;
             }
             let model = match outcome {
-                Ok(baked) => baked
-                    .as_ref()
-                    .map(|baked| task.input.settings.bounds.noted(baked.model.clone())),
+                Ok(baked) => baked.as_ref().map(|baked| baked.model.clone()),
                 Err(cause) if cause.is::<Skipped>() => {
                     kept.insert(path.clone());
                     None

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::inputs::batch::{self, Losses};
+use crate::inputs::batch::{self, Failures};
 use crate::inputs::find::Found;
 use crate::record::Failure;
 use crate::write::output::Output;
@@ -73,7 +73,7 @@ pub(crate) struct Report<'a> {
     pub(crate) orphans: Vec<Orphan>,
     /// The manifests that were out of date, or why the lists could not be written.
     pub(crate) lists: Result<Vec<Change>>,
-    pub(crate) losses: Losses,
+    pub(crate) lost: Failures,
 }
 
 /// Bakes `tasks`, calling `done` after each. Fails before any write if a list would replace a source.
@@ -111,9 +111,9 @@ pub(crate) fn run<'a>(
         let noted = note_base(&outcomes_of, &orphans, store);
         lists = lists.and_then(|changes| noted.map(|()| changes));
     }
-    let mut losses = Losses::from(failures);
-    let baked = batch::sort_out(tasks, outcomes, |task| &task.input.path, &mut losses);
-    Ok(Report { baked, orphans, lists, losses })
+    let mut lost = Failures::from(failures);
+    let baked = batch::partition_results(tasks, outcomes, |task| &task.input.path, &mut lost);
+    Ok(Report { baked, orphans, lists, lost })
 }
 
 /// Brings the manifests and the depfile up to date, and gives the manifests that were not.

@@ -10,7 +10,8 @@ use super::common::folder;
 use super::{Common, Console, Paths, Status};
 use crate::bake::{self, Change, Manifest, Mode, Orphan, Report, Request};
 use crate::fit::Method;
-use crate::inputs::batch::Losses;
+use crate::inputs::batch::Failures;
+use crate::record::WarningKind;
 use crate::write::output::Output;
 use crate::write::{printable, table};
 
@@ -66,15 +67,15 @@ impl Bake {
         );
         let mut found = self.common.find_models(&paths, &[Method::Exact], console)?;
         let tasks = request.plan(&mut found)?;
-        let Report { baked, orphans, lists, losses } =
+        let Report { baked, orphans, lists, lost } =
             console.with_progress(tasks.len(), |done| bake::run(&request, &found, &tasks, done))?;
-        if baked.is_empty() && losses.failed.is_empty() {
-            return Err(console.no_models(&losses, found.unread.as_deref()));
+        if baked.is_empty() && lost.failed.is_empty() {
+            return Err(console.no_models(&lost, found.unread.as_deref()));
         }
         if found.is_partial
             && (self.prune || self.check || !self.manifest.is_empty() || self.depfile.is_some())
         {
-            console.warning("a path is missing or could not be searched, so orphans, manifests and the depfile are left alone");
+            console.warn_all(&[WarningKind::Incomplete.because("a path is missing or could not be searched, so orphans, manifests and the depfile are left alone")]);
         }
         let (lists, mut status) = match lists {
             Ok(lists) => (lists, Status::Done),
@@ -92,7 +93,7 @@ impl Bake {
                 .chain(orphans.iter().map(|o| describe_orphan("orphaned", o)))
                 .collect();
             console.result(report.as_bytes())?;
-            status = status.max(if report.is_empty() { Status::Done } else { Status::Refused });
+            status = status.max(if report.is_empty() { Status::Done } else { Status::CheckFailed });
         } else if !self.common.quiet {
             let mut report = table::render(changed.iter().map(|baked| &baked.model));
             report.extend(changed.iter().filter_map(|baked| {
@@ -101,19 +102,17 @@ impl Bake {
             report.extend(orphans.iter().map(|orphan| describe_orphan("pruned", orphan)));
             console.result(report.as_bytes())?;
         }
-        for (task, baked) in &baked {
-            baked
-                .notes
-                .iter()
-                .for_each(|note| console.warning(&format!("{}: {note}", baked.model.path)));
-            status = status.max(console.review(&baked.model, task.input.settings.bounds));
+        for (_, baked) in &baked {
+            baked.notes.iter().for_each(|note| _ = console.warn(&baked.model.path, note));
+            status = status.max(console.review(&baked.model));
         }
-        status = status.max(console.losses(&losses));
+        self.common.review_globs(tasks.iter().map(|task| &task.input), console);
+        status = status.max(console.failures(&lost));
         let with_outputs = baked.iter().filter(|(task, _)| !task.targets.is_empty()).count();
         let summary = self.summary(
             changed.len() + if self.check { lists.len() } else { 0 },
             with_outputs - changed.len(),
-            &losses,
+            &lost,
             orphans.len(),
         );
         console.summary(Some(summary), found.unread.as_deref());
@@ -145,11 +144,11 @@ impl Bake {
         })
     }
 
-    fn summary(&self, changed: usize, unchanged: usize, losses: &Losses, orphans: usize) -> String {
+    fn summary(&self, changed: usize, unchanged: usize, lost: &Failures, orphans: usize) -> String {
         let (changed_as, orphans_as) =
             if self.check { ("out of date", "orphaned") } else { ("baked", "pruned") };
         let orphans = if orphans > 0 { format!(", {orphans} {orphans_as}") } else { String::new() };
-        let (failed, skipped) = (losses.failed.len(), losses.skipped.len());
+        let (failed, skipped) = (lost.failed.len(), lost.skipped.len());
         let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
         format!("{changed} {changed_as}, {unchanged} unchanged, {failed} failed{skipped}{orphans}")
     }

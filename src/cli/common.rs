@@ -9,6 +9,8 @@ use clap::{Args, value_parser};
 use super::Console;
 use crate::fit::Method;
 use crate::inputs::find::{self, Found};
+use crate::inputs::ignored;
+use crate::inputs::input::Input;
 use crate::inputs::options::Options;
 use crate::inputs::rules::{ConfigChoice, Rules};
 
@@ -89,8 +91,20 @@ impl Common {
         };
         let mut rules = Rules::new(self.options.clone(), methods, config, self.root.as_deref())?;
         let found = find::find(paths, &mut rules)?;
-        found.warnings.iter().for_each(|warning| console.warning(warning));
+        console.warn_all(&found.warnings);
         Ok(found)
+    }
+
+    /// Warns of the globs to ignore that matched nothing in `inputs`. Those of a `bsphere.toml` are
+    /// for many models, so that takes a walk.
+    pub(super) fn review_globs<'a>(
+        &self,
+        inputs: impl Iterator<Item = &'a Input> + Clone,
+        console: &Console,
+    ) {
+        if self.options.ignore.is_some() || inputs.clone().any(|input| input.folder.is_some()) {
+            console.warn_all(&ignored::warnings(inputs));
+        }
     }
 
     /// [`Common::find`], without the outputs of ours that a shell's glob has named.

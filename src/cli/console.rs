@@ -9,10 +9,9 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Status;
-use crate::inputs::batch::Losses;
-use crate::inputs::bounds::Bounds;
+use crate::inputs::batch::Failures;
 use crate::inputs::hints::explain;
-use crate::record::Collider;
+use crate::record::{Collider, Warning, WarningKind};
 use crate::write::printable;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -21,13 +20,13 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 pub(super) struct Console {
     quiet: bool,
-    /// The models with the warning `rest-pose`, which is printed once for all.
-    at_rest: Mutex<Vec<String>>,
+    /// The first warning `rest-pose`, and how many there were. It is printed once for all models.
+    rest_poses: Mutex<Option<(String, Warning, usize)>>,
 }
 
 impl Console {
     pub(super) fn new(quiet: bool) -> Self {
-        Self { quiet, at_rest: Mutex::default() }
+        Self { quiet, rest_poses: Mutex::default() }
     }
 
     /// Prints results. A reader that has seen enough, such as `head`, is no error.
@@ -41,20 +40,16 @@ impl Console {
 
     /// Prints the error that ended a command, if one did.
     pub(super) fn conclude(&self, outcome: Result<Status>) -> Status {
-        self.warn_of_rest_poses();
+        self.flush_counted();
         outcome.unwrap_or_else(|error| {
-            self.error(&explain(&error));
+            tagged(ERROR, "error", &explain(&error));
             Status::Failed
         })
     }
 
-    fn error(&self, message: &str) {
-        tagged(ERROR, "error", message);
-    }
-
     /// The last line: what was `done`, and the models that were passed over for their format.
     pub(super) fn summary(&self, done: Option<String>, unread: Option<&str>) {
-        self.warn_of_rest_poses();
+        self.flush_counted();
         let unread = unread.map(|unread| format!("not read: {unread}"));
         let line = done.into_iter().chain(unread).reduce(|done, unread| done + "; " + &unread);
         if let Some(line) = line.filter(|_| !self.quiet) {
@@ -85,54 +80,63 @@ impl Console {
         outcome
     }
 
-    pub(super) fn warning(&self, message: &str) {
+    /// The one road from a warning to the user. `path` is what it is about, or empty for the run.
+    /// A limit that the user set and that was not met is shown as an error, and gives exit 1.
+    pub(super) fn warn(&self, path: &str, warning: &Warning) -> Status {
+        if warning.is(WarningKind::Bounds) {
+            tagged(ERROR, "error", &format!("{path}: {}", warning.message));
+            return Status::CheckFailed;
+        } else if warning.is(WarningKind::RestPose) {
+            let mut counted = self.rest_poses.lock().expect("nothing panics under it");
+            counted.get_or_insert_with(|| (path.to_owned(), warning.clone(), 0)).2 += 1;
+        } else {
+            self.print(path, warning);
+        }
+        Status::Done
+    }
+
+    fn print(&self, path: &str, Warning { code, message }: &Warning) {
         if !self.quiet {
-            tagged(WARNING, "warning", message);
+            let colon = if path.is_empty() { "" } else { ": " };
+            tagged(WARNING, "warning", &format!("{path}{colon}{message} [{code}]"));
         }
     }
 
-    /// Prints what is doubtful about `model`, and whether it is out of `bounds`.
-    pub(super) fn review(&self, model: &Collider, bounds: Bounds) -> Status {
-        for warning in &model.warnings {
-            if warning.code == "rest-pose" {
-                self.at_rest.lock().expect("nothing panics under it").push(model.path.clone());
-            } else {
-                self.warning(&format!("{}: {} [{}]", model.path, warning.message, warning.code));
+    fn flush_counted(&self) {
+        match self.rest_poses.lock().expect("nothing panics under it").take() {
+            Some((path, warning, 1)) => self.print(&path, &warning),
+            Some((path, warning, count)) => {
+                self.print(&format!("{count} models, such as {path}"), &warning)
             }
+            None => {}
         }
-        let Some(complaint) = bounds.complaint(model) else { return Status::Done };
-        self.error(&format!("{}: {complaint}", model.path));
-        Status::Refused
     }
 
-    fn warn_of_rest_poses(&self) {
-        let paths = std::mem::take(&mut *self.at_rest.lock().expect("nothing panics under it"));
-        let (first, count) = (paths.first(), paths.len());
-        let message = match first {
-            None => return,
-            Some(only) if count == 1 => {
-                format!("{only}: 1 model is animated, and its collider holds")
-            }
-            Some(first) => {
-                format!(
-                    "{first} and {} more: {count} models are animated, and their colliders hold",
-                    count - 1
-                )
-            }
-        };
-        self.warning(&format!("{message} the rest pose only; see --shape envelope [rest-pose]"));
+    /// Prints warnings about the run.
+    pub(super) fn warn_all(&self, warnings: &[Warning]) {
+        warnings.iter().for_each(|warning| _ = self.warn("", warning));
+    }
+
+    /// Prints the warnings of `model`.
+    pub(super) fn review(&self, model: &Collider) -> Status {
+        let statuses = model.warnings.iter().map(|warning| self.warn(&model.path, warning));
+        statuses.fold(Status::Done, Status::max)
     }
 
     /// The error of a run that found nothing to measure, after what it passed over.
-    pub(super) fn no_models(&self, losses: &Losses, unread: Option<&str>) -> anyhow::Error {
-        self.losses(losses);
+    pub(super) fn no_models(&self, failures: &Failures, unread: Option<&str>) -> anyhow::Error {
+        self.failures(failures);
         self.summary(None, unread);
         anyhow::anyhow!("no models were found")
     }
 
-    pub(super) fn losses(&self, Losses { failed, skipped }: &Losses) -> Status {
-        skipped.iter().for_each(|file| self.warning(&format!("{}: {}", file.path, file.message)));
-        failed.iter().for_each(|file| self.error(&format!("{}: {}", file.path, file.message)));
+    pub(super) fn failures(&self, Failures { failed, skipped }: &Failures) -> Status {
+        for file in skipped {
+            self.warn(&file.path, &WarningKind::Skipped.because(&file.message));
+        }
+        for file in failed {
+            tagged(ERROR, "error", &format!("{}: {}", file.path, file.message));
+        }
         if failed.is_empty() { Status::Done } else { Status::Failed }
     }
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{Common, Console, Status};
 use crate::fit::Method;
 use crate::inputs::paths::from_bytes;
-use crate::record::{Record, Shape};
+use crate::record::Record;
 use crate::shape::{Aabb, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
 
 /// Test two shapes or models against each other; exit 0 on a hit and 1 on a miss
@@ -91,7 +91,7 @@ impl Hit {
             Format::Json => [serde_json::to_vec(&answer)?, vec![b'\n']].concat(),
             Format::Table => describe(&answer).into_bytes(),
         })?;
-        Ok(status.max(if answer.hit { Status::Done } else { Status::Refused }))
+        Ok(status.max(if answer.hit { Status::Done } else { Status::CheckFailed }))
     }
 
     /// The envelope of `MODEL[@X,Y,Z]`, else its cover, else its sphere, where it stands.
@@ -119,13 +119,7 @@ impl Hit {
         } else {
             input.measure(usize::MAX)?.expect("named files are never skipped")
         };
-        *status = console.review(&model, input.settings.bounds).max(*status);
-        if matches!(model.shape, Some(Shape::Box { .. } | Shape::Capsule { .. })) {
-            console.warning(&format!(
-                "{}: its spheres are tested, not its box or capsule",
-                model.path
-            ));
-        }
+        *status = console.review(&model).max(*status);
         let one = vec![model.envelope.unwrap_or(model.sphere).into()].into();
         let placed =
             model.cover.filter(|_| model.envelope.is_none()).unwrap_or(one).placed(position);

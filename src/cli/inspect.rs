@@ -54,17 +54,14 @@ impl Inspect {
         )?;
         let outcomes =
             console.with_progress(inputs.len(), |done| batch::run(&inputs, done, Input::measure));
-        let mut losses = batch::Losses::from(failures);
-        let measured = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut losses);
-        if measured.is_empty() && losses.failed.is_empty() {
-            return Err(console.no_models(&losses, unread.as_deref()));
+        let mut lost = batch::Failures::from(failures);
+        let measured = batch::partition_results(&inputs, outcomes, |input| &input.path, &mut lost);
+        if measured.is_empty() && lost.failed.is_empty() {
+            return Err(console.no_models(&lost, unread.as_deref()));
         }
-        let models = measured
-            .iter()
-            .map(|(input, model)| input.settings.bounds.noted(model.clone()))
-            .collect();
-        let mut record = Record::new(models, losses.failed);
-        losses.failed = record.errors.clone();
+        let models = measured.into_iter().map(|(_, model)| model).collect();
+        let mut record = Record::new(models, lost.failed);
+        lost.failed = record.errors.clone();
         match (self.format, self.sort) {
             (Format::Json, _) | (_, Order::Path) => {}
             (_, Order::Radius) => {
@@ -77,9 +74,9 @@ impl Inspect {
             Format::Json => record.to_string().into_bytes(),
             Format::Csv => csv::render(&record.models),
         })?;
-        let reviews =
-            measured.iter().map(|(input, model)| console.review(model, input.settings.bounds));
-        let status = reviews.fold(Status::Done, Status::max).max(console.losses(&losses));
+        self.common.review_globs(inputs.iter(), console);
+        let reviews = record.models.iter().map(|model| console.review(model));
+        let status = reviews.fold(Status::Done, Status::max).max(console.failures(&lost));
         console.summary(None, unread.as_deref());
         Ok(status)
     }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::error::{Error, ErrorKind};
 use crate::fit::Method;
 use crate::inputs::options::Options;
-use crate::load::{self, Files, contain_panic};
+use crate::load::{Files, contain_panic};
 
 /// The model's record as JSON. `options` is a JSON object with the keys of `bsphere.toml`. With
 /// `bytes`, nothing is opened: `path` is only a name, and other files come from `buffers`.
@@ -29,8 +29,7 @@ pub fn measure(
             Some(bytes) => Files::in_memory(path, bytes, &supply),
             None => Files::open(path, None, usize::MAX)?,
         };
-        let collider = settings.measure(&load::read(&files, &settings.load)?)?;
-        Ok(serde_json::to_string(&settings.bounds.noted(collider))?)
+        Ok(serde_json::to_string(&settings.report(&settings.read(&files)?)?)?)
     };
     contain_panic(measure).map_err(|cause| Error::new(path, &cause))
 }

@@ -36,7 +36,7 @@ impl Merge {
         let (merged, failed) =
             bake::merge(&paths, list_file, &self.manifest, self.base.as_deref())?;
         let summary = format!("{merged} merged, {} failed", failed.len());
-        let status = console.losses(&failed.into());
+        let status = console.failures(&failed.into());
         console.summary(Some(summary), None);
         Ok(status)
     }

@@ -28,7 +28,7 @@ pub use measure::measure;
   bsphere inspect models
   bsphere bake models --out-dir colliders
 
-Exit status: 0 done, 1 a check said no, 2 bad usage or a file failed.")]
+Exit status: 0 done; 1 stale output, radius out of range, or no hit; 2 bad usage, or a file failed.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -48,8 +48,8 @@ enum Command {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Done = 0,
-    /// A check said no.
-    Refused = 1,
+    /// A stale output, a limit that was not met, or no hit.
+    CheckFailed = 1,
     Failed = 2,
 }
 

@@ -51,22 +51,18 @@ impl Preview {
             piece.map_err(|cause| input.skip_if_empty(cause))
         };
         let outcomes = console.with_progress(inputs.len(), |done| batch::run(&inputs, done, piece));
-        let mut losses = batch::Losses::from(failures);
-        let mut drawn = batch::sort_out(&inputs, outcomes, |input| &input.path, &mut losses);
-        if drawn.is_empty() && losses.failed.is_empty() {
-            return Err(console.no_models(&losses, unread.as_deref()));
+        let mut lost = batch::Failures::from(failures);
+        let drawn = batch::partition_results(&inputs, outcomes, |input| &input.path, &mut lost);
+        if drawn.is_empty() && lost.failed.is_empty() {
+            return Err(console.no_models(&lost, unread.as_deref()));
         }
 
-        let mut status = Status::Done;
-        for (input, piece) in &mut drawn {
-            let bounds = input.settings.bounds;
-            status = status.max(console.review(&piece.collider, bounds));
-            piece.collider = bounds.noted(piece.collider.clone());
-        }
-        status = status.max(console.losses(&losses));
-        losses.failed.iter_mut().for_each(|failure| failure.path = label(failure.path.as_ref()));
+        self.common.review_globs(inputs.iter(), console);
+        let reviews = drawn.iter().map(|(_, piece)| console.review(&piece.collider));
+        let status = reviews.fold(Status::Done, Status::max).max(console.failures(&lost));
+        lost.failed.iter_mut().for_each(|failure| failure.path = label(failure.path.as_ref()));
         let pieces: Vec<_> = drawn.iter().map(|(_, piece)| piece).collect();
-        if let Some(bytes) = kind.render(&pieces, &losses.failed)? {
+        if let Some(bytes) = kind.render(&pieces, &lost.failed)? {
             guard.admit(&self.output, ownership::Kind::Preview, &bytes)?.write(&bytes)?;
             console.summary(Some(format!("wrote {}", self.output.display())), unread.as_deref());
         }

@@ -5,7 +5,7 @@ use glam::DAffine3;
 
 use super::MeasureOptions;
 use crate::model::{Model, Part};
-use crate::record::{Collider, Warning};
+use crate::record::{Collider, Warning, WarningKind};
 use crate::shape::{Cover, round_up};
 
 /// `None` unless `options` ask for one.
@@ -37,5 +37,5 @@ pub(super) fn warning(collider: &Collider, options: &MeasureOptions) -> Option<W
     let worst = parts.chain(&collider.cover).map(|cover| cover.overshoot).fold(0.0, f32::max);
     let message =
         format!("{most} spheres are too few: they overshoot by {worst}, which is over {length}");
-    (worst > length).then(|| Warning::new("overshoot", message))
+    (worst > length).then(|| WarningKind::Overshoot.because(message))
 }

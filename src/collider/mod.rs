@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorKind};
 use crate::fit::Method;
 use crate::model::{self, Model, Vertices};
 use crate::positions::Positions;
-use crate::record::{Clip, Collider, Conversion, Fit, Part, Warning, path_text};
+use crate::record::{Clip, Collider, Conversion, Fit, Part, WarningKind, path_text};
 use crate::shape::{Aabb, Cover, Sphere, round_up};
 pub(crate) use convert::{check_count, check_length, check_scale};
 pub use shape::ShapeChoice;
@@ -166,7 +166,7 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
     };
     if model.is_animated && !is_envelope {
         let message = "the model is animated, and its collider holds the rest pose only";
-        collider.warnings.push(Warning::new("rest-pose", message));
+        collider.warnings.push(WarningKind::RestPose.because(message));
     }
     Ok(collider)
 }

@@ -1,7 +1,7 @@
 //! What the measurements show to be doubtful about a model.
 
 use crate::positions::Positions;
-use crate::record::{Fit, Warning};
+use crate::record::{Fit, Warning, WarningKind};
 use crate::shape::Aabb;
 
 /// `f32` steps of more than this share of the radius count as lost detail.
@@ -29,7 +29,7 @@ pub(super) fn of_placement(
             "f32 loses precision here: coordinates near {reach} move in steps of {step}, and the \
              radius is only {radius}; move the model nearer to its origin"
         );
-        Warning::new("precision", message)
+        WarningKind::Precision.because(message)
     });
     let distance = center.as_dvec3().length();
     let off_origin = (distance > FAR * f64::from(radius)).then(|| {
@@ -37,10 +37,10 @@ pub(super) fn of_placement(
             "the sphere lies far from the model's origin: {} away, with a radius of {radius}",
             distance as f32
         );
-        Warning::new("off-origin", message)
+        WarningKind::OffOrigin.because(message)
     });
     let no_size = (vertices > 1 && radius == 0.0)
-        .then(|| Warning::new("no-size", "the radius is 0: every vertex lies at one point"));
+        .then(|| WarningKind::NoSize.because("the radius is 0: every vertex lies at one point"));
     precision.into_iter().chain(off_origin).chain(no_size)
 }
 
@@ -54,5 +54,5 @@ pub(super) fn of_skin(sphere: Fit, drawn: Positions<'_>) -> Option<Warning> {
         "this sphere holds D3DX's unskinned buffer, but the skin draws the mesh up to {} outside it",
         (reach - radius) as f32
     );
-    (!is_held).then(|| Warning::new("skin", message))
+    (!is_held).then(|| WarningKind::Skin.because(message))
 }

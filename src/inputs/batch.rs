@@ -53,32 +53,32 @@ pub(crate) fn is_model<T>(outcome: &Result<Option<T>>) -> bool {
 }
 
 /// The files that gave nothing.
-pub(crate) struct Losses {
+pub(crate) struct Failures {
     pub(crate) failed: Vec<Failure>,
     pub(crate) skipped: Vec<Failure>,
 }
 
-impl From<Vec<Failure>> for Losses {
+impl From<Vec<Failure>> for Failures {
     fn from(failed: Vec<Failure>) -> Self {
         Self { failed, skipped: Vec::new() }
     }
 }
 
-/// The items that gave something, each with what it gave. Errors go to `losses`.
-pub(crate) fn sort_out<'a, I, T>(
+/// The items that gave something, each with what it gave. Errors go to `lost`.
+pub(crate) fn partition_results<'a, I, T>(
     items: &'a [I],
     outcomes: Vec<Result<Option<T>>>,
     path: impl Fn(&I) -> &PathBuf,
-    losses: &mut Losses,
+    lost: &mut Failures,
 ) -> Vec<(&'a I, T)> {
     let mut kept = Vec::new();
     for (item, outcome) in items.iter().zip(outcomes) {
         match outcome {
             Ok(given) => kept.extend(given.map(|given| (item, given))),
             Err(cause) if cause.is::<Skipped>() => {
-                losses.skipped.push(Failure::new(path(item), &cause))
+                lost.skipped.push(Failure::new(path(item), &cause))
             }
-            Err(cause) => losses.failed.push(Failure::new(path(item), &cause)),
+            Err(cause) => lost.failed.push(Failure::new(path(item), &cause)),
         }
     }
     kept

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::record::{Collider, Warning};
+use crate::record::{Collider, WarningKind};
 use crate::write::rounded;
 
 /// What a model's numbers may really be, the likeliest first, and the scale that corrects each.
@@ -40,7 +40,7 @@ impl Bounds {
     pub(crate) fn noted(self, mut model: Collider) -> Collider {
         model
             .warnings
-            .extend(self.complaint(&model).map(|complaint| Warning::new("bounds", complaint)));
+            .extend(self.complaint(&model).map(|complaint| WarningKind::Bounds.because(complaint)));
         model
     }
 

@@ -11,7 +11,7 @@ use super::paths::{Folders, from_bytes};
 use super::rules::Rules;
 use super::walk::{Links, unmounted_message, walk};
 use crate::load::text::narrow;
-use crate::record::Failure;
+use crate::record::{Failure, Warning, WarningKind};
 use crate::text::refuse_wide;
 use crate::write::output::SIDECAR;
 
@@ -29,7 +29,7 @@ pub(crate) struct Found {
     pub(crate) unmounted: Vec<PathBuf>,
     /// Whether a path is missing or a folder unreadable, so that there may be models that were not seen.
     pub(crate) is_partial: bool,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
     /// Such as `3 .dae, 1 .blend`: the models that walks passed over for their format.
     pub(crate) unread: Option<String>,
 }
@@ -68,7 +68,9 @@ pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
         found.inputs.binary_search_by(|input| input.path.as_os_str().cmp(link.as_os_str())).is_ok()
     };
     found.unmounted.retain(|link| !is_input(link) && !is_ours(link));
-    found.warnings.extend(found.unmounted.iter().map(|link| unmounted_message(link)));
+    found.warnings.extend(
+        found.unmounted.iter().map(|link| WarningKind::Unmounted.because(unmounted_message(link))),
+    );
     let unread = rules.unread.iter().map(|(extension, count)| format!("{count} .{extension}"));
     found.unread = unread.reduce(|all, next| all + ", " + &next);
     Ok(found)

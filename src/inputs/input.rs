@@ -6,14 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use same_file::is_same_file;
 
-use super::hints::with_hints;
 use super::paths::{folder_of, real};
 use super::settings::Settings;
 use crate::collider;
 use crate::error::ErrorKind;
 use crate::load::{self, Blob, Files};
 use crate::model::Model;
-use crate::record::Collider;
+use crate::record::{Collider, Warning};
 use crate::write::output::Output;
 use crate::write::{glb, gltf};
 
@@ -88,7 +87,7 @@ impl Input {
 
     /// `None` as for [`Input::open`].
     pub(crate) fn measure(&self, size_limit: usize) -> Result<Option<Collider>> {
-        let measure = |files| self.settings.measure(&load::read(&files, &self.settings.load)?);
+        let measure = |files| self.settings.report(&self.settings.read(&files)?);
         self.open(size_limit)
             .and_then(|files| files.map(measure).transpose())
             .map_err(|cause| self.skip_if_empty(cause))
@@ -96,7 +95,22 @@ impl Input {
 }
 
 impl Settings {
+    pub(crate) fn read(&self, files: &Files<'_>) -> Result<Model> {
+        let model = load::read(files, &self.load);
+        // A file that gave no model may have had a match.
+        self.unmatched.note(model.as_ref().map_or(&[], |model| &model.unmatched_globs));
+        model
+    }
+
+    /// The record as it is stored.
     pub(crate) fn measure(&self, model: &Model) -> Result<Collider> {
-        collider::measure(model, &self.measure).map(with_hints)
+        let mut collider = collider::measure(model, &self.measure)?;
+        collider.warnings.iter_mut().for_each(Warning::add_hint);
+        Ok(collider)
+    }
+
+    /// The record as it is shown: with the warning `bounds`, if that applies.
+    pub(crate) fn report(&self, model: &Model) -> Result<Collider> {
+        self.measure(model).map(|collider| self.bounds.noted(collider))
     }
 }

@@ -6,6 +6,7 @@ mod config;
 pub(crate) mod find;
 mod globs;
 pub(crate) mod hints;
+pub(crate) mod ignored;
 pub(crate) mod input;
 pub(crate) mod options;
 pub(crate) mod paths;

@@ -27,7 +27,7 @@ macro_rules! options {
         #[derive(Args, Clone, Default, Deserialize)]
         #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
         pub(crate) struct Options {
-            $($(#[$attribute])* pub(super) $name: Option<$kind>,)*
+            $($(#[$attribute])* pub(crate) $name: Option<$kind>,)*
         }
 
         impl Options {

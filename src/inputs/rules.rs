@@ -16,6 +16,7 @@ use super::paths::{Folders, fold, folder_of, normalized, real};
 use super::settings::Settings;
 use crate::fit::Method;
 use crate::load::{Files, Format, unread_extension};
+use crate::record::{Warning, WarningKind};
 
 /// Which `bsphere.toml` applies to a model.
 #[derive(Clone, Copy)]
@@ -38,7 +39,7 @@ pub(crate) struct Rules<'a> {
     folders: Folders,
     /// How many files a walk passed over, of each model format that is not read.
     pub(super) unread: BTreeMap<&'static str, usize>,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 /// A config, and the rules in it that matched a file.
@@ -139,7 +140,7 @@ impl<'a> Rules<'a> {
     }
 
     /// What is doubtful about the settings, once every file under the `walked` folders has been seen.
-    pub(super) fn warnings(&self, walked: &[Arc<Path>]) -> Result<Vec<String>> {
+    pub(super) fn warnings(&self, walked: &[Arc<Path>]) -> Result<Vec<Warning>> {
         let key =
             |path: &Path| normalized(path).map(|path| PathBuf::from(fold(&path.to_string_lossy())));
         let walked = walked.iter().map(|folder| key(folder)).collect::<Result<Vec<_>, _>>()?;
@@ -154,7 +155,10 @@ impl<'a> Rules<'a> {
             for (rule, is_used) in config.rules.iter().zip(is_used) {
                 if !is_used.get() && rule.glob.folders.iter().all(was_walked) {
                     let (path, place) = (path.display(), &rule.place);
-                    warnings.push(format!("{path}: {place}: this rule matched nothing"));
+                    warnings.push(
+                        WarningKind::UnusedRule
+                            .because(format!("{path}: {place}: this rule matched nothing")),
+                    );
                 }
             }
         }
@@ -181,7 +185,8 @@ impl<'a> Rules<'a> {
         } else {
             if file.is_symlink() {
                 let cause = "the link leads to no file, so its settings are not applied";
-                self.warnings.push(format!("{}: {cause}", file.display()));
+                self.warnings
+                    .push(WarningKind::Unmounted.because(format!("{}: {cause}", file.display())));
             }
             absolute.parent().map_or(Ok(None), |parent| self.nearest(parent))?
         };

@@ -1,10 +1,12 @@
 //! How to treat one model: what the options come to, once the defaults are filled in.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
 use super::bounds::Bounds;
+use super::ignored::Unmatched;
 use super::options::Options;
 use crate::collider::{MeasureOptions, ShapeChoice};
 use crate::fit::Method;
@@ -18,6 +20,7 @@ pub(crate) struct Settings {
     pub(crate) measure: MeasureOptions,
     pub(crate) bounds: Bounds,
     pub(crate) body: Body,
+    pub(crate) unmatched: Arc<Unmatched>,
     /// The names of the formats that a walk takes, if not all.
     pub(crate) formats: Option<Vec<&'static str>>,
 }
@@ -95,6 +98,7 @@ impl Options {
             measure,
             body: body.unwrap_or_default(),
             formats,
+            unmatched: Arc::default(),
             bounds: Bounds::new(min_radius, max_radius)?,
         })
     }

@@ -9,7 +9,7 @@ use super::chunks::{CHUNK, scan_in_order};
 use super::text::{is_among, quote};
 use super::words::Words;
 use super::{Blob, number};
-use crate::record::Warning;
+use crate::record::{Warning, WarningKind};
 
 #[derive(Default)]
 struct Evidence {
@@ -43,7 +43,7 @@ pub(super) fn check(file: &Blob, keywords: &str) -> Result<Warning> {
             "line {}: the comma in {word} may be a decimal point or group thousands; write numbers with points",
             line + 1
         ),
-        _ => Ok(Warning::new("decimal-comma", "commas are read as decimal points")),
+        _ => Ok(WarningKind::DecimalComma.because("commas are read as decimal points")),
     }
 }
 

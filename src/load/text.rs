@@ -8,7 +8,7 @@ use std::str::FromStr;
 use encoding_rs::{Encoding, UTF_8};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::record::Warning;
+use crate::record::{Warning, WarningKind};
 use crate::text::escaped;
 
 /// How the messages end that a [`NameEncoding`] would put right.
@@ -57,7 +57,7 @@ impl NameEncoding {
         let tried = self.0.unwrap_or(UTF_8).name();
         let message =
             format!("the name {name} is not {tried}, and has bytes as %XX: {UNKNOWN_ENCODING}");
-        Some(Warning::new("encoding", message))
+        Some(WarningKind::NameEncoding.because(message))
     }
 
     /// Whether `word` stops in the middle of a two-byte character, whose second byte can look like

@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::Vec3;
 
 use crate::inputs::settings::Settings;
-use crate::load::{self, Files, LoadOptions, limits};
+use crate::load::{Files, LoadOptions, limits};
 use crate::model::Vertices;
 use crate::record::{Collider, Fit, Shape};
 use crate::shape::Sphere;
@@ -32,8 +32,11 @@ pub(super) struct Labelled {
 
 impl Subject {
     pub(super) fn read(files: &Files<'_>, settings: &Settings) -> Result<Self> {
-        let model = load::read(files, &LoadOptions { faces: true, ..settings.load.clone() })?;
-        let collider = settings.measure(&model)?;
+        let model = {
+            let load = LoadOptions { faces: true, ..settings.load.clone() };
+            Settings { load, ..settings.clone() }.read(files)?
+        };
+        let collider = settings.report(&model)?;
         let conversion = settings.measure.conversion;
         let (rest, mut faces) = model.surface_up_to(limits::DRAWN, None, &model.rest_worlds())?;
         let vertices = conversion.convert(rest)?;

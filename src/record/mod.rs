@@ -4,6 +4,7 @@ mod axes;
 pub(crate) mod json;
 mod read;
 mod shapes;
+mod warning;
 
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,9 @@ use crate::shape::{Aabb, Cover, Sphere};
 pub use axes::{Axes, ParseAxesError};
 pub use shapes::Shape;
 use shapes::{AabbJson, as_array};
+pub use warning::Warning;
+#[cfg(feature = "load")]
+pub(crate) use warning::WarningKind;
 
 const FORMAT: &str = "bsphere";
 const VERSION: u64 = 1;
@@ -198,23 +202,6 @@ pub struct Failure {
     pub path: String,
     /// The place and the cause.
     pub message: String,
-}
-
-/// Something to know about a model that was measured all the same.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Warning {
-    /// A stable word for programs, such as `precision`.
-    pub code: String,
-    /// The explanation, for people.
-    pub message: String,
-}
-
-#[cfg(feature = "load")]
-impl Warning {
-    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into() }
-    }
 }
 
 /// `path` as a record spells it.

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::document::{allocate, array, detach, items, member, object};
 use super::physics::{Body, FAMILIES, Solid, shapes_of, solids};
+use crate::load::gltf::rtc_shift;
 use crate::record::{self, Collider};
 
 /// The key in a node's extras that holds the record, and marks the node as ours.
@@ -188,6 +189,9 @@ pub(super) fn insert(
     let roots = roots(root, scene, &free);
     let mut note = conflict(root, scene, &roots, body);
     let mut solids = if note.is_some() { Vec::new() } else { solids(collider) };
+    // A reader adds this to every node, and the record has it already.
+    let shift = rtc_shift(&root["extensions"]["CESIUM_RTC"])?.unwrap_or_default();
+    solids.iter_mut().for_each(|solid| solid.center -= shift);
     if solids.is_empty() {
         note.get_or_insert(
             "its radius is zero, which KHR_implicit_shapes forbids, so it gets no physics shape",
@@ -207,7 +211,7 @@ pub(super) fn insert(
         node["translation"] = json!(
             solids
                 .first()
-                .map_or(collider.sphere.center.as_dvec3(), |solid| solid.center)
+                .map_or(collider.sphere.center.as_dvec3() - shift, |solid| solid.center)
                 .to_array()
         );
     }
@@ -215,7 +219,7 @@ pub(super) fn insert(
     if is_group {
         let center = match &solids[..] {
             [only] => only.center,
-            _ => collider.aabb.min.as_dvec3().midpoint(collider.aabb.max.as_dvec3()),
+            _ => collider.aabb.min.as_dvec3().midpoint(collider.aabb.max.as_dvec3()) - shift,
         };
         let mut children = Vec::new();
         for (number, solid) in solids.into_iter().enumerate() {

@@ -185,3 +185,15 @@ fn a_dynamic_body_takes_over_a_root_that_has_an_unused_parent() {
     scratch.write("b.gltf", gltf.embedded());
     scratch.run("bake b.gltf -o out --emit gltf --body dynamic", 0).says("its scenes share nodes");
 }
+
+#[test]
+fn a_copy_s_collider_is_not_moved_twice_by_cesium_rtc() {
+    let (scratch, mut gltf) = (Scratch::new(), Gltf::of(&TETRAHEDRON));
+    let plain = scratch.write("a.gltf", gltf.embedded()).inspect("a.gltf");
+    gltf.json["extensions"] = json!({"CESIUM_RTC": {"center": [1, 2, 3]}});
+    scratch.write("a.gltf", gltf.embedded()).run("bake a.gltf -o out --emit gltf", 0);
+    for axis in 0..3 {
+        let expected = plain["sphere"]["center"][axis].as_f64().unwrap();
+        assert_near(&scratch.json("out/a.gltf")["nodes"][1]["translation"][axis], expected);
+    }
+}

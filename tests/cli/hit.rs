@@ -100,15 +100,6 @@ fn a_placed_model_keeps_its_own_centre() {
 }
 
 #[test]
-fn a_box_or_capsule_that_is_not_tested_is_named() {
-    let scratch = Scratch::new();
-    scratch.write("a.obj", "v 1 0 0\nv 3 0 0\n");
-    let beside = "hit a.obj sphere:2,0.5,0,0.1";
-    scratch.run(&format!("{beside} --shape box"), 0).says("a.obj: its spheres are tested, not");
-    assert_eq!(scratch.run(beside, 0).err, "");
-}
-
-#[test]
 fn a_bad_shape_is_no_miss() {
     let scratch = Scratch::new();
     for (shapes, cause) in [

@@ -109,7 +109,10 @@ fn the_rest_pose_is_warned_of_once_unless_the_envelope_is_the_collider() {
     let scratch = Scratch::with_models();
     for flags in ["", " --clips --shape box", " --clips --spheres 2"] {
         let run = scratch.run(&format!("inspect models{flags}"), 0);
-        assert_eq!(run.says("2 models are animated").err.matches("[rest-pose]").count(), 1);
+        assert_eq!(
+            run.says("2 models, such as models/gate.fbx").err.matches("[rest-pose]").count(),
+            1
+        );
     }
     assert!(!scratch.run("inspect models --clips", 0).err.contains("rest-pose"));
     scratch.run("bake models/windmill.gltf -o out --clips --emit json,gltf", 0);
@@ -150,7 +153,7 @@ fn names_are_read_in_the_encoding_that_is_given() {
     scratch.write("a.x", b"xof 0303txt 0032 Mesh Bob\x92s { 1; 0;0;0;; 0; }");
     scratch.write("a.stl", b"solid Bob\x92s\nvertex 0 0 0\nendsolid");
     for file in ["a.obj", "a.x", "a.stl"] {
-        scratch.run(&format!("bake {file} --parts"), 0).says("--name-encoding [encoding]");
+        scratch.run(&format!("bake {file} --parts"), 0).says("--name-encoding [name-encoding]");
         let name = |flags: &str| {
             scratch.inspect(&format!("{file} --parts{flags}"))["parts"][0]["name"].take()
         };
@@ -200,4 +203,18 @@ fn formats_narrow_a_walk_and_a_layout_leaves_its_models_alone() {
     );
     scratch.write("models/bsphere.toml", "formats = ['stl']");
     assert_eq!(found("-q")[0]["path"], "models/gear.stl");
+}
+
+#[test]
+fn a_glob_to_ignore_that_matches_in_no_model_is_named_once() {
+    let scratch = Scratch::new();
+    scratch
+        .write("m/a.obj", format!("o hull\n{}o lod1\n{}", rod(1.0), rod(2.0)))
+        .write("m/b.obj", rod(1.0));
+    for command in ["inspect", "bake", "preview -o a.html"] {
+        let run = scratch.run(&format!("{command} m --ignore lod? --ignore shadw"), 0);
+        assert_eq!(run.says("--ignore 'shadw' matched nothing").err.matches("warning").count(), 1);
+    }
+    scratch.write("m/b.obj", rod(3.0));
+    assert!(!scratch.run("bake m --ignore lod? --ignore shadw", 0).err.contains("lod?"));
 }

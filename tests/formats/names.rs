@@ -19,7 +19,10 @@ fn names_that_are_not_utf8_stay_distinct_until_their_encoding_is_given() {
     ];
     for (file, bytes) in files {
         let (escaped, warnings) = names(file, bytes, "auto").unwrap();
-        assert!(escaped == ["%E4", "%F6"] && warnings == ["encoding"], "{escaped:?} {warnings:?}");
+        assert!(
+            escaped == ["%E4", "%F6"] && warnings == ["name-encoding"],
+            "{escaped:?} {warnings:?}"
+        );
         let (decoded, warnings) = names(file, bytes, "latin1").unwrap();
         assert!(decoded == ["ä", "ö"] && warnings.is_empty(), "{decoded:?} {warnings:?}");
     }
@@ -32,7 +35,7 @@ fn so_do_those_of_fbx_nodes_and_clips() {
     let text = text.replace("::posts", "::ä").replace("::leaf", "::ö").replace("::open", "::ü");
     let latin1: Vec<u8> = text.chars().map(|c| c as u8).collect();
     let (escaped, warnings) = names("a.fbx", &latin1, "auto").unwrap();
-    assert!(escaped == ["%E4", "%F6"] && warnings.contains(&"encoding".into()), "{escaped:?}");
+    assert!(escaped == ["%E4", "%F6"] && warnings.contains(&"name-encoding".into()), "{escaped:?}");
     let mut options = LoadOptions::default();
     (options.clips, options.name_encoding) = (true, "latin1".parse().unwrap());
     options.ignore = vec!["Ö".to_owned()];

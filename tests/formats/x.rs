@@ -130,7 +130,7 @@ fn a_skin_that_cannot_be_posed_is_refused() {
         format!("SkinWeights {{ \"{name}\"; 1; {vertex}; 0.5; 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1;; }}")
     };
     let mut options = LoadOptions::default();
-    options.skin = true;
+    options.skin = Some(true);
     let skinned = |arm: f32, bones: &str| {
         let arm = matrix(1.0, [arm, 0.0, 0.0]);
         let text =

@@ -64,18 +64,6 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     Ok(model)
 }
 
-#[cfg(feature = "cli")]
-pub(super) fn references(files: &Files<'_>) -> Result<Vec<Vec<u8>>> {
-    let scene = parse(files.model(), LoadOpts { ignore_all_content: true, ..LoadOpts::default() })?;
-    macro_rules! names {
-        ($list:expr) => {
-            $list.iter().flat_map(|file| [&file.raw_absolute_filename, &file.raw_relative_filename])
-        };
-    }
-    let names = names!(scene.textures).chain(names!(scene.videos)).chain(names!(scene.cache_files));
-    Ok(names.filter(|name| name.size > 0).map(|name| name.to_vec()).collect())
-}
-
 /// Counts what is made from the file beside what `ufbx` allocates.
 struct Spending {
     budget: Budget,

@@ -25,11 +25,13 @@ use super::head::Head;
 use super::{Files, LoadOptions};
 use crate::error::ErrorKind;
 use crate::model::Model;
-use crate::record::Warning;
+use crate::record::WarningKind;
 use buffers::Buffers;
 use container::Container;
 use document::Document;
 use nodes::Nodes;
+#[cfg(feature = "cli")]
+pub(crate) use nodes::rtc_shift;
 
 pub(super) fn recognises(head: &Head, _is_named: bool) -> bool {
     let members = head.start().strip_prefix(b"{").map(<[u8]>::trim_ascii_start);
@@ -48,7 +50,7 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let unplayable = extensions::check(&document, &container.json)?;
     let warnings = Vec::from_iter(container.not_unicode.map(|line| {
         let message = "bytes that are not UTF-8, which glTF requires, are read as U+FFFD";
-        Warning::new("encoding", format!("line {line}: {message}"))
+        WarningKind::Encoding.because(format!("line {line}: {message}"))
     }));
     let mut buffers = Buffers::new(&document, files, container.binary);
     let (nodes, mut tree) = Nodes::read(&document)?;
@@ -71,17 +73,4 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     }
     tree.check(&model)?;
     Ok(model)
-}
-
-#[cfg(feature = "cli")]
-pub(super) fn references(files: &Files<'_>) -> Result<Vec<Vec<u8>>> {
-    let mut root = serde_json::from_str(&Container::open(files.model())?.json)?;
-    let mut names = Vec::new();
-    uri::for_each(&mut root, &mut |uri| {
-        if !uri.starts_with("data:") {
-            let path = uri.strip_prefix("file://").unwrap_or(uri);
-            names.extend([path.into(), percent_encoding::percent_decode_str(path).collect()]);
-        }
-    });
-    Ok(names)
 }

@@ -109,16 +109,22 @@ pub(super) fn depth_first(document: &Document, roots: &[usize], drawn: bool) -> 
     Ok(order)
 }
 
-/// A node at the centre of `CESIUM_RTC`, if there is one.
-fn rtc_origin(document: &Document) -> Result<Option<Node>> {
-    let rtc = &document.extensions["CESIUM_RTC"];
+/// How far the extension `CESIUM_RTC`, which may be null, moves the model.
+pub(crate) fn rtc_shift(rtc: &serde_json::Value) -> Result<Option<DVec3>> {
     if rtc.is_null() {
         return Ok(None);
     }
     let [x, y, z] = <[f64; 3]>::deserialize(&rtc["center"]).context("the center of CESIUM_RTC")?;
     // It is added after glTF's y-up axes have been turned to the Earth's, which have z up.
-    let rest = Placement::Matrix(DAffine3::from_translation(DVec3::new(x, z, -y)));
-    Ok(Some(Node { name: None, parent: None, rest, is_helper: false }))
+    Ok(Some(DVec3::new(x, z, -y)))
+}
+
+/// A node at the centre of `CESIUM_RTC`, if there is one.
+fn rtc_origin(document: &Document) -> Result<Option<Node>> {
+    Ok(rtc_shift(&document.extensions["CESIUM_RTC"])?.map(|shift| {
+        let rest = Placement::Matrix(DAffine3::from_translation(shift));
+        Node { name: None, parent: None, rest, is_helper: false }
+    }))
 }
 
 fn placement(node: &document::Node) -> Placement {

@@ -9,7 +9,7 @@ use super::{faces, parts};
 use crate::error::ErrorKind::Unsupported;
 use crate::load::{Blob, LoadOptions, commas};
 use crate::model::{Mesh, Model, Name, SurfaceFault};
-use crate::record::Warning;
+use crate::record::WarningKind;
 
 /// The bytes in the shortest `v` statement.
 const SHORTEST_VERTEX: usize = "v 0 0 0".len();
@@ -119,7 +119,7 @@ impl Merger {
             // Such a text is not a sound model without geometry.
             ensure!(count > 0, "line {}: {message}, and there are no vertices", line + 1);
             let message = format!("line {}: {message}, and is skipped", line + 1);
-            warnings.push(Warning::new("unknown-statement", message));
+            warnings.push(WarningKind::UnknownStatement.because(message));
         }
         if has_elements && used.contains(&false) {
             if !whole.corners.is_empty() {

@@ -4,8 +4,6 @@ mod cursor;
 mod faces;
 mod merge;
 mod parts;
-#[cfg(feature = "cli")]
-mod references;
 mod scan;
 mod statements;
 #[cfg(test)]
@@ -18,8 +16,6 @@ use super::head::Head;
 use super::{Blob, Files, LoadOptions, number};
 use crate::model::Model;
 use merge::Merger;
-#[cfg(feature = "cli")]
-pub(super) use references::references;
 
 pub(super) fn recognises(head: &Head, is_named: bool) -> bool {
     let is_vertex = |line: &[u8]| {

@@ -6,7 +6,7 @@ use super::element::{Element, Role};
 use crate::error::ErrorKind::Unsupported;
 use crate::error::require;
 use crate::model::{Mesh, Model, Triangulator, Vertices};
-use crate::record::Warning;
+use crate::record::{Warning, WarningKind};
 use crate::simd;
 use crate::surface::Faces;
 
@@ -117,7 +117,7 @@ impl Corners {
         ensure!(!kept.is_empty(), "each of the {count} points is NaN");
         if let missing @ 1.. = count - kept.len() {
             let message = format!("points that are NaN are left out: {missing} of {count}");
-            warnings.push(Warning::new("missing-points", message));
+            warnings.push(WarningKind::MissingPoints.because(message));
         }
         Ok(Some(kept))
     }

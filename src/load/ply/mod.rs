@@ -45,11 +45,6 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     Ok(model)
 }
 
-#[cfg(feature = "cli")]
-pub(super) fn references(files: &Files<'_>) -> Result<Vec<Vec<u8>>> {
-    Ok(Header::read(files.model())?.textures)
-}
-
 fn truncated(element: &element::Element) -> anyhow::Error {
     anyhow::anyhow!(
         "the file is truncated: it ends before the last of {} {} rows",

@@ -13,7 +13,7 @@ use crate::load::chunks::{CHUNK, scan_in_order};
 use crate::load::words::{Words, unexpected};
 use crate::load::{Blob, commas, number};
 use crate::model::Vertices;
-use crate::record::Warning;
+use crate::record::{Warning, WarningKind};
 
 #[derive(Default)]
 struct Scanned {
@@ -76,7 +76,7 @@ pub(super) fn read(
     }
     if rows > last {
         let message = "text after the rows that the header declares is skipped";
-        warnings.push(Warning::new("size-mismatch", message));
+        warnings.push(WarningKind::SizeMismatch.because(message));
     }
     if saw_comma {
         warnings.push(commas::check(file, "")?);

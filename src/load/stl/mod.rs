@@ -43,11 +43,6 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     Ok(solids.finish())
 }
 
-#[cfg(feature = "cli")]
-pub(super) fn references(_: &Files<'_>) -> Result<Vec<Vec<u8>>> {
-    Ok(Vec::new())
-}
-
 /// What has been read so far.
 #[derive(Default)]
 struct Solids {

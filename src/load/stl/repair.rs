@@ -6,12 +6,12 @@ use glam::Vec3;
 
 use super::binary::{HEADER, TRIANGLE, declared, spare};
 use crate::load::text::is_padding;
-use crate::record::Warning;
+use crate::record::{Warning, WarningKind};
 
 /// `file` as a header and whole triangles, if one known fault of writers accounts for every byte.
 pub(super) fn triangles(file: Bytes, warnings: &mut Vec<Warning>) -> Result<Bytes> {
     let count = declared(&file).context("the file is truncated in its header")?;
-    let mut warn = |message: String| warnings.push(Warning::new("size-mismatch", message));
+    let mut warn = |message: String| warnings.push(WarningKind::SizeMismatch.because(message));
     if let Some(restored) = without_carriage_returns(&file)? {
         warn("the file had its line ends converted as if it were text, which is undone".into());
         return Ok(restored.into());

@@ -6,7 +6,7 @@ use super::names::Names;
 use super::objects::Label;
 use crate::error::ErrorKind;
 use crate::load::text::quote;
-use crate::record::Warning;
+use crate::record::{Warning, WarningKind};
 
 #[derive(Default)]
 pub(super) struct Borrowed {
@@ -39,7 +39,7 @@ impl Borrowed {
                 "a mesh refers to the normals {name}, which are ignored, so the vertex count and \
                  mean may not be D3DX's"
             );
-            warnings.push(Warning::new("normals", message));
+            warnings.push(WarningKind::Normals.because(message));
         }
         Ok(warnings)
     }

@@ -8,6 +8,7 @@ use super::parser::{Child, Parser};
 use super::tokens::Tokens;
 use crate::load::text::quote;
 use crate::load::{LoadOptions, limits};
+use crate::record::WarningKind;
 
 pub(super) fn file<'a>(tokens: impl Tokens<'a>, options: &LoadOptions) -> Result<Objects> {
     let mut parser = Parser::new(tokens, options);
@@ -79,7 +80,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 if kind == b"compressedanimationset" {
                     (self.objects.is_animated, self.objects.has_compressed_set) = (true, true);
                     let message = "a CompressedAnimationSet cannot be played, so only the rest pose can be measured";
-                    self.warn("unplayed", message);
+                    self.warn(WarningKind::Unplayed, message);
                 }
                 self.borrowed.offer(kind, &label);
                 self.skip_other(label)?;

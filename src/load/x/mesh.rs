@@ -8,6 +8,7 @@ use super::objects::{Label, Mesh, Polygons};
 use super::parser::{Child, Parser};
 use super::tokens::Tokens;
 use crate::error::require;
+use crate::record::WarningKind;
 
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn mesh(&mut self, label: Label) -> Result<Mesh> {
@@ -61,7 +62,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 b"meshnormals" => match self.copies(mesh.vertices.len(), &mesh.polygons) {
                     Ok(copies) => mesh.copies = copies,
                     // Bad normals move no vertex, so the model is still worth measuring.
-                    Err(fault) => self.warn("normals", format_args!("normals are ignored, so the vertex count and mean may not be D3DX's: {fault}")),
+                    Err(fault) => self.warn(WarningKind::Normals, format_args!("normals are ignored, so the vertex count and mean may not be D3DX's: {fault}")),
                 },
                 b"skinweights" => self.add_bone(&mut mesh).context("SkinWeights")?,
                 // Only a lost brace puts these here, and skipping them would lose geometry.

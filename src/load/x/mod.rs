@@ -60,25 +60,6 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     Ok(Model { d3dx_rest, rests_as_d3dx, ..model })
 }
 
-/// Every string, since those of textures and effects stand in objects of many types.
-#[cfg(feature = "cli")]
-pub(super) fn references(files: &Files<'_>) -> Result<Vec<Vec<u8>>> {
-    use tokens::{Token, Tokens};
-    fn strings<'a>(mut tokens: impl Tokens<'a>) -> Vec<Vec<u8>> {
-        let tokens = std::iter::from_fn(|| tokens.next().ok().filter(|token| *token != Token::End));
-        tokens
-            .filter_map(
-                |token| if let Token::String(text) = token { Some(text.into()) } else { None },
-            )
-            .collect()
-    }
-    let Body { file, start, doubles } = Body::open(files.model())?;
-    Ok(match doubles {
-        None => strings(Text::new(&file, start, super::NameEncoding::default())),
-        Some(doubles) => strings(Binary::new(&file, start, doubles)),
-    })
-}
-
 /// What follows the header, inflated.
 struct Body {
     file: Bytes,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::objects::{Label, Object, Objects};
 use crate::load::text::quote;
-use crate::record::Warning;
+use crate::record::{Warning, WarningKind};
 
 /// Names are not unique: the first to bear one has it.
 pub(super) struct Names<T = Option<Object>>(HashMap<Vec<u8>, T>);
@@ -88,6 +88,6 @@ impl Targets {
         let message = format!(
             "bones and animations that name no frame move nothing: {count} of them, such as {name}"
         );
-        Some(Warning::new("missing-frame", message))
+        Some(WarningKind::MissingFrame.because(message))
     }
 }

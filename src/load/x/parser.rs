@@ -8,7 +8,7 @@ use super::objects::{Label, Objects};
 use super::tokens::{Token, Tokens};
 use crate::load::text::{is_among, quote};
 use crate::load::{LoadOptions, limits};
-use crate::record::Warning;
+use crate::record::WarningKind;
 
 pub(super) struct Parser<T> {
     pub(super) tokens: T,
@@ -48,10 +48,10 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         self.tokens.place(self.tokens.offset())
     }
 
-    /// Adds a warning about this place, unless there is one with `code` already.
-    pub(super) fn warn(&mut self, code: &str, message: impl std::fmt::Display) {
-        if self.objects.warnings.iter().all(|warning| warning.code != code) {
-            self.objects.warnings.push(Warning::new(code, format!("{}: {message}", self.place())));
+    /// Adds a warning about this place, unless there is one of this `kind` already.
+    pub(super) fn warn(&mut self, kind: WarningKind, message: impl std::fmt::Display) {
+        if self.objects.warnings.iter().all(|warning| !warning.is(kind)) {
+            self.objects.warnings.push(kind.because(format!("{}: {message}", self.place())));
         }
     }
 

@@ -1,0 +1,38 @@
+//! Finds the globs of `--ignore` that match nothing in a whole run.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use super::input::Input;
+use crate::record::{Warning, WarningKind};
+
+/// Of the globs in one set of settings, those that no model has matched so far.
+#[derive(Default)]
+pub(crate) struct Unmatched(Mutex<Option<Vec<String>>>);
+
+impl Unmatched {
+    /// Notes the globs that one more model has left `unmatched`.
+    pub(crate) fn note(&self, unmatched: &[String]) {
+        let mut so_far = self.0.lock().expect("nothing panics under it");
+        so_far.get_or_insert_with(|| unmatched.to_vec()).retain(|glob| unmatched.contains(glob));
+    }
+}
+
+/// For the end of a run over `inputs`.
+pub(crate) fn warnings<'a>(inputs: impl Iterator<Item = &'a Input>) -> Vec<Warning> {
+    let mut is_unused: BTreeMap<&str, bool> = BTreeMap::new();
+    for settings in inputs.map(|input| &input.settings).filter(|it| !it.load.ignore.is_empty()) {
+        if let Some(unmatched) = &*settings.unmatched.0.lock().expect("nothing panics under it") {
+            for glob in &settings.load.ignore {
+                *is_unused.entry(glob).or_insert(true) &= unmatched.contains(glob);
+            }
+        }
+    }
+    let warning =
+        |glob| WarningKind::UnusedIgnore.because(format!("--ignore '{glob}' matched nothing"));
+    is_unused
+        .into_iter()
+        .filter(|(_, is_unused)| *is_unused)
+        .map(|(glob, _)| warning(glob))
+        .collect()
+}
