@@ -20,10 +20,14 @@ mod positions;
 mod random;
 mod shape;
 mod simd;
+mod solid;
 mod surface;
 
 #[cfg(feature = "capi")]
 mod capi;
+
+#[cfg(feature = "hit")]
+mod hit;
 
 #[cfg(feature = "record")]
 mod error;
@@ -55,7 +59,9 @@ pub use glam;
 
 pub use fit::{FitError, ListError, Method, ParseMethodError};
 pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
-pub use shape::{Aabb, Capsule, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
+pub use shape::{
+    Aabb, Capsule, Circle, Contact, Cover, Impact, OrientedBox, Piece, Pose, Ray, Rect, Sphere,
+};
 pub use surface::{IndexError, Surface};
 #[cfg(feature = "load")]
 pub use {
@@ -70,8 +76,8 @@ pub use {
 pub use {
     error::{Error, ErrorKind},
     record::{
-        Axes, Clip, Collider, Conversion, Failure, Fit, Joint, ParseAxesError, Part, Record, Shape,
-        Warning,
+        Axes, Body, BodyKind, Clip, Collider, Conversion, Failure, Fit, Joint, ParseAxesError,
+        Part, Record, Shape, Warning,
     },
 };
 

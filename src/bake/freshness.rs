@@ -43,18 +43,17 @@ pub(super) fn source_hash(
     // Without `..`, so that a new option cannot be forgotten.
     let Settings {
         load,
-        measure: MeasureOptions { methods, conversion, spheres, within, joints, shape },
+        measure: MeasureOptions { methods, conversion, spheres, within, joints, shape, body },
         bounds: _,
         formats: _,
         unmatched: _,
-        body: _,
     } = settings;
     let LoadOptions { scene, parts, clips, raw, skin, name_encoding, ignore, root: _, faces: _ } =
         load;
     let methods: Vec<&str> = methods.iter().map(|method| method.name()).collect();
     let raw = raw.map(|raw| (raw.offset, raw.stride, raw.count));
     let reading = (scene, parts, clips, raw, skin, name_encoding.to_string(), ignore);
-    let options = (reading, methods, conversion, spheres, within, joints, shape);
+    let options = (reading, methods, conversion, spheres, within, joints, shape, body);
     let results =
         Collider { path: String::new(), from_base: false, source_hash: None, ..collider.clone() };
     let mut text = Vec::with_capacity(1024);

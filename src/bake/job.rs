@@ -94,7 +94,6 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
             path: &target.source,
             scene: settings.load.scene,
             collider: &collider,
-            body: settings.body,
         })?;
         notes.extend(
             lack.map(|lack| WarningKind::NoPhysics.because(lack))

@@ -9,9 +9,10 @@ use serde::Serialize;
 
 use super::{Common, Console, Status};
 use crate::fit::Method;
+use crate::hit::union::{self, Member};
 use crate::inputs::paths::from_bytes;
-use crate::record::Record;
-use crate::shape::{Aabb, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
+use crate::record::{Body, Record};
+use crate::shape::{Aabb, Circle, Contact, Impact, Piece, Pose, Ray, Rect, Sphere};
 
 /// Test two shapes or models against each other; exit 0 on a hit and 1 on a miss
 #[derive(Args)]
@@ -45,10 +46,8 @@ enum Format {
 }
 
 /// Circles and rectangles are tested as the solids that they stand for.
-enum Solid {
-    /// One sphere, or a model's several.
-    Spheres(Cover),
-    Box(Aabb),
+enum Operand {
+    Solid(Vec<Member>),
     Ray(Ray),
 }
 
@@ -70,7 +69,7 @@ impl Hit {
         let mut status = Status::Done;
         let mut read = |text: &OsStr| {
             let shape = literal(&text.to_string_lossy()).transpose();
-            let model = || Ok((Solid::Spheres(self.model(text, console, &mut status)?), 3));
+            let model = || Ok((Operand::Solid(self.model(text, console, &mut status)?), 3));
             shape.unwrap_or_else(model).with_context(|| text.display().to_string())
         };
         let ((a, dimensions), (b, others)) = (read(&self.a)?, read(&self.b)?);
@@ -94,8 +93,8 @@ impl Hit {
         Ok(status.max(if answer.hit { Status::Done } else { Status::CheckFailed }))
     }
 
-    /// The envelope of `MODEL[@X,Y,Z]`, else its cover, else its sphere, where it stands.
-    fn model(&self, text: &OsStr, console: &Console, status: &mut Status) -> Result<Cover> {
+    /// The collider of `MODEL[@X,Y,Z]`, where it stands.
+    fn model(&self, text: &OsStr, console: &Console, status: &mut Status) -> Result<Vec<Member>> {
         let bytes = text.as_encoded_bytes();
         let (path, position) = match memchr::memrchr(b'@', bytes) {
             Some(at) if !from_bytes(bytes).exists() && bytes[at..].contains(&b',') => (
@@ -120,15 +119,12 @@ impl Hit {
             input.measure(usize::MAX)?.expect("named files are never skipped")
         };
         *status = console.review(&model).max(*status);
-        let one = vec![model.envelope.unwrap_or(model.sphere).into()].into();
-        let placed =
-            model.cover.filter(|_| model.envelope.is_none()).unwrap_or(one).placed(position);
-        let is_valid = |sphere: &Sphere| sphere.center.is_finite() && sphere.radius >= 0.0;
-        ensure!(
-            !placed.spheres.is_empty() && placed.spheres.iter().all(is_valid),
-            "the sphere is not a valid one"
-        );
-        Ok(placed)
+        let bodies = model.bodies();
+        let pieces =
+            bodies.iter().flat_map(Body::placed_pieces).map(|it| it.placed(Pose::at(position)));
+        let pieces: Vec<Piece> = pieces.collect();
+        ensure!(pieces.iter().all(Piece::is_valid), "the collider is not a valid one");
+        Ok(pieces.into_iter().map(Member::Piece).collect())
     }
 }
 
@@ -153,42 +149,52 @@ fn motion(text: &str) -> Result<Vec3> {
 }
 
 /// The shape that `text` spells, and its dimensions; `None` if it spells none and so is a path.
-fn literal(text: &str) -> Result<Option<(Solid, usize)>> {
+fn literal(text: &str) -> Result<Option<(Operand, usize)>> {
     let Some((kind, values)) = text.split_once(':') else { return Ok(None) };
     let pair = |form: &str| {
         exactly::<6>(values, form).map(|all| (Vec3::from_slice(&all), Vec3::from_slice(&all[3..])))
     };
-    let (solid, dimensions) = match kind.to_ascii_lowercase().as_str() {
-        "sphere" => exactly(values, "sphere:X,Y,Z,R").map(|[x, y, z, r]| {
-            (Solid::Spheres(vec![Sphere::new(Vec3::new(x, y, z), r)].into()), 3)
-        }),
-        "circle" => exactly(values, "circle:X,Y,R").map(|[x, y, r]| {
-            (Solid::Spheres(vec![Circle::new(Vec2::new(x, y), r).solid()].into()), 2)
-        }),
-        "rect" => exactly(values, "rect:X,Y,W,H")
-            .map(|[x, y, w, h]| (Solid::Box(Rect::new(x, y, w, h).solid()), 2)),
-        "box" => {
-            pair("box:X0,Y0,Z0,X1,Y1,Z1").map(|(min, max)| (Solid::Box(Aabb::new(min, max)), 3))
+    let round = |sphere: Sphere| {
+        ensure!(sphere.radius >= 0.0, "a radius cannot be negative");
+        Ok(Operand::Solid(vec![Member::Piece(Piece::Sphere(sphere))]))
+    };
+    let square = |aabb: Aabb| {
+        ensure!(
+            aabb.min.cmple(aabb.max).all(),
+            "a size cannot be negative: give the lowest corner first"
+        );
+        Ok(Operand::Solid(vec![Member::Aabb(aabb)]))
+    };
+    Ok(Some(match kind.to_ascii_lowercase().as_str() {
+        "sphere" => {
+            let [x, y, z, radius] = exactly(values, "sphere:X,Y,Z,R")?;
+            (round(Sphere::new(Vec3::new(x, y, z), radius))?, 3)
         }
-        "ray" => pair("ray:X,Y,Z,DX,DY,DZ")
-            .map(|(origin, direction)| (Solid::Ray(Ray::new(origin, direction)), 3)),
+        "circle" => {
+            let [x, y, radius] = exactly(values, "circle:X,Y,R")?;
+            (round(Circle::new(Vec2::new(x, y), radius).solid())?, 2)
+        }
+        "rect" => {
+            let [x, y, width, height] = exactly(values, "rect:X,Y,W,H")?;
+            (square(Rect::new(x, y, width, height).solid())?, 2)
+        }
+        "box" => {
+            let (min, max) = pair("box:X0,Y0,Z0,X1,Y1,Z1")?;
+            (square(Aabb::new(min, max))?, 3)
+        }
+        "ray" => {
+            let (origin, direction) = pair("ray:X,Y,Z,DX,DY,DZ")?;
+            ensure!(direction != Vec3::ZERO, "a ray needs a direction");
+            (Operand::Ray(Ray::new(origin, direction)), 3)
+        }
         _ if numbers(values).is_ok() => {
             bail!("'{kind}' is none of sphere, box, ray, circle and rect")
         }
         _ => return Ok(None),
-    }?;
-    match &solid {
-        Solid::Spheres(one) => ensure!(one.spheres[0].radius >= 0.0, "a radius cannot be negative"),
-        Solid::Box(aabb) => ensure!(
-            aabb.min.cmple(aabb.max).all(),
-            "a size cannot be negative: give the lowest corner first"
-        ),
-        Solid::Ray(ray) => ensure!(ray.direction != Vec3::ZERO, "a ray needs a direction"),
-    }
-    Ok(Some((solid, dimensions)))
+    }))
 }
 
-fn test(a: Solid, b: Solid, motion: Option<Vec3>) -> Result<Option<Answer>> {
+fn test(a: Operand, b: Operand, motion: Option<Vec3>) -> Result<Option<Answer>> {
     let answer = |point: Vec3, normal: Vec3, depth, time| Answer {
         hit: true,
         point: point.to_array().into(),
@@ -200,30 +206,18 @@ fn test(a: Solid, b: Solid, motion: Option<Vec3>) -> Result<Option<Answer>> {
         |contact: Contact| answer(contact.point, contact.normal, Some(contact.depth), None);
     let impact = |impact: Impact| answer(impact.point, impact.normal, None, Some(impact.time));
     Ok(match (a, b, motion) {
-        (Solid::Ray(_), Solid::Ray(_), _) => bail!("two rays cannot be tested against each other"),
-        (Solid::Ray(_), _, Some(_)) | (_, Solid::Ray(_), Some(_)) => {
+        (Operand::Ray(_), Operand::Ray(_), _) => {
+            bail!("two rays cannot be tested against each other")
+        }
+        (Operand::Ray(_), _, Some(_)) | (_, Operand::Ray(_), Some(_)) => {
             bail!("--move does not go with a ray")
         }
-        (Solid::Ray(ray), Solid::Spheres(sphere), None)
-        | (Solid::Spheres(sphere), Solid::Ray(ray), None) => ray.cast_cover(&sphere).map(impact),
-        (Solid::Ray(ray), Solid::Box(aabb), None) | (Solid::Box(aabb), Solid::Ray(ray), None) => {
-            ray.cast_aabb(aabb).map(impact)
+        (Operand::Ray(ray), Operand::Solid(solid), None)
+        | (Operand::Solid(solid), Operand::Ray(ray), None) => union::cast(ray, &solid).map(impact),
+        (Operand::Solid(a), Operand::Solid(b), None) => union::contact(&a, &b).map(overlap),
+        (Operand::Solid(a), Operand::Solid(b), Some(motion)) => {
+            union::sweep(&a, motion, &b).map(impact)
         }
-        (Solid::Spheres(a), Solid::Spheres(b), None) => a.contact_cover(&b).map(overlap),
-        (Solid::Spheres(a), Solid::Box(b), None) => a.contact_aabb(b).map(overlap),
-        (Solid::Box(a), Solid::Box(b), None) => a.contact_aabb(b).map(overlap),
-        (Solid::Spheres(a), Solid::Spheres(b), Some(motion)) => {
-            a.sweep_cover(motion, &b).map(impact)
-        }
-        (Solid::Spheres(a), Solid::Box(b), Some(motion)) => a.sweep_aabb(motion, b).map(impact),
-        (Solid::Box(a), Solid::Box(b), Some(motion)) => a.sweep_aabb(motion, b).map(impact),
-        // The same as the sphere against the box, seen from the other side.
-        (Solid::Box(a), Solid::Spheres(b), None) => {
-            b.contact_aabb(a).map(|hit| overlap(Contact { normal: -hit.normal, ..hit }))
-        }
-        (Solid::Box(a), Solid::Spheres(b), Some(motion)) => b.sweep_aabb(-motion, a).map(|hit| {
-            impact(Impact { point: hit.point + motion * hit.time, normal: -hit.normal, ..hit })
-        }),
     })
 }
 

@@ -1,6 +1,7 @@
 //! `bsphere inspect`.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -8,7 +9,7 @@ use clap::{Args, ValueEnum};
 use super::{Common, Console, Paths, Status};
 use crate::fit::Method;
 use crate::inputs::{batch, find::Found, input::Input};
-use crate::record::Record;
+use crate::record::{Collider, Record};
 use crate::write::{csv, table};
 
 /// Print the spheres of models, comparing four methods
@@ -43,15 +44,21 @@ enum Order {
     Path,
     Radius,
     Vertices,
+    Overshoot,
 }
 
 impl Inspect {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let Found { inputs, failures, unread, .. } = self.common.find_models(
+        let Found { mut inputs, failures, unread, .. } = self.common.find_models(
             &self.paths.all()?,
             &[Method::Exact, Method::Ritter, Method::Centroid, Method::D3dx],
             console,
         )?;
+        if matches!((self.format, self.sort), (Format::Table | Format::Csv, Order::Overshoot)) {
+            inputs
+                .iter_mut()
+                .for_each(|input| Arc::make_mut(&mut input.settings).measure_overshoot());
+        }
         let outcomes =
             console.with_progress(inputs.len(), |done| batch::run(&inputs, done, Input::measure));
         let mut lost = batch::Failures::from(failures);
@@ -66,6 +73,10 @@ impl Inspect {
             (Format::Json, _) | (_, Order::Path) => {}
             (_, Order::Radius) => {
                 record.models.sort_by(|a, b| b.sphere.radius.total_cmp(&a.sphere.radius))
+            }
+            (_, Order::Overshoot) => {
+                let overshoot = |model: &Collider| model.overshoot().unwrap_or(0.0);
+                record.models.sort_by(|a, b| overshoot(b).total_cmp(&overshoot(a)));
             }
             (_, Order::Vertices) => record.models.sort_by_key(|model| Reverse(model.vertices)),
         }

@@ -2,21 +2,23 @@
 
 mod clips;
 mod convert;
-mod covers;
-mod joints;
-pub(crate) mod shape;
+mod fitter;
+mod shape;
 mod warnings;
 
 use anyhow::{Context, Result};
+use glam::DAffine3;
 use rayon::prelude::*;
 
 use crate::error::{Error, ErrorKind};
 use crate::fit::Method;
-use crate::model::{self, Model, Vertices};
-use crate::positions::Positions;
-use crate::record::{Clip, Collider, Conversion, Fit, Part, WarningKind, path_text};
-use crate::shape::{Aabb, Cover, Sphere, round_up};
+use crate::model::{self, Model, Per, Region, Vertices};
+use crate::record::{
+    BodyKind, Clip, Collider, Conversion, Fit, Joint, Part, Shape, WarningKind, path_text,
+};
+use crate::shape::{Cover, Sphere, round_up};
 pub(crate) use convert::{check_count, check_length, check_scale};
+use fitter::Fitter;
 pub use shape::ShapeChoice;
 
 /// What to measure. Start from [`MeasureOptions::default`] and set the fields you need.
@@ -34,11 +36,21 @@ pub struct MeasureOptions {
     pub within: Option<f64>,
     /// Also fit each [`Joint`](crate::Joint).
     pub joints: bool,
-    /// Also record the [`Shape`](crate::Shape) that an engine should get.
+    /// The kind of collider that an engine should get. This or `body` puts the bodies in the record.
+    /// Their overshoot is measured from the faces if those were loaded, and else from the vertices.
     pub shape: Option<ShapeChoice>,
+    /// How an engine should treat it; static by default.
+    pub body: Option<BodyKind>,
 }
 
 impl MeasureOptions {
+    /// Whether the model should be loaded with its faces.
+    #[cfg(feature = "cli")]
+    pub(crate) fn wants_faces(&self) -> bool {
+        let has_body = self.shape.map_or(self.body.is_some(), |shape| shape != ShapeChoice::None);
+        has_body || self.most_spheres().is_some()
+    }
+
     /// `None` if no cover is wanted.
     pub(crate) fn most_spheres(&self) -> Option<usize> {
         self.spheres.or(self.within.map(|_| Cover::MOST))
@@ -54,6 +66,7 @@ impl Default for MeasureOptions {
             within: None,
             joints: false,
             shape: None,
+            body: None,
         }
     }
 }
@@ -70,7 +83,7 @@ impl Collider {
 }
 
 pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collider> {
-    let MeasureOptions { methods, conversion, spheres, within, joints, shape } = options;
+    let MeasureOptions { methods, conversion, spheres, within, joints, shape, body } = options;
     let no_method = || ErrorKind::InvalidInput.because("no method was given");
     let (&method, others) = methods.split_first().ok_or_else(no_method)?;
     check_scale(conversion.scale)?;
@@ -78,97 +91,96 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
     spheres.map(check_count).transpose()?;
     within.map(check_length).transpose().context("within")?;
     let worlds = model.rest_worlds();
-
-    let rest = model.rest(None, &worlds)?;
-    let vertices = conversion.convert(rest.clone())?;
-    let points = vertices.positions();
-    let aabb = Aabb::fit(points).context("in world space")?;
-    let unpadded = Conversion::default().fit(method, points)?;
+    let whole = model.regions(Per::Model, &worlds)?.remove(0);
+    let fitter = Fitter::new(&whole, options)?;
+    let unpadded = fitter.unpadded(method)?;
+    let sphere = fitter.pad_fit(method, unpadded)?;
     let mut warnings = model.warnings.clone();
-    warnings.extend(warnings::of_placement(unpadded, aabb, points.len()));
-    let given = conversion;
-    let conversion = &given.with_margin(model, None, &worlds, aabb);
-    let options = &MeasureOptions { conversion: *conversion, ..options.clone() };
+    warnings.extend(warnings::of_placement(unpadded, fitter.aabb, fitter.points().len()));
 
-    // Only `d3dx` measures D3DX's unskinned buffer, and it keeps D3DX's very numbers.
-    let fit = |method: Method,
-               part: Option<&model::Part>,
-               points: Positions<'_>,
-               conversion: &Conversion| match model.unskinned(part) {
-        _ if method != Method::D3dx => conversion.fit(method, points),
-        Some(buffer) => given.fit(method, given.convert(buffer)?.positions()),
-        None => given.fit(method, points),
-    };
-    let count = |part: Option<&model::Part>, points: Positions<'_>| {
-        let buffer = model.unskinned(part).filter(|_| method == Method::D3dx);
-        buffer.map_or(points.len(), |buffer| buffer.len())
-    };
-    let sphere = match method {
-        Method::D3dx => fit(method, None, points, conversion)?,
-        _ => conversion.pad(unpadded)?,
-    };
+    // D3DX's buffer is unskinned, so it is not what a game with bones draws.
     let is_drawn_elsewhere = model.rests_as_d3dx && model.draws.iter().any(|it| it.skin.is_some());
     let drawn = is_drawn_elsewhere.then(|| model.pose(&model.draws, &worlds)).transpose()?;
     if let Some(drawn) = &drawn {
         warnings.extend(warnings::of_skin(sphere, conversion.convert(drawn.clone())?.positions()));
-    } else if method == Method::D3dx && model.unskinned(None).is_some() {
-        warnings.extend(warnings::of_skin(sphere, points));
+    } else if method == Method::D3dx && whole.unskinned().is_some() {
+        warnings.extend(warnings::of_skin(sphere, fitter.points()));
     }
 
-    let part = |(index, part): (usize, &model::Part)| -> Result<Part> {
-        let vertices = conversion.convert(model.rest(Some(part), &worlds)?)?;
-        let points = vertices.positions();
-        let aabb = Aabb::fit(points)?;
-        let conversion = given.with_margin(model, Some(part), &worlds, aabb);
-        let options = &MeasureOptions { conversion, ..options.clone() };
-        let sphere = fit(method, Some(part), points, &conversion)?;
-        let name = part.name.as_deref().map(str::to_owned);
-        let cover = covers::measure(model, Some(part), &worlds, options)?;
-        Ok(Part { index, name, vertices: count(Some(part), points), aabb, sphere, cover })
-    };
-    let parts = model.parts.as_ref().map(|parts| match options.most_spheres() {
-        // Collected first, so that the error is the first part's at any thread count.
-        Some(_) => parts.par_iter().enumerate().map(part).collect::<Vec<_>>().into_iter().collect(),
-        None => parts.iter().enumerate().map(part).collect::<Result<_>>(),
-    });
+    let parts = model.parts.as_ref().map(|_| measure_parts(model, &worlds, method, options));
     let clips = model.clips.as_ref().map(|clips| {
+        let rest = &fitter.original;
         let still = drawn.map_or(Ok(rest.clone()), |drawn| rest.join(&drawn))?;
-        measure_clips(model, clips, still, conversion)
+        measure_clips(model, clips, still, conversion, &fitter)
     });
     let (clips, envelope) = clips.transpose()?.unzip();
     let mut collider = Collider {
         path: path_text(&model.path),
         from_base: false,
-        vertices: count(None, points),
-        aabb,
+        vertices: fitter.count(method),
+        aabb: fitter.aabb,
         sphere,
-        others: others
-            .iter()
-            .map(|other| fit(*other, None, points, conversion))
-            .collect::<Result<_>>()?,
-        cover: covers::measure(model, None, &worlds, options)?,
+        others: others.iter().map(|other| fitter.sphere(*other)).collect::<Result<_>>()?,
+        cover: fitter.cover()?,
         parts: parts.transpose()?,
         clips,
         envelope,
-        joints: joints.then(|| joints::measure(model, &worlds, conversion)).transpose()?,
+        joints: joints.then(|| measure_joints(model, &worlds, options)).transpose()?,
         shape: None,
+        bodies: None,
         options: *conversion,
         source_hash: None,
         buffers: Vec::new(),
         warnings,
     };
-    collider.shape = shape.map(|choice| shape::measure(choice, &collider, points)).transpose()?;
-    collider.warnings.extend(covers::warning(&collider, options));
-    collider.options = *given;
-    let is_envelope = match shape {
-        Some(shape) => *shape == ShapeChoice::Envelope,
-        None => collider.cover.is_none() && collider.envelope.is_some(),
-    };
-    if model.is_animated && !is_envelope {
+    if shape.is_some() || body.is_some() {
+        shape::choose(&mut collider, *shape, body.unwrap_or_default(), &fitter)?;
+    }
+    if let Some((length, most)) = within.zip(options.most_spheres()) {
+        collider.warnings.extend(warnings::of_covers(&collider, length as f32, most));
+    }
+    if model.is_animated && !matches!(collider.chosen_shape(), Shape::Envelope { .. } | Shape::None)
+    {
         let message = "the model is animated, and its collider holds the rest pose only";
         collider.warnings.push(WarningKind::RestPose.because(message));
     }
     Ok(collider)
+}
+
+fn measure_parts(
+    model: &Model,
+    worlds: &[DAffine3],
+    method: Method,
+    options: &MeasureOptions,
+) -> Result<Vec<Part>> {
+    let part = |(index, region): (usize, &Region<'_>)| -> Result<Part> {
+        let fitter = Fitter::new(region, options)?;
+        let (name, vertices) = (region.name.map(str::to_owned), fitter.count(method));
+        let (sphere, cover) = (fitter.sphere(method)?, fitter.cover()?);
+        Ok(Part { index, name, vertices, aabb: fitter.aabb, sphere, cover })
+    };
+    let regions = model.regions(Per::Part, worlds)?;
+    match options.most_spheres() {
+        // Collected first, so that the error is the first part's at any thread count.
+        Some(_) => {
+            regions.par_iter().enumerate().map(part).collect::<Vec<_>>().into_iter().collect()
+        }
+        None => regions.iter().enumerate().map(part).collect(),
+    }
+}
+
+fn measure_joints(
+    model: &Model,
+    worlds: &[DAffine3],
+    options: &MeasureOptions,
+) -> Result<Vec<Joint>> {
+    let sphere = |region: &Region<'_>| Fitter::new(region, options)?.sphere(Method::Exact);
+    let joint = |(index, region): (usize, &Region<'_>)| -> Result<Joint> {
+        let core = region.core().as_ref().map(sphere).transpose()?;
+        Ok(Joint { index, name: region.name.map(str::to_owned), sphere: sphere(region)?, core })
+    };
+    let regions = model.regions(Per::Joint, worlds)?;
+    regions.iter().enumerate().map(|each| joint(each).context("a joint")).collect()
 }
 
 /// The sphere of each of the model's `clips`, and the envelope over them and the vertices at `rest`.
@@ -177,20 +189,24 @@ fn measure_clips(
     clips: &[model::Clip],
     rest: Vertices,
     conversion: &Conversion,
+    fitter: &Fitter<'_>,
 ) -> Result<(Vec<Clip>, Fit)> {
     if clips.is_empty() {
-        let envelope = conversion.fit(Method::Exact, conversion.convert(rest)?.positions())?;
-        return Ok((Vec::new(), envelope));
+        let envelope = Method::Exact.fit(conversion.convert(rest)?.positions())?;
+        return Ok((Vec::new(), fitter.pad_fit(Method::Exact, envelope)?));
     }
     let (spheres, envelope) = clips::fit(model, rest.positions())?;
-    let grown = |sphere: Sphere, margin: f64| {
-        Sphere::new(sphere.center, round_up(f64::from(sphere.radius) + margin))
+    let finish = |Sphere { center, radius }: Sphere, margin: f64| {
+        let grown = Sphere::new(center, round_up(f64::from(radius) + margin));
+        fitter.pad_fit(Method::Exact, conversion.convert_proven(grown)?)
     };
-    let envelope = grown(envelope, clips.iter().map(|clip| clip.margin).fold(0.0, f64::max));
     let clip = |(index, sphere): (usize, Sphere)| {
-        let (name, sphere) = (clips[index].name.clone(), grown(sphere, clips[index].margin));
-        Ok(Clip { index, name, sphere: conversion.convert_proven(sphere)? })
+        Ok(Clip {
+            index,
+            name: clips[index].name.clone(),
+            sphere: finish(sphere, clips[index].margin)?,
+        })
     };
-    let clips = spheres.into_iter().enumerate().map(clip).collect::<Result<_>>()?;
-    Ok((clips, conversion.convert_proven(envelope)?))
+    let envelope = finish(envelope, clips.iter().map(|clip| clip.margin).fold(0.0, f64::max))?;
+    Ok((spheres.into_iter().enumerate().map(clip).collect::<Result<_>>()?, envelope))
 }

@@ -1,12 +1,12 @@
-//! Chooses and fits the shape that an engine gets.
+//! Chooses the collider that an engine gets, and makes its body.
 
-use anyhow::{Context, Result, ensure};
-use glam::Vec3;
+use anyhow::{Context, Result};
 
+use super::fitter::Fitter;
 use crate::error::{ErrorKind, require};
-use crate::positions::Positions;
-use crate::record::{Collider, Fit, Shape};
-use crate::shape::{Capsule, round_up};
+use crate::fit::Method;
+use crate::record::{Body, BodyKind, Collider, Fit, Shape};
+use crate::shape::{Capsule, OrientedBox, Piece, Sphere};
 
 /// Which [`Shape`] to record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -25,16 +25,32 @@ pub enum ShapeChoice {
     Capsule,
     /// Whichever of sphere, capsule and box has the least volume
     Auto,
+    /// A record, but no body and no engine file
+    None,
 }
 
-/// `points` are those that `collider` was measured from.
-pub(super) fn measure(
-    choice: ShapeChoice,
-    collider: &Collider,
-    points: Positions<'_>,
-) -> Result<Shape> {
-    let (Fit { center, radius, .. }, padding) = (collider.sphere, collider.options.padding);
-    let shape = match choice {
+/// Gives `collider`, which was measured by `fitter`, its shape if one is chosen, and its bodies.
+pub(super) fn choose(
+    collider: &mut Collider,
+    choice: Option<ShapeChoice>,
+    kind: BodyKind,
+    fitter: &Fitter<'_>,
+) -> Result<()> {
+    collider.shape = choice.map(|choice| fit(choice, collider, fitter)).transpose()?;
+    let mut bodies: Vec<Body> = collider.bodies().into_owned();
+    for body in &mut bodies {
+        body.kind = kind;
+        if collider.chosen_shape() != Shape::Cover {
+            body.overshoot = fitter.overshoot(&body.pieces)?;
+        }
+    }
+    collider.bodies = Some(bodies);
+    Ok(())
+}
+
+fn fit(choice: ShapeChoice, collider: &Collider, fitter: &Fitter<'_>) -> Result<Shape> {
+    let Fit { center, radius, method } = collider.sphere;
+    Ok(match choice {
         ShapeChoice::Sphere => Shape::Sphere { center, radius },
         ShapeChoice::Envelope => {
             let missing = || ErrorKind::InvalidInput.because("an envelope needs the model's clips");
@@ -45,45 +61,34 @@ pub(super) fn measure(
             require!(collider.cover.is_some(), InvalidInput, "a cover needs a number of spheres");
             Shape::Cover
         }
-        ShapeChoice::Box => {
-            let (low, high) = (collider.aabb.min.as_dvec3(), collider.aabb.max.as_dvec3());
-            let center = low.midpoint(high).as_vec3() + 0.0;
-            let half = (high - center.as_dvec3()).max(center.as_dvec3() - low) + padding;
-            Shape::Box { center, size: Vec3::from((half * 2.0).to_array().map(round_up)) }
-        }
-        ShapeChoice::Capsule => {
-            let Capsule { a, b, radius } = Capsule::fit(points)?;
-            Shape::Capsule { a, b, radius: round_up(f64::from(radius) + padding) }
-        }
+        ShapeChoice::Box => primitive(&fitter.aligned_box()?),
+        ShapeChoice::Capsule => primitive(&fitter.capsule()?),
         ShapeChoice::Auto => {
-            let all = [ShapeChoice::Sphere, ShapeChoice::Capsule, ShapeChoice::Box];
             // D3DX's sphere need not hold the model.
-            let is_safe = |choice: &ShapeChoice| {
-                *choice != ShapeChoice::Sphere || collider.sphere.method != crate::Method::D3dx
+            let sphere =
+                (method != Method::D3dx).then_some(Piece::Sphere(Sphere::new(center, radius)));
+            let all = sphere.into_iter().chain(fitter.capsule()).chain(fitter.aligned_box());
+            let volume = |piece: &Piece| match *piece {
+                Piece::Sphere(Sphere { center, radius }) => {
+                    Capsule { a: center, b: center, radius }.volume()
+                }
+                Piece::Capsule(capsule) => capsule.volume(),
+                Piece::Box(solid) => solid.size.as_dvec3().element_product(),
             };
-            let all = all
-                .into_iter()
-                .filter(is_safe)
-                .filter_map(|choice| measure(choice, collider, points).ok());
-            all.min_by(|a, b| volume(*a, collider).total_cmp(&volume(*b, collider)))
-                .context("the shape overflows f32")?
+            primitive(
+                &all.min_by(|a, b| volume(a).total_cmp(&volume(b)))
+                    .context("the shape overflows f32")?,
+            )
         }
-    };
-    ensure!(
-        shape == Shape::Cover || volume(shape, collider).is_finite(),
-        "the shape overflows f32"
-    );
-    Ok(shape)
+        ShapeChoice::None => Shape::None,
+    })
 }
 
-/// Of a cover, to about 1%.
-pub(crate) fn volume(shape: Shape, collider: &Collider) -> f64 {
-    match shape {
-        Shape::Sphere { center, radius } | Shape::Envelope { center, radius } => {
-            Capsule { a: center, b: center, radius }.volume()
-        }
-        Shape::Cover => collider.cover.as_ref().map_or(0.0, crate::cover::volume),
-        Shape::Box { size, .. } => size.as_dvec3().element_product(),
-        Shape::Capsule { a, b, radius } => Capsule { a, b, radius }.volume(),
+/// A sphere, a capsule or a box along the axes, as the record's `shape` has it.
+fn primitive(piece: &Piece) -> Shape {
+    match *piece {
+        Piece::Sphere(Sphere { center, radius }) => Shape::Sphere { center, radius },
+        Piece::Capsule(Capsule { a, b, radius }) => Shape::Capsule { a, b, radius },
+        Piece::Box(OrientedBox { center, size, .. }) => Shape::Box { center, size },
     }
 }

@@ -1,25 +1,25 @@
 //! What the measurements show to be doubtful about a model.
 
 use crate::positions::Positions;
-use crate::record::{Fit, Warning, WarningKind};
-use crate::shape::Aabb;
+use crate::record::{Collider, Fit, Warning, WarningKind};
+use crate::shape::{Aabb, Sphere};
 
-/// `f32` steps of more than this share of the radius count as lost detail.
+/// `f32` steps of more than this fraction of the radius count as lost detail.
 const COARSE: f32 = 1e-3;
 
 /// A centre more than this many radii from the origin counts as far.
 const FAR: f64 = 3.0;
 
-/// How far, as a share of the radius, the rounding in a file's bone matrices may move its mesh.
+/// How far, as a fraction of the radius, the rounding in a file's bone matrices may move its mesh.
 const SKIN_TOLERANCE: f64 = 1e-3;
 
 /// The warnings that follow from where a model of `vertices` lies.
 pub(super) fn of_placement(
-    sphere: Fit,
+    sphere: Sphere,
     aabb: Aabb,
     vertices: usize,
 ) -> impl Iterator<Item = Warning> {
-    let Fit { center, radius, .. } = sphere;
+    let Sphere { center, radius } = sphere;
     let reach = aabb.min.abs().max(aabb.max.abs()).max_element();
     let step = reach - reach.next_down();
     // Vertices that coincide may have been one point all along, so only a visible step counts.
@@ -55,4 +55,13 @@ pub(super) fn of_skin(sphere: Fit, drawn: Positions<'_>) -> Option<Warning> {
         (reach - radius) as f32
     );
     (!is_held).then(|| WarningKind::Skin.because(message))
+}
+
+/// The warning for covers of at most `most` spheres that overshoot by more than `length`.
+pub(super) fn of_covers(collider: &Collider, length: f32, most: usize) -> Option<Warning> {
+    let parts = collider.parts.iter().flatten().flat_map(|part| &part.cover);
+    let worst = parts.chain(&collider.cover).map(|cover| cover.overshoot).fold(0.0, f32::max);
+    let message =
+        format!("{most} spheres are too few: they overshoot by {worst}, which is over {length}");
+    (worst > length).then(|| WarningKind::Overshoot.because(message))
 }

@@ -4,8 +4,8 @@
 use glam::{UVec3, Vec3};
 
 use super::cavities;
-use super::tree::Tree;
 use crate::random::Random;
+use crate::solid::tree::Tree;
 
 /// The cells between the model and the edge of the grid.
 const MARGIN: f32 = 1.5;

@@ -5,11 +5,11 @@ use glam::{DVec3, DVec4, Vec4};
 use super::descent::Descent;
 use super::field::Field;
 use super::radii::{EVERYWHERE, power};
-use super::tree::Tree;
 use super::{radii, voids};
 use crate::fit::outward;
 use crate::shape::Sphere;
 use crate::simd::balls::{LANES, each_within};
+use crate::solid::tree::Tree;
 
 /// Added to each radius in the unit ball, for the rounding of `f64` in the corners of pieces.
 const SLACK: f64 = 1e-12;

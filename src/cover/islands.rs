@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use glam::{IVec3, Vec3};
 
 use super::field::Field;
-use super::tree::Tree;
 use crate::fit::Method;
 use crate::positions::Positions;
+use crate::solid::tree::Tree;
 use crate::surface::Surface;
 
 /// Each island with its share of `count` spheres; `None` if the model is better fitted as one.

@@ -12,7 +12,6 @@ mod overshoot;
 mod radii;
 mod search;
 mod seeds;
-mod tree;
 mod voids;
 
 use glam::Vec4;
@@ -21,10 +20,10 @@ use rayon::prelude::*;
 use crate::fit::{FitError, Method};
 use crate::positions::Positions;
 use crate::shape::{Cover, Sphere};
+use crate::solid::tree::Tree;
 use crate::surface::Surface;
 use field::Field;
 use search::Search;
-use tree::Tree;
 
 impl Cover {
     /// The most spheres that a cover can be asked to have.
@@ -72,17 +71,6 @@ impl Cover {
         }
         Ok(enough)
     }
-}
-
-/// The volume of the union, to about 1%.
-#[cfg(feature = "load")]
-pub(crate) fn volume(cover: &Cover) -> f64 {
-    let Some(first) = cover.spheres.first().filter(|first| first.radius > 0.0) else { return 0.0 };
-    let ball =
-        |sphere: &Sphere| ((sphere.center - first.center).extend(sphere.radius)) / first.radius;
-    let unit = crate::shape::Capsule { a: first.center, b: first.center, radius: first.radius };
-    unit.volume()
-        * f64::from(overshoot::volume(&cover.spheres.iter().map(ball).collect::<Vec<_>>()))
 }
 
 /// What the fits of one surface share.

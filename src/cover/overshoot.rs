@@ -4,9 +4,9 @@ use glam::{Vec3, Vec4};
 
 use super::boundary::{Neighbours, is_in_the_open};
 use super::field::Field;
-use super::tree::Tree;
 use crate::random::Random;
 use crate::simd::balls::LANES;
+use crate::solid::tree::Tree;
 
 /// The most faces that are tried for exact distances, beyond the first point's.
 const MOST_WORK: usize = 200_000;
@@ -27,29 +27,6 @@ fn each_sample(balls: &[Vec4], count: usize, mut visit: impl FnMut(Vec3, Vec4, V
             |direction| visit(ball.truncate() + direction * ball.w, *ball, direction * share),
         );
     }
-}
-
-/// Of the union, over that of the unit ball. Unlike in [`badness`], balls may be far from the origin.
-#[cfg(feature = "load")]
-pub(super) fn volume(balls: &[Vec4]) -> f32 {
-    let (mut random, mut total) = (Random(0), 0.0);
-    let directions = random.directions(2048);
-    for (nth, ball) in balls.iter().enumerate() {
-        let earlier: Vec<Vec4> = balls[..nth]
-            .iter()
-            .copied()
-            .filter(|other| other.truncate().distance(ball.truncate()) < other.w + ball.w)
-            .collect();
-        // The greatest of three shares is spread as the radii of points in a ball are.
-        let points = directions.iter().map(|direction| {
-            ball.truncate()
-                + direction * ball.w * random.share().max(random.share()).max(random.share())
-        });
-        let own = points
-            .filter(|point| earlier.iter().all(|other| point.distance(other.truncate()) > other.w));
-        total += own.count() as f32 / directions.len() as f32 * ball.w * ball.w * ball.w;
-    }
-    total
 }
 
 /// A rough figure that is lower for a better fit, and the rough overshoot that is part of it.

@@ -6,7 +6,7 @@
 
 use glam::{DVec3, DVec4};
 
-use super::tree::{Node, Tree};
+use crate::solid::tree::{Node, Tree};
 
 /// Each cell is taken this much larger, in power. That is far above the rounding of `f64` in the unit
 /// ball, so neighbouring pieces overlap and no sliver falls between them.

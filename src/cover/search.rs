@@ -8,10 +8,10 @@ use super::field::Field;
 use super::overshoot::badness;
 use super::radii::EVERYWHERE;
 use super::seeds::{self, Candidates};
-use super::tree::Tree;
 use super::{radii, voids};
 use crate::random::Random;
 use crate::simd::balls::{Blocks, LANES};
+use crate::solid::tree::Tree;
 
 /// How many descents go on at each stage. It is fixed, so that the threads cannot change the result.
 const SURVIVORS: usize = 2;

@@ -11,8 +11,7 @@ use crate::collider::{ShapeChoice, check_count, check_length, check_scale};
 use crate::fit::Method;
 use crate::load::{Format, NameEncoding, names};
 use crate::positions::Fvf;
-use crate::record::Axes;
-use crate::write::physics::Body;
+use crate::record::{Axes, BodyKind};
 
 const READING: &str = "Reading";
 const FITTING: &str = "Fitting";
@@ -112,7 +111,7 @@ options! {
     /// How an engine treats it [default: static]
     #[arg(long, help_heading = ENGINES)]
     #[serde(deserialize_with = "choice_key")]
-    body: Body,
+    body: BodyKind,
 
     /// Bytes from one vertex to the next
     #[arg(long, value_name = "N", help_heading = RAW)]

@@ -12,17 +12,23 @@ use crate::collider::{MeasureOptions, ShapeChoice};
 use crate::fit::Method;
 use crate::load::{LoadOptions, RawLayout};
 use crate::record::Conversion;
-use crate::write::physics::Body;
 
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub(crate) load: LoadOptions,
     pub(crate) measure: MeasureOptions,
     pub(crate) bounds: Bounds,
-    pub(crate) body: Body,
     pub(crate) unmatched: Arc<Unmatched>,
     /// The names of the formats that a walk takes, if not all.
     pub(crate) formats: Option<Vec<&'static str>>,
+}
+
+impl Settings {
+    /// Has the collider's overshoot measured, even if no shape or body was chosen.
+    pub(crate) fn measure_overshoot(&mut self) {
+        self.measure.body.get_or_insert_default();
+        self.load.faces = self.measure.wants_faces();
+    }
 }
 
 impl Options {
@@ -73,17 +79,6 @@ impl Options {
             shape != Some(ShapeChoice::Cover) || spheres.is_some() || within.is_some(),
             "the shape `cover` needs --spheres or --within"
         );
-        let load = LoadOptions {
-            scene,
-            parts: parts == Some(true),
-            clips: clips == Some(true) || shape == Some(ShapeChoice::Envelope),
-            raw,
-            root: root.map(Path::to_owned),
-            faces: spheres.is_some() || within.is_some(),
-            ignore: ignore.unwrap_or_default(),
-            skin,
-            name_encoding: name_encoding.unwrap_or_default(),
-        };
         let measure = MeasureOptions {
             methods: distinct,
             conversion,
@@ -91,12 +86,23 @@ impl Options {
             within,
             joints: joints == Some(true),
             shape,
+            body,
+        };
+        let load = LoadOptions {
+            scene,
+            parts: parts == Some(true),
+            clips: clips == Some(true) || shape == Some(ShapeChoice::Envelope),
+            raw,
+            root: root.map(Path::to_owned),
+            faces: measure.wants_faces(),
+            ignore: ignore.unwrap_or_default(),
+            skin,
+            name_encoding: name_encoding.unwrap_or_default(),
         };
         let formats = formats.map(|formats| formats.iter().map(|format| format.name()).collect());
         Ok(Settings {
             load,
             measure,
-            body: body.unwrap_or_default(),
             formats,
             unmatched: Arc::default(),
             bounds: Bounds::new(min_radius, max_radius)?,

@@ -1,13 +1,13 @@
-//! A GLB of models and their spheres, for any viewer.
+//! A GLB of models and their colliders, for any viewer.
 
 use anyhow::Result;
-use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
+use super::picture::piece_ink;
 use super::sphere_mesh;
-use super::subject::Subject;
+use super::subject::{Subject, tessellate};
 use crate::positions::Positions;
-use crate::shape::{Aabb, Sphere};
+use crate::shape::{Aabb, Piece, Sphere};
 use crate::write::rows::rows;
 use crate::write::{glb, signature};
 
@@ -46,27 +46,15 @@ impl Builder {
         self.add(accessor, bytemuck::cast_slice(indices), 34963)
     }
 
-    /// The chosen shape, if it is no sphere: a box as lines, or a capsule.
-    fn shape(&mut self, subject: &Subject) -> Result<Option<Value>> {
-        let (segments, radius) = subject.skeleton();
-        let (points, indices, mode) = match segments[..] {
-            [] => return Ok(None),
-            [[a, b]] => {
-                // The poles of the mesh are on z, and an odd number of stacks puts none on the equator.
-                let (unit, triangles) = sphere_mesh::build(SLICES, STACKS + 1);
-                let turn = Quat::from_rotation_arc(Vec3::Z, (b - a).normalize_or(Vec3::Z));
-                let place = |point: [f32; 3]| {
-                    turn * Vec3::from(point) * radius + if point[2] > 0.0 { b } else { a }
-                };
-                (unit.into_iter().map(place).collect(), triangles.concat(), 4)
-            }
-            _ => (segments.concat(), (0..2 * segments.len() as u32).collect(), 1),
-        };
-        let (positions, indices) =
-            (self.vectors(Positions::from(&points[..]))?, self.indices(&indices));
-        Ok(Some(
-            json!({"primitives": [{"attributes": {"POSITION": positions}, "indices": indices, "mode": mode, "material": 0}]}),
-        ))
+    fn piece(&mut self, piece: &Piece, material: usize) -> Result<Value> {
+        let corners = tessellate(piece).into_flattened().into_iter();
+        let (points, normals): (Vec<_>, Vec<_>) =
+            corners.map(|(at, normal)| (at.as_vec3(), normal.as_vec3())).unzip();
+        let (points, normals) =
+            (self.vectors(points[..].into())?, self.vectors(normals[..].into())?);
+        Ok(
+            json!({"primitives": [{"attributes": {"POSITION": points, "NORMAL": normals}, "material": material}]}),
+        )
     }
 
     fn mesh(&mut self, Subject { vertices, faces, .. }: &Subject) -> Result<Value> {
@@ -91,45 +79,59 @@ pub(super) fn render(subjects: &[&Subject]) -> Result<Vec<u8>> {
     let indices = builder.indices(triangles.as_flattened());
     let primitive = json!({"attributes": {"POSITION": unit, "NORMAL": unit}, "indices": indices, "material": 0});
     let mut meshes = vec![json!({"name": "sphere", "primitives": [primitive]})];
+    let surface = |colour: [f64; 4], roughness: f64| json!({"baseColorFactor": colour, "metallicFactor": 0, "roughnessFactor": roughness});
+    let mut materials = vec![
+        json!({"name": "sphere", "pbrMetallicRoughness": surface([1.0, 1.0, 1.0, 0.5], 0.15), "alphaMode": "BLEND"}),
+        json!({"name": "model", "pbrMetallicRoughness": surface([0.55, 0.3, 0.12, 1.0], 0.8), "doubleSided": true}),
+    ];
     let (mut nodes, mut roots) = (Vec::new(), Vec::new());
     let mut right_edge: Option<f64> = None;
     for subject in subjects {
         let first = nodes.len();
         let mut spheres: Vec<(String, Sphere)> =
             subject.spheres().into_iter().map(|each| (each.label, each.fit.into())).collect();
-        for row in rows(&subject.collider) {
-            let owner = if row.index.is_some() { row.label() + " " } else { String::new() };
+        for row in rows(&subject.collider).filter(|row| row.index.is_some()) {
             let cover = row.cover.iter().flat_map(|cover| &cover.spheres).enumerate();
-            spheres.extend(cover.map(|(index, sphere)| (format!("{owner}cover {index}"), *sphere)));
+            spheres
+                .extend(cover.map(|(index, it)| (format!("{} cover {index}", row.label()), *it)));
+        }
+        for (number, piece) in subject.pieces().iter().enumerate() {
+            let name = format!("piece {number}");
+            if let Piece::Sphere(sphere) = piece {
+                spheres.push((name, *sphere));
+                continue;
+            }
+            // Squaring is near enough to the change from sRGB to linear light.
+            let ink = (piece_ink(piece, number) / 255.0).as_dvec3();
+            let material = json!({"pbrMetallicRoughness": surface((ink * ink).extend(0.5).into(), 0.4), "alphaMode": "BLEND"});
+            let known = materials.iter().position(|known| *known == material);
+            materials.extend(known.is_none().then_some(material));
+            nodes.push(json!({"name": name, "mesh": meshes.len()}));
+            meshes.push(builder.piece(piece, known.unwrap_or(materials.len() - 1))?);
         }
         nodes.extend(spheres.into_iter().map(|(name, sphere)| {
             let (center, radius) = (sphere.center.as_dvec3(), f64::from(sphere.radius));
             json!({"name": name, "mesh": 0, "translation": center.to_array(), "scale": [radius, radius, radius]})
         }));
-        if let Some(mesh) = builder.shape(subject)? {
-            nodes.push(json!({"name": "shape", "mesh": meshes.len()}));
-            meshes.push(mesh);
-        }
         let sphere = subject.collider.sphere;
         let (x, room) = (f64::from(sphere.center.x), 1.1 * f64::from(sphere.radius));
         let shift = right_edge.map_or(0.0, |edge| edge + room - x);
         right_edge = Some(shift + x + room);
-        let children: Vec<usize> = (first..nodes.len()).collect();
+        let mut node = json!({"name": subject.collider.path, "mesh": meshes.len(), "translation": [shift, 0, 0]});
+        if first < nodes.len() {
+            node["children"] = (first..nodes.len()).collect();
+        }
         roots.push(nodes.len());
-        nodes.push(json!({"name": subject.collider.path, "mesh": meshes.len(), "translation": [shift, 0, 0], "children": children}));
+        nodes.push(node);
         meshes.push(builder.mesh(subject)?);
     }
-    let surface = |colour: [f64; 4], roughness: f64| json!({"baseColorFactor": colour, "metallicFactor": 0, "roughnessFactor": roughness});
     let root = json!({
         "asset": {"generator": signature::PREVIEW, "version": "2.0"},
         "scene": 0,
         "scenes": [{"nodes": roots}],
         "nodes": nodes,
         "meshes": meshes,
-        "materials": [
-            {"name": "sphere", "pbrMetallicRoughness": surface([1.0, 1.0, 1.0, 0.5], 0.15), "alphaMode": "BLEND"},
-            {"name": "model", "pbrMetallicRoughness": surface([0.55, 0.3, 0.12, 1.0], 0.8), "doubleSided": true},
-        ],
+        "materials": materials,
         "accessors": builder.accessors,
         "bufferViews": builder.views,
         "buffers": [{"byteLength": builder.binary.len()}],

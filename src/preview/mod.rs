@@ -1,6 +1,5 @@
 //! Models inside their spheres, as a picture, a GLB or a page.
 
-mod bubbles;
 mod canvas;
 mod glass;
 mod glb;
@@ -11,6 +10,7 @@ mod raster;
 mod samples;
 mod scanline;
 mod sheet;
+mod skin;
 mod sphere_mesh;
 mod subject;
 mod tags;
@@ -32,8 +32,8 @@ pub(crate) enum Kind {
     Html,
 }
 
-/// One model's share of the output. Pictures are drawn at once, so that the model can be let go.
-pub(crate) struct Piece {
+/// What the output has for one model. Pictures are drawn at once, so that the model can be let go.
+pub(crate) struct Entry {
     pub(crate) collider: Collider,
     content: Content,
 }
@@ -63,14 +63,14 @@ impl Kind {
         }
     }
 
-    /// The piece for `input`, which may be `alone` in the output. `None` as for [`Input::open`].
+    /// The entry for `input`, which may be `alone` in the output. `None` as for [`Input::open`].
     pub(crate) fn piece(
         self,
         input: &Input,
         label: &str,
         alone: bool,
         size_limit: usize,
-    ) -> Result<Option<Piece>> {
+    ) -> Result<Option<Entry>> {
         let Some(files) = input.open(size_limit)? else { return Ok(None) };
         let mut subject = Subject::read(&files, &input.settings)?;
         label.clone_into(&mut subject.collider.path);
@@ -83,13 +83,17 @@ impl Kind {
                 Content::Thumbnail(picture::draw(&subject, page::THUMBNAIL, false)?.jpeg()?)
             }
         };
-        Ok(Some(Piece { collider, content }))
+        Ok(Some(Entry { collider, content }))
     }
 
     /// The whole file; `None` if there is nothing to show.
-    pub(crate) fn render(self, pieces: &[&Piece], failures: &[Failure]) -> Result<Option<Vec<u8>>> {
+    pub(crate) fn render(
+        self,
+        entries: &[&Entry],
+        failures: &[Failure],
+    ) -> Result<Option<Vec<u8>>> {
         let (mut pictures, mut subjects, mut thumbnails) = (Vec::new(), Vec::new(), Vec::new());
-        for Piece { collider, content } in pieces {
+        for Entry { collider, content } in entries {
             match content {
                 Content::Picture(picture) => pictures.push(picture),
                 Content::Geometry(subject) => subjects.push(&**subject),
@@ -98,7 +102,7 @@ impl Kind {
         }
         match self {
             Self::Html => Ok(Some(page::render(&thumbnails, failures).into_bytes())),
-            _ if pieces.is_empty() => Ok(None),
+            _ if entries.is_empty() => Ok(None),
             Self::Png => {
                 // A lone picture is larger than a tile, and stands alone.
                 let failed = failures.iter().filter(|_| sheet::is_tile(pictures[0]));

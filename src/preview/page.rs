@@ -3,7 +3,6 @@
 use base64::prelude::*;
 
 use crate::record::{Collider, Failure, Fit};
-use crate::shape::Cover;
 use crate::write::rows::rows;
 use crate::write::table::{center, excess, methods, shape};
 use crate::write::{printable, rounded};
@@ -56,15 +55,14 @@ fn details(model: &Collider) -> String {
 
 pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> String {
     let methods = methods(models.iter().map(|(model, _)| *model));
-    let mut head =
-        String::from("<td></td>") + &heading("Model", "") + &heading("Vertices", "number");
+    let has_shapes =
+        models.iter().any(|(model, _)| model.bodies.is_some() || model.cover.is_some());
+    let mut head = String::from("<td></td>") + &heading("Model", "");
+    head.extend(has_shapes.then(|| heading("Shape", "") + &heading("Overshoot", "number")));
+    head += &heading("Vertices", "number");
     head.extend(methods.iter().map(|method| heading(&format!("Radius, {method}"), "number")));
     let has_envelopes = models.iter().any(|(model, _)| model.envelope.is_some());
     head.extend(has_envelopes.then(|| heading("Envelope", "number")));
-    let has_covers = models.iter().any(|(model, _)| model.cover.is_some());
-    head.extend(has_covers.then(|| heading("Overshoot", "number")));
-    let has_shapes = models.iter().any(|(model, _)| model.shape.is_some());
-    head.extend(has_shapes.then(|| heading("Shape", "number")));
     head += &(heading("Centre", "number") + &heading("Notes", ""));
 
     let mut body = String::new();
@@ -72,11 +70,7 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
         let (name, blanks) = (
             name_cell(path, ""),
             "<td></td>".repeat(
-                methods.len()
-                    + usize::from(has_envelopes)
-                    + usize::from(has_covers)
-                    + usize::from(has_shapes)
-                    + 2,
+                methods.len() + usize::from(has_envelopes) + 2 * usize::from(has_shapes) + 2,
             ),
         );
         body += &format!(
@@ -91,8 +85,13 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
         body += &format!(
             r#"<tr data-state="{state}"><td><img alt="" tabindex="0" src="data:image/jpeg;base64,{picture}"></td>"#
         );
-        body += &(name_cell(&model.path, &details(model))
-            + &number(model.vertices, &model.vertices.to_string()));
+        body += &name_cell(&model.path, &details(model));
+        if has_shapes {
+            let [name, overshoot] = shape(model);
+            body += &format!(r#"<td data-value="{name}">{name}</td>"#);
+            body += &number(model.overshoot().unwrap_or(0.0), &overshoot);
+        }
+        body += &number(model.vertices, &model.vertices.to_string());
         let whole = rows(model).next().expect("the model is the first row");
         for method in &methods {
             body += &whole.fits().find(|fit| fit.method == *method).map_or(
@@ -109,25 +108,6 @@ pub(super) fn render(models: &[(&Collider, &[u8])], failures: &[Failure]) -> Str
         if has_envelopes {
             let cell = |fit: Fit| number(fit.radius, &rounded(fit.radius, 5));
             body += &model.envelope.map_or("<td></td>".to_owned(), cell);
-        }
-        if has_covers {
-            let cell = |cover: &Cover| {
-                number(
-                    cover.overshoot,
-                    &format!(
-                        "{}<small>{} spheres</small>",
-                        rounded(cover.overshoot, 3),
-                        cover.spheres.len()
-                    ),
-                )
-            };
-            body += &model.cover.as_ref().map_or("<td></td>".to_owned(), cell);
-        }
-        if has_shapes {
-            let cell = |(name, share): (&str, f64)| {
-                number(share, &format!("{name}<small>{:.1}% of the sphere</small>", share * 100.0))
-            };
-            body += &shape(model).map_or("<td></td>".to_owned(), cell);
         }
         body += &number(model.sphere.center.as_dvec3().length(), &center(model.sphere).join(", "));
         body += &format!(r#"<td data-value="{}">"#, model.warnings.len());

@@ -1,33 +1,39 @@
-//! One model inside its translucent sphere. The view is parallel, so every sphere is a true circle.
+//! One model inside its translucent collider. The view is parallel, so every sphere is a true circle.
 
 use anyhow::Result;
 use glam::{DMat3, DVec3, Vec2, Vec3, dvec3};
 
-use super::bubbles::{self, Bubble};
 use super::canvas::{BACKGROUND, Canvas, colour};
 use super::glass::{GLASS, Glass};
 use super::page::THUMBNAIL;
 use super::samples::Grid;
-use super::subject::Subject;
+use super::skin::{self, Form};
+use super::subject::{Subject, tessellate};
 use super::tags::{self, Outline};
 use super::{guides, raster};
-use crate::shape::Sphere;
+use crate::shape::{Piece, Sphere};
 
 /// Spheres beyond this many are left out, since nobody could tell them apart.
 pub(super) const MOST_SPHERES: usize = 48;
 
-/// The share of a picture's side that its spheres span.
+/// The fraction of a picture's side that its spheres span.
 pub(super) const FILL: f64 = 0.93;
 
 pub(super) const MARK: Vec3 = colour(0xff4d5e);
-pub(super) const COVER: Vec3 = colour(0x5fe0c0);
-pub(super) const SHAPE: Vec3 = colour(0xffd54a);
 const CLAY: Vec3 = colour(0xf2d9b8);
 
 /// The colour of a model's sphere `number`.
 pub(super) fn ink(number: usize) -> Vec3 {
     const OTHERS: [u32; 7] = [0xffb347, 0x6fdc8c, 0xd99bff, 0x4fd8d8, 0xf5e663, 0xff9ec4, 0x9aa8ff];
     number.checked_sub(1).map_or(GLASS, |other| colour(OTHERS[other % OTHERS.len()]))
+}
+
+/// The colour of a collider's piece `number`, as red, green and blue up to 255.
+pub(super) fn piece_ink(piece: &Piece, number: usize) -> Vec3 {
+    const INKS: [u32; 8] =
+        [0x5fe0c0, 0xff7a90, 0x6fa8ff, 0xffd54a, 0xc58cff, 0x9be564, 0xff9f45, 0x4fd8f0];
+    // Many spheres read better as one skin.
+    colour(INKS[if matches!(piece, Piece::Sphere(_)) { 0 } else { number % INKS.len() }])
 }
 
 /// From the world to pixels, with depth in the same unit.
@@ -69,6 +75,18 @@ impl Camera {
         dvec3(x.dot(offset), y.dot(offset), z.dot(offset)).as_vec3() + self.middle.extend(0.0)
     }
 
+    fn form(&self, piece: &Piece) -> Form {
+        if let Piece::Sphere(sphere) = piece {
+            return Form::Ball {
+                center: self.place(sphere.center),
+                radius: self.circle(*sphere).1,
+            };
+        }
+        let turn = |normal: DVec3| DVec3::from(self.axes.map(|axis| axis.dot(normal))).as_vec3();
+        let corner = |(point, normal): (DVec3, DVec3)| (self.place(point.as_vec3()), turn(normal));
+        Form::Mesh(tessellate(piece).into_iter().map(|triangle| triangle.map(corner)).collect())
+    }
+
     fn circle(&self, sphere: Sphere) -> (Vec2, f32) {
         (self.place(sphere.center).truncate(), (f64::from(sphere.radius) * self.scale) as f32)
     }
@@ -79,48 +97,40 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
     let mut labelled = subject.spheres();
     labelled.truncate(MOST_SPHERES);
     let spheres: Vec<Sphere> = labelled.iter().map(|sphere| sphere.fit.into()).collect();
-    let cover = subject.cover();
-    let (segments, thickness) = subject.skeleton();
-    let mut in_view: Vec<Sphere> =
-        spheres.iter().copied().chain(cover.iter().map(|(_, sphere)| *sphere)).collect();
-    in_view.extend(segments.as_flattened().iter().map(|end| Sphere::new(*end, thickness)));
+    let pieces = subject.pieces();
+    let mut in_view = spheres.clone();
+    for (points, radius) in pieces.iter().map(Piece::core) {
+        in_view.extend(points.iter().map(|point| Sphere::new(point.as_vec3(), radius as f32)));
+    }
+    // With no collider, only the model is left to show.
+    if pieces.is_empty() && !subject.is_one_sphere() {
+        in_view.push(subject.collider.sphere.into());
+    }
     let camera = Camera::new(&in_view, pixels, subject.is_left_handed);
     let points = subject.vertices.positions();
     let placed = points.iter().map(|point| camera.place(point));
     let grid = if pixels > THUMBNAIL { Grid::Fine } else { Grid::Coarse };
     let raster = raster::draw(pixels, grid, &subject.faces, placed)?;
-    let (center, radius) = camera.circle(spheres[0]);
     let weight = (pixels as f32 / 420.0).max(1.0);
 
     let mut canvas = Canvas::new(pixels, pixels);
-    // With a cover, the one sphere is only an outline to compare it with.
-    let glass = cover.is_empty().then_some(Glass { center, radius });
+    let glass = spheres.first().filter(|_| subject.is_one_sphere()).map(|sphere| {
+        let (center, radius) = camera.circle(*sphere);
+        Glass { center, radius }
+    });
     glass.inspect(|glass| glass.draw_empty(&mut canvas));
     raster.resolve(|x, y, coverage, brightness| {
         let clay = CLAY * brightness;
         canvas.blend(x, y, glass.map_or(clay, |glass| glass.over(clay, x, y)), coverage);
     });
 
-    if !cover.is_empty() {
-        let bubble = |(number, sphere): &(usize, Sphere)| Bubble {
-            center: camera.place(sphere.center),
-            radius: camera.circle(*sphere).1,
-            ink: if *number == 0 { COVER } else { ink(number + subject.collider.others.len()) },
-        };
-        bubbles::draw(&mut canvas, &cover.iter().map(bubble).collect::<Vec<_>>(), &raster);
+    if !pieces.is_empty() {
+        let form = |(number, piece)| (camera.form(piece), piece_ink(piece, number));
+        skin::draw(&mut canvas, &pieces.iter().enumerate().map(form).collect::<Vec<_>>(), &raster);
     }
     for (number, sphere) in spheres.iter().enumerate().rev() {
         let (center, radius) = camera.circle(*sphere);
         canvas.ring(center, radius, weight, ink(number));
-    }
-    for segment in segments {
-        let radius = camera.circle(Sphere::new(segment[0], thickness)).1;
-        canvas.outline(
-            segment.map(|end| camera.place(end).truncate()),
-            radius,
-            1.3 * weight,
-            SHAPE,
-        );
     }
     guides::origin(&mut canvas, camera.place(Vec3::ZERO).truncate(), weight);
     guides::scale_bar(&mut canvas, camera.scale, weight);
@@ -132,7 +142,7 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
         let is_covered = |at: Vec2| raster.depth(at).is_finite();
         tags::draw(&mut canvas, spheres.iter().enumerate().map(outline), is_covered);
     }
-    let marks = deciding_vertices(subject);
+    let marks = if subject.shows_plain_sphere() { deciding_vertices(subject) } else { Vec::new() };
     let size = weight * if marks.len() > 24 { 1.2 } else { 3.0 };
     for mark in marks.into_iter().map(|mark| camera.place(mark)) {
         canvas.disc(mark.truncate(), size + 1.2, BACKGROUND);
@@ -145,7 +155,7 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
     Ok(canvas)
 }
 
-/// The vertices farthest from the collider's centre, thinned out if the model is itself round.
+/// The vertices farthest from the sphere's centre, thinned out if the model is itself round.
 fn deciding_vertices(subject: &Subject) -> Vec<Vec3> {
     const MOST: usize = 150;
     let (points, center) =

@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::{Vec2, Vec3, vec2};
 
 use super::canvas::{Canvas, LETTER_WIDTH, colour};
-use super::picture::{self, COVER, FILL, MARK, MOST_SPHERES, SHAPE, ink};
+use super::picture::{self, FILL, MARK, MOST_SPHERES, ink, piece_ink};
 use super::subject::Subject;
 use crate::record::Failure;
 use crate::write::{printable, rounded, table};
@@ -39,8 +39,14 @@ pub(super) fn single(subject: &Subject) -> Result<Canvas> {
         (None, TEXT, shortened(&model.path, 0, LETTERS)),
         (None, FAINT, format!("{} vertices", model.vertices)),
         (None, FAINT, String::new()),
-        (None, FAINT, format!("{:names$}{:>11}", "", "radius")),
     ];
+    if let Some(caption) = caption(subject) {
+        let swatch = subject.pieces().first().map_or(ink(0), |piece| piece_ink(piece, 0));
+        lines.extend([(Some(swatch), TEXT, caption), (None, FAINT, String::new())]);
+    }
+    if !spheres.is_empty() {
+        lines.push((None, FAINT, format!("{:names$}{:>11}", "", "radius")));
+    }
     for (number, sphere) in spheres.iter().enumerate().take(MOST_SPHERES) {
         let (label, radius) =
             (shortened(&sphere.label, names - 9, names), rounded(sphere.fit.radius, 5));
@@ -51,18 +57,11 @@ pub(super) fn single(subject: &Subject) -> Result<Canvas> {
         lines.push((None, FAINT, format!("and {} more", spheres.len() - MOST_SPHERES)));
     }
     lines.push((None, FAINT, String::new()));
-    if let Some(cover) = &model.cover {
-        lines.push((Some(COVER), TEXT, format!("cover of {} spheres", cover.spheres.len())));
-        lines.push((None, FAINT, format!("  overshoots by {}", rounded(cover.overshoot, 3))));
-        lines.push((None, FAINT, String::new()));
-    }
-    if let Some((name, share)) = table::shape(model) {
-        lines.push((Some(SHAPE), TEXT, format!("{name}, {:.1}% of the sphere", share * 100.0)));
-        lines.push((None, FAINT, String::new()));
-    }
     lines.push((Some(TEXT), FAINT, "the origin, as a cross".to_owned()));
-    lines.push((Some(MARK), FAINT, "vertices that decide the radius".to_owned()));
-    lines.push((None, FAINT, "  (hollow if behind the model)".to_owned()));
+    if subject.shows_plain_sphere() {
+        lines.push((Some(MARK), FAINT, "vertices that decide the radius".to_owned()));
+        lines.push((None, FAINT, "  (hollow if behind the model)".to_owned()));
+    }
 
     let mut canvas =
         Canvas::new(VIEW + (LETTERS + 4) * LETTER_WIDTH, VIEW.max((lines.len() + 2) * LINE));
@@ -79,9 +78,19 @@ pub(super) fn single(subject: &Subject) -> Result<Canvas> {
 /// A small picture over its caption.
 pub(super) fn tile(subject: &Subject) -> Result<Canvas> {
     let model = &subject.collider;
-    let mut radius = format!("{} {}", model.sphere.method, rounded(model.sphere.radius, 5));
-    radius.extend(model.cover.as_ref().map(|cover| format!(", {} spheres", cover.spheres.len())));
-    Ok(captioned(&picture::draw(subject, TILE, true)?, &model.path, &radius))
+    let sphere = || {
+        subject.spheres().first().map(|it| format!("{} {}", it.label, rounded(it.fit.radius, 5)))
+    };
+    let caption = caption(subject).or_else(sphere).unwrap_or_default();
+    Ok(captioned(&picture::draw(subject, TILE, true)?, &model.path, &caption))
+}
+
+/// The collider's shape and overshoot; `None` for a sphere that nobody chose.
+fn caption(subject: &Subject) -> Option<String> {
+    match table::shape(&subject.collider) {
+        [name, overshoot] if overshoot.is_empty() => subject.collider.shape.map(|_| name),
+        [name, overshoot] => Some(format!("{name}, overshoot {overshoot}")),
+    }
 }
 
 /// What stands in for the [`tile`] of a model that could not be read.

@@ -1,13 +1,14 @@
 //! What there is to show of one model.
 
 use anyhow::Result;
-use glam::Vec3;
+use glam::DVec3;
 
 use crate::inputs::settings::Settings;
 use crate::load::{Files, LoadOptions, limits};
 use crate::model::Vertices;
-use crate::record::{Collider, Fit, Shape};
-use crate::shape::Sphere;
+use crate::record::{Body, Collider, Fit, Shape};
+use crate::shape::{Piece, Sphere};
+use crate::solid::convex::{Convex, Patch};
 use crate::surface::Faces;
 use crate::write::rows::rows;
 use crate::write::table::excess;
@@ -45,55 +46,48 @@ impl Subject {
         Ok(Self { collider, vertices, faces, is_left_handed })
     }
 
-    /// If the chosen shape is a box or a capsule: its edges or its axis, and the radius around them.
-    pub(super) fn skeleton(&self) -> (Vec<[Vec3; 2]>, f32) {
-        match self.collider.shape {
-            Some(Shape::Capsule { a, b, radius }) => (vec![[a, b]], radius),
-            Some(Shape::Box { center, size }) => {
-                let corner = |bits: u8| {
-                    center
-                        + size
-                            * Vec3::from(
-                                [1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }),
-                            )
-                };
-                let edges = (0..8).flat_map(|from| {
-                    [1, 2, 4]
-                        .into_iter()
-                        .filter(move |bit| from & bit == 0)
-                        .map(move |bit| [from, from | bit])
-                });
-                (edges.map(|edge| edge.map(corner)).collect(), 0.0)
+    /// The pieces of the collider, unless it is the first of [`Subject::spheres`].
+    pub(super) fn pieces(&self) -> Vec<Piece> {
+        let bodies = self.collider.bodies();
+        bodies.iter().filter(|_| !self.is_one_sphere()).flat_map(Body::placed_pieces).collect()
+    }
+
+    /// Whether the collider is the model's sphere or its envelope.
+    pub(super) fn is_one_sphere(&self) -> bool {
+        match self.collider.chosen_shape() {
+            Shape::Sphere { center, radius } => {
+                Sphere::new(center, radius) == self.collider.sphere.into()
             }
-            _ => (Vec::new(), 0.0),
+            shape => matches!(shape, Shape::Envelope { .. }),
         }
     }
 
-    /// The spheres of the model's cover, or if its parts have covers, theirs. Each has the number of
-    /// its part, from 1, or else 0.
-    pub(super) fn cover(&self) -> Vec<(usize, Sphere)> {
-        let covers =
-            rows(&self.collider).enumerate().filter_map(|(number, row)| Some((number, row.cover?)));
-        let has_parts = self.collider.parts.as_ref().is_some_and(|parts| parts.len() > 1);
-        let shown = covers.filter(|(number, _)| (*number > 0) == has_parts);
-        shown
-            .flat_map(|(number, cover)| cover.spheres.iter().map(move |sphere| (number, *sphere)))
-            .collect()
+    /// Whether the sphere of the first method is shown: if it is the collider, or has others to be
+    /// compared with.
+    pub(super) fn shows_plain_sphere(&self) -> bool {
+        let is_collider = self.is_one_sphere() && !self.has_own_envelope();
+        is_collider || !self.collider.others.is_empty()
     }
 
-    /// The collider and the other methods, then the envelope if clips make it another sphere, then
-    /// the parts, clips and joints.
+    /// Whether the envelope is the collider, and clips make it another sphere than the plain one.
+    fn has_own_envelope(&self) -> bool {
+        matches!(self.collider.chosen_shape(), Shape::Envelope { .. })
+            && self.collider.envelope != Some(self.collider.sphere)
+    }
+
+    /// The collider if it is one sphere, then the methods, the envelope, and the parts, clips and joints.
     pub(super) fn spheres(&self) -> Vec<Labelled> {
         let mut spheres = Vec::new();
         let mut rows: Vec<_> = rows(&self.collider).collect();
         if let Some(envelope) = rows.pop_if(|row| row.kind == "envelope")
-            && self.collider.clips.iter().flatten().next().is_some()
+            && envelope.sphere != self.collider.sphere
         {
-            rows.insert(1, envelope);
+            rows.insert(usize::from(!self.has_own_envelope()), envelope);
         }
-        for (number, row) in rows.into_iter().enumerate() {
-            spheres.extend(row.fits().map(|fit| match number {
-                0 => Labelled {
+        rows.retain(|row| row.kind != "model" || self.shows_plain_sphere());
+        for row in rows {
+            spheres.extend(row.fits().map(|fit| match row.kind {
+                "model" => Labelled {
                     label: fit.method.to_string(),
                     tag: fit.method.to_string(),
                     fit: *fit,
@@ -104,4 +98,14 @@ impl Subject {
         }
         spheres
     }
+}
+
+/// The surface of `piece` as triangles, with a normal at each corner.
+pub(super) fn tessellate(piece: &Piece) -> Vec<[(DVec3, DVec3); 3]> {
+    let convex = Convex::new(piece, DVec3::ZERO, 1.0);
+    let mut patches = convex.patches();
+    for _ in 0..if convex.radius > 0.0 { 3 } else { 0 } {
+        patches = patches.iter().flat_map(Patch::quarters).collect();
+    }
+    patches.iter().map(|patch| patch.0.map(|spoke| (convex.point(spoke), spoke.normal))).collect()
 }

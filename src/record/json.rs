@@ -23,8 +23,8 @@ pub(crate) fn render(value: &impl Serialize) -> String {
 struct Layout {
     /// For each open object or array: whether it may be spread, and whether it has anything in it.
     open: Vec<(bool, bool)>,
-    /// Whether the last text was the key of a cover's list, which is spread at any depth.
-    is_at_spheres: bool,
+    /// Whether the last text was the key of a cover's or a body's list, which is spread at any depth.
+    is_at_pieces: bool,
 }
 
 impl Layout {
@@ -64,8 +64,8 @@ impl Layout {
 
 impl Formatter for Layout {
     fn begin_array<W: Write + ?Sized>(&mut self, to: &mut W) -> io::Result<()> {
-        let is_cover = std::mem::take(&mut self.is_at_spheres);
-        self.begin(to, b"[", self.open.len() < SPREAD_ARRAYS || is_cover)
+        let is_pieces = std::mem::take(&mut self.is_at_pieces);
+        self.begin(to, b"[", self.open.len() < SPREAD_ARRAYS || is_pieces)
     }
 
     fn begin_array_value<W: Write + ?Sized>(&mut self, to: &mut W, first: bool) -> io::Result<()> {
@@ -98,7 +98,7 @@ impl Formatter for Layout {
         to: &mut W,
         text: &str,
     ) -> io::Result<()> {
-        self.is_at_spheres = text == "spheres";
+        self.is_at_pieces = text == "spheres" || text == "pieces";
         let mut written = 0;
         for (at, control) in text.char_indices().filter(|(_, c)| is_control(*c)) {
             write!(to, "{}\\u{:04x}", &text[written..at], u32::from(control))?;

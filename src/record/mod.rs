@@ -1,6 +1,7 @@
 //! The record: the one shape of all JSON about models. No loader is needed to read it.
 
 mod axes;
+mod body;
 pub(crate) mod json;
 mod read;
 mod shapes;
@@ -12,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::fit::Method;
 use crate::shape::{Aabb, Cover, Sphere};
 pub use axes::{Axes, ParseAxesError};
+pub use body::{Body, BodyKind};
 pub use shapes::Shape;
-use shapes::{AabbJson, as_array};
 pub use warning::Warning;
 #[cfg(feature = "load")]
 pub(crate) use warning::WarningKind;
@@ -56,7 +57,6 @@ pub struct Collider {
     /// How many vertices count.
     pub vertices: usize,
     /// The box around them, without padding.
-    #[serde(with = "AabbJson")]
     pub aabb: Aabb,
     /// The sphere of the first method.
     pub sphere: Fit,
@@ -78,9 +78,12 @@ pub struct Collider {
     /// The joints, if they were asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joints: Option<Vec<Joint>>,
-    /// The collider that an engine should get, if one was chosen.
+    /// The kind of collider that an engine should get, if one was chosen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shape: Option<Shape>,
+    /// With a shape or a kind of body. Read it through [`Collider::bodies`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) bodies: Option<Vec<Body>>,
     /// What was done to the vertices and radii.
     #[serde(default)]
     pub options: Conversion,
@@ -104,7 +107,6 @@ pub struct Fit {
     #[serde(with = "as_text")]
     pub method: Method,
     /// The centre.
-    #[serde(with = "as_array")]
     pub center: Vec3,
     /// The radius, with padding.
     pub radius: f32,
@@ -127,7 +129,6 @@ pub struct Part {
     /// How many vertices count.
     pub vertices: usize,
     /// The box around them.
-    #[serde(with = "AabbJson")]
     pub aabb: Aabb,
     /// The sphere of the first method.
     pub sphere: Fit,

@@ -4,6 +4,7 @@ use super::{Contact, Impact};
 
 /// A solid box whose faces follow the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub struct Aabb {
     /// The lowest corner.
     pub min: Vec3,
@@ -25,7 +26,7 @@ impl Aabb {
     /// The overlap, if [`Aabb::hits_aabb`]. Its point is the middle of what they share.
     pub fn contact_aabb(self, other: Self) -> Option<Contact> {
         self.hits_aabb(other).then(|| {
-            let (normal, depth) = self.way_out_of(other);
+            let (normal, depth) = self.separation(other);
             Contact::new(self.middle_of_overlap(DVec3::ZERO, other), normal, depth)
         })
     }
@@ -76,14 +77,15 @@ impl Aabb {
     }
 
     /// The direction and length of the shortest move after which this box only touches `other`.
-    pub(super) fn way_out_of(self, other: Self) -> (DVec3, f64) {
+    pub(super) fn separation(self, other: Self) -> (DVec3, f64) {
         let (up, down) = (
             other.max.as_dvec3() - self.min.as_dvec3(),
             self.max.as_dvec3() - other.min.as_dvec3(),
         );
-        let ways = (0..3)
+        let moves = (0..3)
             .flat_map(|axis| [(DVec3::AXES[axis], up[axis]), (-DVec3::AXES[axis], down[axis])]);
-        ways.fold((DVec3::X, f64::INFINITY), |best, way| if way.1 < best.1 { way } else { best })
+        moves
+            .fold((DVec3::X, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
     }
 
     pub(super) fn nearest(self, point: DVec3) -> DVec3 {

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 /// A swept sphere: the points within `radius` of the segment from `a` to `b`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub struct Capsule {
     /// The centre of one end.
     pub a: Vec3,

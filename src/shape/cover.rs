@@ -9,6 +9,7 @@ use super::{Aabb, Contact, Impact, Ray, Sphere};
 /// Its hit tests are those of its spheres. An overlap is that of the deepest pair, so moving by it
 /// may leave another; an impact is the earliest.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Cover {
     /// The spheres, of a fitted cover the largest first.

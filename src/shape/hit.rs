@@ -29,7 +29,7 @@ pub struct Impact<V = Vec3> {
 }
 
 impl Contact {
-    pub(super) fn new(point: DVec3, normal: DVec3, depth: f64) -> Self {
+    pub(crate) fn new(point: DVec3, normal: DVec3, depth: f64) -> Self {
         Self {
             point: point.as_vec3(),
             normal: normal.as_vec3() + 0.0,
@@ -37,7 +37,7 @@ impl Contact {
         }
     }
 
-    pub(super) fn at_start(self) -> Impact {
+    pub(crate) fn at_start(self) -> Impact {
         Impact { point: self.point, normal: self.normal, time: 0.0 }
     }
 
@@ -47,7 +47,7 @@ impl Contact {
 }
 
 impl Impact {
-    pub(super) fn new(point: DVec3, normal: DVec3, time: f64) -> Self {
+    pub(crate) fn new(point: DVec3, normal: DVec3, time: f64) -> Self {
         Self { point: point.as_vec3(), normal: normal.as_vec3() + 0.0, time: time as f32 + 0.0 }
     }
 

@@ -4,6 +4,7 @@ use super::round_up;
 
 /// A solid sphere.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sphere {
     /// The centre.
     pub center: Vec3,

@@ -20,7 +20,7 @@ impl Sphere {
             let nearest = aabb.nearest(center);
             let (normal, inside) = match (center - nearest).try_normalize() {
                 Some(outwards) => (outwards, -center.distance(nearest)),
-                None => Aabb::new(self.center, self.center).way_out_of(aabb),
+                None => Aabb::new(self.center, self.center).separation(aabb),
             };
             Contact::new(nearest, normal, f64::from(self.radius) + inside)
         })

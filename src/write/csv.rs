@@ -1,13 +1,18 @@
-//! CSV: a row for each sphere.
+//! CSV: a row for each sphere, body and piece.
 
 use std::collections::HashSet;
 
+use glam::Vec3;
+
 use super::rows::rows;
 use super::{is_under, printable};
-use crate::record::Collider;
+use crate::record::{Body, Collider};
+use crate::shape::{Piece, Sphere};
 
+/// New columns go at the end.
 const HEADER: &str = "path,kind,index,name,vertices,method,center_x,center_y,center_z,radius,\
-    min_x,min_y,min_z,max_x,max_y,max_z";
+    min_x,min_y,min_z,max_x,max_y,max_z,type,parent,overshoot,size_x,size_y,size_z,\
+    rotation_x,rotation_y,rotation_z,rotation_w,a_x,a_y,a_z,b_x,b_y,b_z";
 
 pub(crate) fn is_ours(file: &[u8]) -> bool {
     super::signature::starts_as(file, "path,kind,index,name,vertices,method,center_x,")
@@ -20,65 +25,102 @@ pub(crate) fn render(models: &[Collider]) -> Vec<u8> {
 /// The same in order of path, with the rows of `old` for the models at or under the `kept` paths.
 pub(crate) fn update(models: &[Collider], old: &str, kept: &HashSet<String>) -> Vec<u8> {
     let kept: HashSet<String> = kept.iter().map(|path| text(path)).collect();
-    let columns = HEADER.split(',').count();
     let old = csv::Reader::from_reader(old.as_bytes()).into_records().flatten();
-    let old = old.filter(|row| row.len() == columns && is_under(&row[0], &kept));
-    let old = old.map(|row| row.iter().map(str::to_owned).collect());
-    let mut rows: Vec<Vec<String>> = models.iter().flat_map(lines).chain(old).collect();
+    let old = old.filter(|row| is_under(&row[0], &kept));
+    // A release with fewer columns may have written it.
+    let old = old.map(|row| Line::blank().with("path", &row));
+    let mut lines: Vec<Line> = models.iter().flat_map(lines).chain(old).collect();
     if !kept.is_empty() {
-        rows.sort_by(|a, b| a[0].cmp(&b[0]));
+        lines.sort_by(|a, b| a.0[0].cmp(&b.0[0]));
     }
-    write(rows.into_iter())
+    write(lines.into_iter())
 }
 
-fn write(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+fn write(lines: impl Iterator<Item = Line>) -> Vec<u8> {
     let mut csv = csv::Writer::from_writer(Vec::new());
-    for fields in [HEADER.split(',').map(str::to_owned).collect()].into_iter().chain(rows) {
-        csv.write_record(fields).expect("rows match the header");
+    for line in [Line::blank().with("path", HEADER.split(','))].into_iter().chain(lines) {
+        csv.write_record(line.0).expect("rows match the header");
     }
     csv.into_inner().expect("memory takes any write")
 }
 
-fn lines(model: &Collider) -> Vec<Vec<String>> {
+#[derive(Clone)]
+struct Line(Vec<String>);
+
+impl Line {
+    fn blank() -> Self {
+        Self(HEADER.split(',').map(|_| String::new()).collect())
+    }
+
+    fn new(model: &Collider, kind: &str, index: Option<usize>, name: Option<&str>) -> Self {
+        let line = Self::blank().with("path", [&text(&model.path), kind]);
+        line.with("index", index).with("name", name.map(text))
+    }
+
+    /// With `values` in the columns from `first` on.
+    fn with(mut self, first: &str, values: impl IntoIterator<Item: ToString>) -> Self {
+        let start = HEADER.split(',').position(|column| column == first).expect("it is a column");
+        self.0[start..].iter_mut().zip(values).for_each(|(cell, value)| *cell = value.to_string());
+        self
+    }
+
+    fn with_vector(self, first: &str, vector: Vec3) -> Self {
+        self.with(first, vector.to_array())
+    }
+
+    fn with_sphere(self, Sphere { center, radius }: Sphere) -> Self {
+        self.with_vector("center_x", center).with("radius", [radius])
+    }
+
+    fn with_piece(self, piece: &Piece) -> Self {
+        let line = self.with("type", [piece.name()]);
+        match piece {
+            Piece::Sphere(sphere) => line.with_sphere(*sphere),
+            Piece::Capsule(it) => {
+                line.with_vector("a_x", it.a).with_vector("b_x", it.b).with("radius", [it.radius])
+            }
+            Piece::Box(it) => {
+                (line.with_vector("center_x", it.center).with_vector("size_x", it.size))
+                    .with("rotation_x", it.rotation.to_array())
+            }
+        }
+    }
+}
+
+fn lines(model: &Collider) -> Vec<Line> {
     let mut lines = Vec::new();
     for row in rows(model) {
-        for fit in row.fits() {
-            let mut fields = vec![
-                text(&model.path),
-                row.kind.to_owned(),
-                optional(row.index),
-                text(row.name.unwrap_or_default()),
-                optional(row.vertices),
-                fit.method.to_string(),
-            ];
-            fields.extend(fit.center.extend(fit.radius).to_array().map(|n| n.to_string()));
-            for corner in [row.aabb.map(|aabb| aabb.min), row.aabb.map(|aabb| aabb.max)] {
-                fields.extend([0, 1, 2].map(|axis| optional(corner.map(|corner| corner[axis]))));
-            }
-            lines.push(fields);
-        }
+        let corners =
+            row.aabb.iter().flat_map(|aabb| [aabb.min, aabb.max]).flat_map(<[f32; 3]>::from);
+        let line = Line::new(model, row.kind, row.index, row.name);
+        let line = line.with("vertices", row.vertices).with("min_x", corners);
+        lines.extend(
+            row.fits()
+                .map(|fit| line.clone().with("method", [fit.method]).with_sphere((*fit).into())),
+        );
         // A part's spheres follow it, and have its name.
         let kind = if row.index.is_some() { "part-cover" } else { "cover" };
         for (index, sphere) in row.cover.iter().flat_map(|cover| &cover.spheres).enumerate() {
-            let name = text(row.name.unwrap_or_default());
-            let mut fields = vec![
-                text(&model.path),
-                kind.to_owned(),
-                row.index.unwrap_or(index).to_string(),
-                name,
-                String::new(),
-                String::new(),
-            ];
-            fields.extend(sphere.center.extend(sphere.radius).to_array().map(|n| n.to_string()));
-            fields.resize(HEADER.split(',').count(), String::new());
-            lines.push(fields);
+            lines.push(
+                Line::new(model, kind, row.index.or(Some(index)), row.name).with_sphere(*sphere),
+            );
         }
     }
+    // Where the record has no bodies, the rows above already hold the collider.
+    for (index, body) in model.bodies.iter().flatten().enumerate() {
+        let Body { name, parent, kind, frame, overshoot, pieces } = body;
+        let line = |kind| Line::new(model, kind, Some(index), name.as_deref());
+        let own = line("body")
+            .with("type", [kind.name()])
+            .with("parent", parent)
+            .with("overshoot", [overshoot]);
+        lines.push(
+            own.with_vector("center_x", frame.translation)
+                .with("rotation_x", frame.rotation.to_array()),
+        );
+        lines.extend(pieces.iter().map(|piece| line("piece").with_piece(piece)));
+    }
     lines
-}
-
-fn optional(number: Option<impl ToString>) -> String {
-    number.map(|number| number.to_string()).unwrap_or_default()
 }
 
 /// A name, behind an apostrophe if a spreadsheet would run it as a formula.

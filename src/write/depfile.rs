@@ -94,11 +94,12 @@ impl Siblings {
     }
 }
 
-/// Whether Make or Ninja would misread the name: as a pattern, as two names, or with a final space
-/// or colon as something else. Neither has an escape that the other reads.
+/// Whether Make, Ninja or CMake would misread the name, as a pattern, a target or two names. None
+/// has an escape that the others read.
 pub(crate) fn is_misread(need: &Path) -> bool {
     let name = need.as_os_str().as_encoded_bytes();
-    name.iter().any(|byte| b"%['\"&^<>`".contains(byte)) || matches!(name, [.., b' ' | b':'])
+    let is_special = |byte: &u8| b"%['\"&^<>`".contains(byte) || cfg!(unix) && *byte == b':';
+    name.iter().any(is_special) || name.ends_with(b" ")
 }
 
 pub(crate) fn can_name(need: &Path) -> bool {

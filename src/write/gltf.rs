@@ -39,14 +39,12 @@ pub(crate) fn embedded(file: &Blob) -> Option<Collider> {
 /// The collider, with no mesh.
 pub(crate) fn alone(source: &Source<'_>) -> Result<Rendered> {
     let mut root = json!({"asset": {"generator": glb::COLLIDER_GENERATOR, "version": "2.0"}, "scene": 0, "scenes": [{}]});
-    let note = insert(&mut root, source.collider, source.body, None)?;
+    let note = insert(&mut root, source.collider, None)?;
     Ok((glb::render(&root, None, &[])?, note))
 }
 
 /// The source with its collider in the chosen scene, or else the default one.
-pub(crate) fn embed(
-    &Source { file, path, scene, collider, body }: &Source<'_>,
-) -> Result<Rendered> {
+pub(crate) fn embed(&Source { file, path, scene, collider }: &Source<'_>) -> Result<Rendered> {
     let container = Container::open(file)?;
     let mut root: Value = serde_json::from_str(&container.json)?;
     let escape =
@@ -64,7 +62,7 @@ pub(crate) fn embed(
         "no relative URI leads to its buffers and textures from another drive; write the copy to the model's drive"
     );
 
-    let note = insert(&mut root, collider, body, scene)?;
+    let note = insert(&mut root, collider, scene)?;
     let Some(rest) = container.rest else {
         return Ok(((serde_json::to_string_pretty(&root)? + "\n").into_bytes(), note));
     };

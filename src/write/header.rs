@@ -1,4 +1,4 @@
-//! A C header with a constant for each sphere, and an array for each cover.
+//! A C header of constants, each named after its model.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
@@ -6,22 +6,12 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::rows::rows;
+use super::c_values::{BODY_TYPES, Constant, SPHERE_TYPE, constants};
 use crate::record::{Collider, path_text};
-use crate::shape::Sphere;
-
-const TYPE: &str = "\
-#ifndef BSPHERE_COLLIDER_DEFINED
-#define BSPHERE_COLLIDER_DEFINED
-typedef struct bsphere_collider {
-    float center[3];
-    float radius;
-} bsphere_collider;
-#endif
-";
 
 const FIRST_LINE: &str = "/* Written by bsphere. Edits will be overwritten. */";
-const CONSTANT: &str = "static const bsphere_collider collider";
+const CONSTANT: &str = "static const bsphere_";
+const PREFIX: &str = " collider";
 
 pub(crate) fn is_ours(file: &[u8]) -> bool {
     super::signature::starts_as(file, FIRST_LINE)
@@ -35,28 +25,13 @@ pub(crate) fn render(
     old: &str,
     kept: &HashSet<String>,
 ) -> Vec<u8> {
-    // Each with its label, its model, and what follows its name.
-    let mut spheres: Vec<(String, &str, String)> = Vec::new();
-    for model in models {
-        let mut add = |label: String, value: String| spheres.push((label, &model.path, value));
-        for (number, row) in rows(model).enumerate() {
-            let label = if number == 0 { String::new() } else { row.label() };
-            add(label.clone(), format!(" = {}", literal(row.sphere.into())));
-            for fit in row.others {
-                add(format!("{label} {}", fit.method), format!(" = {}", literal((*fit).into())));
-            }
-            if let Some(cover) = row.cover {
-                let all: Vec<String> = cover.spheres.iter().copied().map(literal).collect();
-                add(
-                    format!("{label} cover"),
-                    format!("[{}] = {{\n    {}\n}}", all.len(), all.join(",\n    ")),
-                );
-            }
-        }
-    }
+    let all: Vec<(&str, Constant)> = models
+        .iter()
+        .flat_map(|model| constants(model).into_iter().map(|it| (&*model.path, it)))
+        .collect();
     let full_name = |label: &str, model: &str| format!("{model} {label}");
     let mut uses: HashMap<String, usize> = HashMap::new();
-    for (label, model, _) in &spheres {
+    for (model, Constant { label, .. }) in &all {
         *uses.entry(identifier(&full_name(label, model))).or_default() += 1;
     }
     for model in kept {
@@ -65,17 +40,17 @@ pub(crate) fn render(
     let statements =
         old.match_indices(CONSTANT).filter_map(|(at, _)| old[at..].split_inclusive(';').next());
     let mut old: BTreeMap<&str, &str> = statements
-        .filter_map(|line| Some((line[CONSTANT.len()..].split([' ', '[']).next()?, line)))
+        .filter_map(|line| Some((line.split_once(PREFIX)?.1.split([' ', '[']).next()?, line)))
         .collect();
     let mut lines: Vec<(&str, String)> = Vec::new();
-    for (label, model, value) in &spheres {
+    for (model, Constant { kind, label, value }) in &all {
         let full_name = full_name(label, model);
         let mut name = identifier(&full_name);
         // All who share a name lose it, so that a new model never takes over an old one's constant.
         if uses[&name] > 1 {
             let _ = write!(name, "_{:016x}", xxh3_64(full_name.as_bytes()));
         }
-        lines.push((model, format!("{CONSTANT}{name}{value};")));
+        lines.push((model, format!("{CONSTANT}{kind}{PREFIX}{name}{value};")));
         old.remove(name.as_str());
     }
     let mut kept: Vec<&String> = kept.iter().collect();
@@ -95,16 +70,13 @@ pub(crate) fn render(
     lines.sort_by_key(|(model, _)| *model);
     let guard =
         identifier(&path_text(path.file_name().unwrap_or_default().as_ref())).to_uppercase();
+    let has_bodies = lines.iter().any(|(_, line)| line[CONSTANT.len()..].starts_with("body"));
+    let body_types = if has_bodies { BODY_TYPES } else { "" };
     let mut text = format!(
-        "{FIRST_LINE}\n#ifndef BSPHERE_MANIFEST{guard}\n#define BSPHERE_MANIFEST{guard}\n\n{TYPE}\n"
+        "{FIRST_LINE}\n#ifndef BSPHERE_MANIFEST{guard}\n#define BSPHERE_MANIFEST{guard}\n\n{SPHERE_TYPE}{body_types}\n"
     );
     text.extend(lines.into_iter().map(|(_, line)| line + "\n"));
     (text + "\n#endif\n").into_bytes()
-}
-
-fn literal(Sphere { center, radius }: Sphere) -> String {
-    let [x, y, z] = center.to_array();
-    format!("{{{{{x:?}f, {y:?}f, {z:?}f}}, {radius:?}f}}")
 }
 
 /// The words of `text` in lower case, each after an underscore. Other scripts give their code points.

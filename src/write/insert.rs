@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::document::{allocate, array, detach, items, member, object};
-use super::physics::{Body, FAMILIES, Solid, shapes_of, solids};
+use super::physics::{FAMILIES, Solid, on_group, on_shape, shapes_of, solid};
 use crate::load::gltf::rtc_shift;
-use crate::record::{self, Collider};
+use crate::record::{self, BodyKind, Collider};
 
 /// The key in a node's extras that holds the record, and marks the node as ours.
 pub(super) const MARK: &str = "bsphere";
@@ -132,7 +132,7 @@ fn release(root: &mut Value, roots: &[usize]) -> Vec<usize> {
 }
 
 /// Why a `body` of ours would do harm in this file, whose `scene` has these `roots`.
-fn conflict(root: &Value, scene: usize, roots: &[usize], body: Body) -> Option<&'static str> {
+fn conflict(root: &Value, scene: usize, roots: &[usize], body: BodyKind) -> Option<&'static str> {
     let extensions =
         items(&root["nodes"]).flat_map(|node| node["extensions"].as_object()).flatten();
     let is_physics = |name: &str| {
@@ -152,17 +152,17 @@ fn conflict(root: &Value, scene: usize, roots: &[usize], body: Body) -> Option<&
         Some(
             "it has OMI_collider shapes, which ours would displace in Godot, so the copy gets the record but no physics",
         )
-    } else if theirs.iter().any(moves) || body == Body::Dynamic && !theirs.is_empty() {
+    } else if theirs.iter().any(moves) || body == BodyKind::Dynamic && !theirs.is_empty() {
         Some(
             "it has a body of its own, which ours would obstruct, so the copy gets the record but no physics",
         )
-    } else if body == Body::Dynamic
+    } else if body == BodyKind::Dynamic
         && roots.iter().flat_map(|node| lineage(&parents, *node)).any(|node| others.contains(&node))
     {
         Some(
             "its scenes share nodes, which cannot move under a dynamic body, so the copy gets the record but no physics",
         )
-    } else if body == Body::Dynamic
+    } else if body == BodyKind::Dynamic
         && roots
             .iter()
             .flat_map(|node| lineage(&parents, *node).skip(1))
@@ -180,15 +180,17 @@ fn conflict(root: &Value, scene: usize, roots: &[usize], body: Body) -> Option<&
 pub(super) fn insert(
     root: &mut Value,
     collider: &Collider,
-    body: Body,
     scene: Option<usize>,
 ) -> Result<Option<&'static str>> {
     array(root, "nodes")?;
     let mut free = retire(root)?;
     let scene = scene.or(root["scene"].as_f64().map(|scene| scene as usize)).unwrap_or(0);
     let roots = roots(root, scene, &free);
+    let bodies = collider.bodies();
+    let body = bodies.first().map_or(BodyKind::Static, |body| body.kind);
     let mut note = conflict(root, scene, &roots, body);
-    let mut solids = if note.is_some() { Vec::new() } else { solids(collider) };
+    let pieces = bodies.iter().filter(|_| note.is_none()).flat_map(record::Body::placed_pieces);
+    let mut solids: Vec<Solid> = pieces.filter_map(|piece| solid(&piece)).collect();
     // A reader adds this to every node, and the record has it already.
     let shift = rtc_shift(&root["extensions"]["CESIUM_RTC"])?.unwrap_or_default();
     solids.iter_mut().for_each(|solid| solid.center -= shift);
@@ -197,7 +199,7 @@ pub(super) fn insert(
             "its radius is zero, which KHR_implicit_shapes forbids, so it gets no physics shape",
         );
     }
-    let carries = body == Body::Dynamic && !solids.is_empty();
+    let carries = body == BodyKind::Dynamic && !solids.is_empty();
 
     let own = match free.nodes.pop() {
         Some(own) => own,
@@ -227,7 +229,7 @@ pub(super) fn insert(
             add_shape(root, &mut child, solid, body, &mut free)?;
             children.push(allocate(array(root, "nodes")?, &mut free.nodes, child));
         }
-        node["extensions"] = body.on_group(&children, center);
+        node["extensions"] = on_group(body, &children, center);
         children.extend(if carries { release(root, &roots) } else { Vec::new() });
         node["children"] = json!(children);
     } else if let Some(solid) = solids.pop() {
@@ -278,7 +280,7 @@ fn add_shape(
     root: &mut Value,
     node: &mut Value,
     Solid { center, rotation, shapes }: Solid,
-    body: Body,
+    body: BodyKind,
     free: &mut Free,
 ) -> Result<()> {
     let mut numbers = [0; 2];
@@ -303,6 +305,6 @@ fn add_shape(
     if rotation != DQuat::IDENTITY {
         node["rotation"] = json!(rotation.to_array());
     }
-    node["extensions"] = body.on_shape(numbers);
+    node["extensions"] = on_shape(body, numbers);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The output formats. Each turns records into bytes, and keeps names from files inert.
 
+mod c_values;
 pub(crate) mod csv;
 pub(crate) mod depfile;
 mod document;
@@ -8,7 +9,7 @@ pub(crate) mod gltf;
 pub(crate) mod header;
 mod insert;
 pub(crate) mod output;
-pub(crate) mod physics;
+mod physics;
 pub(crate) mod rows;
 pub(crate) mod signature;
 pub(crate) mod table;
@@ -31,7 +32,6 @@ pub(crate) struct Source<'a> {
     pub(crate) path: &'a Path,
     pub(crate) scene: Option<usize>,
     pub(crate) collider: &'a Collider,
-    pub(crate) body: physics::Body,
 }
 
 /// `text` with its control characters escaped.

@@ -4,7 +4,6 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use super::rows::{Row, rows};
 use super::{printable, rounded};
-use crate::collider::shape::volume;
 use crate::fit::Method;
 use crate::record::{Collider, Fit, Shape};
 use crate::shape::Cover;
@@ -20,23 +19,29 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
         return String::new();
     }
     let is_compared = |method: Method| method != Method::Exact && methods.contains(&Method::Exact);
-    let mut header = vec!["model", "vertices", "centre x", "y", "z"];
+    let has_shapes = models.iter().any(|model| model.bodies.is_some() || model.cover.is_some());
+    let mut header = vec!["model"];
+    header.extend(["shape", "overshoot"].into_iter().filter(|_| has_shapes));
+    header.extend(["vertices", "centre x", "y", "z"]);
     for method in &methods {
         header.push(method.name());
         header.extend(is_compared(*method).then_some("over"));
     }
-    let has_covers = models.iter().any(|model| model.cover.is_some());
-    header.extend(["spheres", "overshoot"].into_iter().filter(|_| has_covers));
-    let has_shapes = models.iter().any(|model| model.shape.is_some());
-    header.extend(["shape", "of sphere"].into_iter().filter(|_| has_shapes));
-    let columns = header.len();
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header);
     for model in models {
         for (number, row) in rows(model).enumerate() {
             let label = if number == 0 { model.path.clone() } else { format!("  {}", row.label()) };
             let vertices = row.vertices.map(|count| count.to_string()).unwrap_or_default();
-            let mut cells = vec![printable(&label).into_owned(), vertices];
+            let mut cells = vec![printable(&label).into_owned()];
+            if has_shapes {
+                cells.extend(if number == 0 {
+                    shape(model)
+                } else {
+                    row.cover.map(cover).unwrap_or_default()
+                });
+            }
+            cells.push(vertices);
             cells.extend(center(row.sphere));
             for method in &methods {
                 cells.push(radius(&row, *method).map(|r| rounded(r, DIGITS)).unwrap_or_default());
@@ -44,36 +49,37 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
                     is_compared(*method).then(|| excess(&row, *method).unwrap_or_default()),
                 );
             }
-            let cover =
-                |cover: &Cover| [cover.spheres.len().to_string(), rounded(cover.overshoot, 3)];
-            cells.extend(row.cover.into_iter().flat_map(cover));
-            if let Some((name, share)) = shape(model).filter(|_| number == 0) {
-                cells.resize(columns - 2, String::new());
-                cells.extend([name.to_owned(), format!("{:.1}%", share * 100.0)]);
-            }
             table.add_row(cells);
+            if let Some(other) =
+                row.cover.filter(|_| number == 0 && model.chosen_shape() != Shape::Cover)
+            {
+                table.add_row([String::new()].into_iter().chain(cover(other)));
+            }
         }
     }
     for (index, column) in table.column_iter_mut().enumerate() {
-        let (gap, side) =
-            if index == 0 { (0, CellAlignment::Left) } else { (2, CellAlignment::Right) };
+        let is_text = index <= usize::from(has_shapes);
+        let (gap, side) = (
+            2 * u16::from(index > 0),
+            if is_text { CellAlignment::Left } else { CellAlignment::Right },
+        );
         column.set_padding((gap, 0)).set_cell_alignment(side);
     }
     table.trim_fmt() + "\n"
 }
 
-/// The shape that was chosen, and its volume over the sphere's.
-pub(crate) fn shape(model: &Collider) -> Option<(&'static str, f64)> {
-    let (shape, Fit { center, radius, .. }) = (model.shape?, model.sphere);
-    let name = match shape {
-        Shape::Sphere { .. } => "sphere",
-        Shape::Envelope { .. } => "envelope",
-        Shape::Cover => "cover",
-        Shape::Box { .. } => "box",
-        Shape::Capsule { .. } => "capsule",
+/// What the collider is, such as `cover of 8`, and its overshoot if that was measured.
+pub(crate) fn shape(model: &Collider) -> [String; 2] {
+    let name = model.chosen_shape().name();
+    let name = match model.bodies().iter().map(|body| body.pieces.len()).sum() {
+        0..=1usize => name.to_owned(),
+        count => format!("{name} of {count}"),
     };
-    let whole = volume(Shape::Sphere { center, radius }, model);
-    Some((name, if whole > 0.0 { volume(shape, model) / whole } else { 1.0 }))
+    [name, model.overshoot().map(|length| rounded(length, 3)).unwrap_or_default()]
+}
+
+fn cover(cover: &Cover) -> [String; 2] {
+    [format!("cover of {}", cover.spheres.len()), rounded(cover.overshoot, 3)]
 }
 
 /// Every method that `models` have a sphere of, in order of first use.
@@ -97,8 +103,8 @@ fn radius(row: &Row<'_>, method: Method) -> Option<f32> {
 pub(crate) fn excess(row: &Row<'_>, method: Method) -> Option<String> {
     let (radius, least) = (radius(row, method)?, radius(row, Method::Exact)?);
     // D3DX can be a rounding below the minimum, which is not worth a minus sign.
-    let share = if radius <= least { 0.0 } else { f64::from(radius) / f64::from(least) - 1.0 };
-    (method != Method::Exact && share.is_finite()).then(|| format!("+{:.1}%", share * 100.0))
+    let excess = if radius <= least { 0.0 } else { f64::from(radius) / f64::from(least) - 1.0 };
+    (method != Method::Exact && excess.is_finite()).then(|| format!("+{:.1}%", excess * 100.0))
 }
 
 /// The centre, without the digits that are noise beside the radius.

@@ -84,7 +84,7 @@ fn tables_lists_and_previews_show_covers_and_joints() {
     assert_eq!(text("a.h"), header, "a model that fails keeps its arrays whole");
 
     scratch.write("a.obj", PAIR);
-    for (output, shown) in [("a.html", "2 spheres"), ("a.glb", "\"cover 1\"")] {
+    for (output, shown) in [("a.html", "cover of 2"), ("a.glb", "\"piece 1\"")] {
         scratch.run(&format!("preview a.obj --spheres 2 -o {output}"), 0);
         assert!(text(output).contains(shown));
     }
@@ -100,7 +100,7 @@ fn tables_lists_and_previews_show_covers_and_joints() {
 }
 
 #[test]
-fn hit_takes_the_envelope_or_else_the_cover() {
+fn hit_takes_the_cover_unless_another_shape_is_chosen() {
     let scratch = Scratch::new();
     scratch.write("a.obj", PAIR).run("bake a.obj --spheres 2", 0);
     for (other, with_cover) in [
@@ -113,6 +113,7 @@ fn hit_takes_the_envelope_or_else_the_cover() {
     ] {
         scratch.run(&format!("hit a.obj {other} --spheres 2"), with_cover);
         scratch.run(&format!("hit a.obj.collider.json {other}"), with_cover);
-        scratch.run(&format!("hit a.obj {other} --spheres 2 --clips"), 0);
+        scratch.run(&format!("hit a.obj {other} --spheres 2 --clips"), with_cover);
+        scratch.run(&format!("hit a.obj {other} --spheres 2 --shape envelope"), 0);
     }
 }

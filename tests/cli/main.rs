@@ -23,6 +23,7 @@ mod manifests;
 #[cfg(target_os = "linux")]
 #[path = "../common/mszip.rs"]
 mod mszip;
+mod one_collider;
 mod preview;
 #[path = "../common/saved.rs"]
 mod saved;
@@ -45,6 +46,19 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_bsphere");
 /// An OBJ whose smallest sphere has this radius, about the origin.
 fn rod(radius: f32) -> String {
     format!("v -{radius} 0 0\nv {radius} 0 0\nv 0 {} 0\nf 1 2 3\n", radius / 2.0)
+}
+
+/// An OBJ of closed boxes, each given by its lowest and highest corner.
+fn boxes(corners: &[[f32; 6]]) -> String {
+    let mut text = String::new();
+    for ends in corners {
+        for bits in 0..8 {
+            let [x, y, z] = [0, 1, 2].map(|axis| ends[axis + 3 * (bits >> axis & 1)]);
+            text += &format!("v {x} {y} {z}\n");
+        }
+        text += "f -8 -4 -2 -6\nf -7 -5 -1 -3\nf -8 -7 -3 -4\nf -6 -2 -1 -5\nf -8 -6 -5 -7\nf -4 -3 -1 -2\n";
+    }
+    text
 }
 
 /// Messages spell paths as the system does.

@@ -64,7 +64,10 @@ fn the_header_compiles_whatever_the_models_are_called() {
         .write("m/a-b.obj", rod(1e-7))
         .write("m/a_b.obj", rod(1e20));
     scratch.write("m/船\"*\n#error.obj", format!("o */ int x; /*\n{}", rod(1.0)));
-    scratch.run("bake m --manifest colliders.h --spheres 2 --parts --method exact,ritter", 0);
+    scratch.run(
+        "bake m --manifest colliders.h --spheres 2 --parts --method exact,ritter --shape capsule",
+        0,
+    );
     scratch.write(
         "main.c",
         "#include <stdio.h>\n#include \"colliders.h\"\n#include \"colliders.h\"\nint main(void) {

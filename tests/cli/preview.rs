@@ -4,7 +4,7 @@ use crate::builder::{Gltf, TETRAHEDRON};
 use crate::*;
 
 /// The width and the pixels.
-fn picture(scratch: &Scratch, arguments: &str) -> (usize, Vec<[u8; 3]>) {
+pub(crate) fn picture(scratch: &Scratch, arguments: &str) -> (usize, Vec<[u8; 3]>) {
     scratch.run(&format!("preview {arguments} --output out.png"), 0);
     let mut reader =
         png::Decoder::new(std::io::Cursor::new(scratch.read("out.png"))).read_info().unwrap();

@@ -1,29 +1,38 @@
-//! The faces of a surface in a tree of balls, scaled so that their smallest sphere is the unit ball.
+//! The faces of a surface in a bounding volume hierarchy of boxes, scaled so that their smallest sphere is the unit ball.
 
 use std::ops::Range;
 
+use arrayvec::ArrayVec;
 use glam::{DVec3, DVec4, Vec3};
 use rayon::prelude::*;
 
-use crate::shape::Sphere;
+use super::convex::Convex;
+use crate::shape::{Piece, Sphere};
 use crate::surface::Surface;
 
 /// The children of a node.
 const FAN: usize = 8;
 
-pub(super) struct Tree<'a> {
-    pub(super) vertices: &'a [[f32; 3]],
+pub(crate) struct Tree<'a> {
+    pub(crate) vertices: &'a [[f32; 3]],
     /// The smallest sphere, which is not a point.
-    pub(super) frame: Sphere,
+    pub(crate) frame: Sphere,
     scale: f64,
     /// In Morton order. A line or a point is a triangle that repeats a corner.
-    pub(super) faces: Vec<[u32; 3]>,
+    pub(crate) faces: Vec<[u32; 3]>,
     /// From the leaves up to the root, each node's box.
     levels: Vec<Vec<[Vec3; 2]>>,
 }
 
 /// A level, and a place in it.
-pub(super) type Node = (usize, usize);
+pub(crate) type Node = (usize, usize);
+
+/// A face, and its distance from some point.
+#[derive(Clone, Copy)]
+pub(crate) struct Nearest {
+    pub(crate) distance: f64,
+    pub(crate) face: usize,
+}
 
 /// Spreads ten bits out to every third place.
 fn spread(bits: u32) -> u64 {
@@ -39,7 +48,7 @@ fn union(boxes: impl Iterator<Item = [Vec3; 2]>) -> [Vec3; 2] {
 }
 
 impl<'a> Tree<'a> {
-    pub(super) fn new(surface: &'a Surface, frame: Sphere) -> Self {
+    pub(crate) fn new(surface: &'a Surface, frame: Sphere) -> Self {
         let (vertices, scale) = (&surface.vertices[..], 1.0 / f64::from(frame.radius));
         let mut tree = Self { vertices, frame, scale, faces: Vec::new(), levels: Vec::new() };
         let (triangles, lines, points) = (surface.triangles(), surface.lines(), surface.points());
@@ -76,59 +85,96 @@ impl<'a> Tree<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn to_unit(&self, point: Vec3) -> DVec3 {
+    pub(crate) fn to_unit(&self, point: Vec3) -> DVec3 {
         (point.as_dvec3() - self.frame.center.as_dvec3()) * self.scale
     }
 
     #[inline(always)]
-    pub(super) fn point(&self, vertex: u32) -> DVec3 {
+    pub(crate) fn point(&self, vertex: u32) -> DVec3 {
         self.to_unit(self.vertices[vertex as usize].into())
     }
 
     #[inline(always)]
-    pub(super) fn corners(&self, face: &[u32; 3]) -> [DVec3; 3] {
+    pub(crate) fn corners(&self, face: &[u32; 3]) -> [DVec3; 3] {
         [self.point(face[0]), self.point(face[1]), self.point(face[2])]
     }
 
-    pub(super) fn root(&self) -> Node {
+    pub(crate) fn root(&self) -> Node {
         (self.levels.len() - 1, 0)
     }
 
-    pub(super) fn bounds(&self, (level, place): Node) -> [Vec3; 2] {
+    pub(crate) fn bounds(&self, (level, place): Node) -> [Vec3; 2] {
         self.levels[level][place]
     }
 
     /// A ball that holds `node`, with room for the rounding of its box.
-    pub(super) fn ball(&self, node: Node) -> DVec4 {
+    pub(crate) fn ball(&self, node: Node) -> DVec4 {
         let [low, high] = self.bounds(node).map(|corner| corner.as_dvec3());
         low.midpoint(high).extend(low.distance(high) / 2.0 + 2e-7)
     }
 
     /// The places of a node's children in the level below, or for a leaf those of its faces.
-    pub(super) fn children(&self, (level, place): Node) -> Range<usize> {
+    pub(crate) fn children(&self, (level, place): Node) -> Range<usize> {
         let count = level.checked_sub(1).map_or(self.faces.len(), |below| self.levels[below].len());
         place * FAN..count.min((place + 1) * FAN)
     }
 
-    /// The distance from `point` to the surface, given that it is at most `bound`. The search ends
-    /// early once it is known to be below `enough`. Adds the faces tried to `work`.
-    pub(super) fn distance(&self, point: DVec3, bound: f64, enough: f64, work: &mut usize) -> f64 {
-        let (mut least, mut pending) = (bound * bound, vec![self.root()]);
-        while let Some(node) = pending.pop().filter(|_| least > enough * enough) {
-            let [low, high] = self.bounds(node).map(|corner| corner.as_dvec3());
-            if point.distance_squared(point.max(low).min(high)) >= least {
-                continue;
-            } else if node.0 > 0 {
-                pending.extend(self.children(node).map(|child| (node.0 - 1, child)));
+    /// `piece`, in this space.
+    pub(crate) fn convex(&self, piece: &Piece) -> Convex {
+        Convex::new(piece, self.frame.center.as_dvec3(), self.scale)
+    }
+
+    pub(crate) fn distance_to(&self, face: usize, point: DVec3) -> f64 {
+        distance_squared(self.corners(&self.faces[face]).map(|corner| corner - point)).sqrt()
+    }
+
+    /// The face that is nearest to `point`; the search is quickest if that is near the face `hint`.
+    /// It ends early at one within `enough`. Adds the faces tried to `work`.
+    pub(crate) fn nearest(
+        &self,
+        point: DVec3,
+        hint: usize,
+        enough: f64,
+        work: &mut usize,
+    ) -> Nearest {
+        let start = Nearest { distance: self.distance_to(hint, point), face: hint };
+        self.search(point, start, enough, work)
+    }
+
+    /// The same as a distance, given that it is at most `bound`.
+    pub(crate) fn distance(&self, point: DVec3, bound: f64, enough: f64, work: &mut usize) -> f64 {
+        self.search(point, Nearest { distance: bound, face: 0 }, enough, work).distance
+    }
+
+    fn search(&self, point: DVec3, start: Nearest, enough: f64, work: &mut usize) -> Nearest {
+        let (mut least, mut face) = (start.distance * start.distance, start.face);
+        // Each level leaves fewer than `FAN` nodes behind, and there are at most 12 levels.
+        let mut pending = ArrayVec::<(f64, Node), { 12 * FAN }>::from_iter([(0.0, self.root())]);
+        while let Some((to_box, node)) = pending.pop().filter(|_| least > enough * enough) {
+            if to_box >= least {
                 continue;
             }
-            *work += FAN;
-            for face in &self.faces[self.children(node)] {
-                least =
-                    least.min(distance_squared(self.corners(face).map(|corner| corner - point)));
+            let Some(level) = node.0.checked_sub(1) else {
+                *work += FAN;
+                for child in self.children(node) {
+                    let squared =
+                        distance_squared(self.corners(&self.faces[child]).map(|it| it - point));
+                    if squared < least {
+                        (least, face) = (squared, child);
+                    }
+                }
+                continue;
+            };
+            let first = pending.len();
+            for child in self.children(node) {
+                let [low, high] = self.bounds((level, child)).map(|corner| corner.as_dvec3());
+                let to_box = point.distance_squared(point.max(low).min(high));
+                pending.extend((to_box < least).then_some((to_box, (level, child))));
             }
+            // The nearest box is opened first.
+            pending[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         }
-        least.sqrt()
+        Nearest { distance: least.sqrt(), face }
     }
 }
 

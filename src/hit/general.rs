@@ -1,0 +1,141 @@
+//! Any convex pieces, as points and a radius, by `parry3d`'s GJK and EPA.
+
+use glam::{DVec3, Vec3};
+use parry3d::math::{Pose, Vector};
+use parry3d::query::ShapeCastOptions;
+use parry3d::query::details::{
+    cast_shapes_support_map_support_map, contact_support_map_support_map,
+};
+use parry3d::shape::SupportMap;
+
+use crate::shape::{Contact, Impact, Piece, Ray, Sphere};
+
+/// Cores that are nearer than this may cross, and give no direction.
+const APART: f32 = 1e-4;
+
+struct Rounded {
+    points: Vec<Vector>,
+    radius: f32,
+}
+
+impl SupportMap for Rounded {
+    fn local_support_point(&self, direction: Vector) -> Vector {
+        let along = |point: &&Vector| point.dot(direction);
+        let farthest = self.points.iter().max_by(|a, b| along(a).total_cmp(&along(b)));
+        farthest.copied().unwrap_or_default() + direction.normalize_or_zero() * self.radius
+    }
+}
+
+impl Rounded {
+    fn core(&self) -> Self {
+        Self { points: self.points.clone(), radius: 0.0 }
+    }
+}
+
+/// Two pieces, moved and scaled to about the unit ball, since `parry3d` has absolute tolerances.
+struct Pair {
+    a: Rounded,
+    b: Rounded,
+    origin: DVec3,
+    size: f64,
+}
+
+/// A ball around a piece's core and radius.
+fn ball((points, radius): &(Vec<DVec3>, f64)) -> (DVec3, f64) {
+    let center = points.iter().sum::<DVec3>() / points.len() as f64;
+    (center, points.iter().map(|point| point.distance(center)).fold(0.0, f64::max) + radius)
+}
+
+impl Pair {
+    /// With `a` moved by `shift`.
+    fn new(a: &Piece, shift: DVec3, b: &Piece) -> Self {
+        let (a, b) = (a.core(), b.core());
+        let (ball_a, ball_b) = (ball(&a), ball(&b));
+        let origin = if ball_a.1 < ball_b.1 { ball_a.0 + shift } else { ball_b.0 };
+        let size = Some(ball_a.1.max(ball_b.1)).filter(|size| *size > 0.0).unwrap_or(1.0);
+        let local = |(points, radius): (Vec<DVec3>, f64), shift: DVec3| Rounded {
+            points: points.iter().map(|point| theirs((point + shift - origin) / size)).collect(),
+            radius: (radius / size) as f32,
+        };
+        Self { a: local(a, shift), b: local(b, DVec3::ZERO), origin, size }
+    }
+
+    fn in_world(&self, point: Vector) -> DVec3 {
+        self.origin + ours(point) * self.size
+    }
+}
+
+fn theirs(vector: DVec3) -> Vector {
+    vector.as_vec3().to_array().into()
+}
+
+fn ours(vector: Vector) -> DVec3 {
+    Vec3::from(vector.to_array()).as_dvec3()
+}
+
+pub(super) fn contact(a: &Piece, b: &Piece) -> Option<Contact> {
+    let (ball_a, ball_b) = (ball(&a.core()), ball(&b.core()));
+    if !a.is_valid() || !b.is_valid() || ball_a.0.distance(ball_b.0) > ball_a.1 + ball_b.1 {
+        return None;
+    }
+    let pair = Pair::new(a, DVec3::ZERO, b);
+    let radii = pair.a.radius + pair.b.radius;
+    let between =
+        |a: &Rounded, b: &Rounded| contact_support_map_support_map(&Pose::IDENTITY, a, b, 9.0);
+    // Between cores the answer is exact, where on a curved surface GJK only approaches it.
+    let (on_a, on_b, towards_b, gap) = match between(&pair.a.core(), &pair.b.core()) {
+        Some(hit) if hit.dist.abs() > APART || radii == 0.0 => {
+            let on_a = hit.point1 + hit.normal1 * pair.a.radius;
+            (on_a, hit.point2 - hit.normal1 * pair.b.radius, hit.normal1, hit.dist - radii)
+        }
+        _ => {
+            let hit = between(&pair.a, &pair.b)?;
+            (hit.point1, hit.point2, hit.normal1, hit.dist)
+        }
+    };
+    // From A's deepest point back towards B's, but no farther than A is thick.
+    let inside = (-gap / 2.0).min((ball_a.1 / pair.size) as f32);
+    let point = match (-gap / 2.0) > (ball_b.1 / pair.size) as f32 {
+        true => on_b + towards_b * (ball_b.1 / pair.size) as f32,
+        false => on_a - towards_b * inside,
+    };
+    (gap <= 0.0)
+        .then(|| Contact::new(pair.in_world(point), -ours(towards_b), f64::from(-gap) * pair.size))
+}
+
+pub(super) fn sweep(a: &Piece, motion: Vec3, b: &Piece) -> Option<Impact> {
+    travel(a, motion.as_dvec3(), 1.0, b)
+}
+
+pub(super) fn cast(ray: Ray, piece: &Piece) -> Option<Impact> {
+    travel(
+        &Piece::Sphere(Sphere::new(ray.origin, 0.0)),
+        ray.direction.as_dvec3(),
+        f64::INFINITY,
+        piece,
+    )
+}
+
+/// When `a`, which does not overlap `b` at first, meets it within `duration` times `velocity`.
+fn travel(a: &Piece, velocity: DVec3, duration: f64, b: &Piece) -> Option<Impact> {
+    let direction = velocity.try_normalize().filter(|_| a.is_valid() && b.is_valid())?;
+    // The approach from afar is made here, in `f64`.
+    let (ball_a, ball_b) = (ball(&a.core()), ball(&b.core()));
+    let (offset, reach) = (ball_b.0 - ball_a.0, (ball_a.1 + ball_b.1) * 1.01);
+    if offset.cross(direction).length() > reach {
+        return None;
+    }
+    let approach = (offset.dot(direction) - reach).max(0.0);
+    let pair = Pair::new(a, direction * approach, b);
+    let options = ShapeCastOptions::with_max_time_of_impact(9.0);
+    let hit = cast_shapes_support_map_support_map(
+        &Pose::IDENTITY,
+        theirs(direction),
+        &pair.b,
+        &pair.a,
+        options,
+    )?;
+    let distance = approach + f64::from(hit.time_of_impact) * pair.size;
+    let time = distance / velocity.length();
+    (time <= duration).then(|| Impact::new(pair.in_world(hit.witness1), ours(hit.normal1), time))
+}

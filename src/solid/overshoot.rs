@@ -1,0 +1,103 @@
+//! How far the outside of some pieces stands from a surface: a one-sided Hausdorff distance, found
+//! by branch and bound over the patches of the pieces (after Tang, Lee and Kim, 2009).
+
+use std::collections::BinaryHeap;
+
+use super::convex::{Convex, Patch};
+use super::tree::{Nearest, Tree};
+
+/// The search ends when no patch can be farther than the worst point by this fraction of it, plus
+/// [`ABSOLUTE`] of the model's radius.
+const RELATIVE: f64 = 0.01;
+const ABSOLUTE: f64 = 5e-4;
+
+/// Or else after this many patches, and as many more for each piece.
+const PATCHES: usize = 400;
+
+/// Or after this many faces of the model were tried, which only a pile of large faces needs.
+const MOST_WORK: usize = 20_000_000;
+
+/// Faces of two pieces that are nearer than this touch.
+const TOUCHING: f64 = 1e-5;
+
+struct Search<'a> {
+    tree: &'a Tree<'a>,
+    pieces: &'a [Convex],
+    /// For each piece, the others whose boxes meet its box.
+    neighbours: Vec<Vec<usize>>,
+    worst: f64,
+    work: usize,
+    /// Each patch with its piece, and the face that was nearest to it.
+    patches: Vec<(Patch, usize, usize)>,
+    /// The bits of each unsplit patch's upper bound, which sort as the bound does, and its place.
+    queue: BinaryHeap<(u64, usize)>,
+}
+
+/// The greatest distance from the boundary of the union of `pieces` to the surface, all in the
+/// space of the tree's unit ball.
+pub(crate) fn overshoot(tree: &Tree<'_>, pieces: &[Convex]) -> f64 {
+    let bounds: Vec<_> = pieces.iter().map(Convex::bounds).collect();
+    let near = |own: usize| {
+        let meets = |other: &usize| {
+            let ([low, high], [from, to]) = (bounds[own], bounds[*other]);
+            *other != own && (low.cmple(to + TOUCHING) & from.cmple(high + TOUCHING)).all()
+        };
+        (0..pieces.len()).filter(meets).collect()
+    };
+    let (patches, queue) = Default::default();
+    let neighbours = (0..pieces.len()).map(near).collect();
+    let mut search = Search { tree, pieces, neighbours, worst: 0.0, work: 0, patches, queue };
+    for (index, piece) in pieces.iter().enumerate() {
+        piece.patches().into_iter().for_each(|patch| search.add(patch, index, 0));
+    }
+    for _ in 0..PATCHES * (1 + pieces.len()) {
+        let Some((bound, place)) = search.queue.pop() else { break };
+        if f64::from_bits(bound) <= search.enough() || search.work > MOST_WORK {
+            break;
+        }
+        let (patch, piece, face) = search.patches[place];
+        patch.halves(&pieces[piece]).into_iter().for_each(|half| search.add(half, piece, face));
+    }
+    search.worst
+}
+
+impl Search<'_> {
+    /// A patch that is no farther than this need not be looked into.
+    fn enough(&self) -> f64 {
+        self.worst * (1.0 + RELATIVE) + ABSOLUTE
+    }
+
+    /// Measures `patch` of piece `index`, starting from the model's face `hint`.
+    fn add(&mut self, patch: Patch, index: usize, hint: usize) {
+        let piece = &self.pieces[index];
+        let lift = |spoke: super::convex::Spoke| piece.point(spoke) + spoke.normal * TOUCHING;
+        let (middle, corners) = (piece.point(patch.middle()), patch.0.map(|it| piece.point(it)));
+        // How far a curved patch can stand from the triangle of its corners.
+        let least_cosine = patch.0.iter().map(|it| it.normal.dot(patch.middle().normal));
+        let bulge = piece.radius * (1.0 - least_cosine.fold(1.0, f64::min));
+        let others = || self.neighbours[index].iter().map(|other| &self.pieces[*other]);
+        if others().any(|other| patch.0.iter().all(|it| other.depth(lift(*it)) <= -bulge)) {
+            return;
+        }
+        let reach = corners.iter().map(|corner| corner.distance(middle)).fold(0.0, f64::max);
+        let is_exposed = |spoke| others().all(|other| other.depth(lift(spoke)) > 0.0);
+        let enough = (self.enough() - reach).min(self.worst).max(0.0);
+        let Nearest { distance, face } = self.tree.nearest(middle, hint, enough, &mut self.work);
+        if distance > self.worst && is_exposed(patch.middle()) {
+            self.worst = distance;
+        }
+        // The distance to one face is convex, so over a triangle it is greatest at a corner.
+        let to_face = corners.map(|corner| self.tree.distance_to(face, corner));
+        for ((corner, spoke), bound) in corners.into_iter().zip(patch.0).zip(to_face) {
+            if bound > self.worst && distance + reach > self.worst && is_exposed(spoke) {
+                let nearest = self.tree.nearest(corner, face, self.worst, &mut self.work);
+                self.worst = self.worst.max(nearest.distance);
+            }
+        }
+        let bound = (distance + reach).min(to_face.into_iter().fold(0.0, f64::max) + bulge);
+        if bound > self.enough() {
+            self.queue.push((bound.to_bits(), self.patches.len()));
+            self.patches.push((patch, index, face));
+        }
+    }
+}
