@@ -10,8 +10,8 @@ use parry3d::shape::SupportMap;
 
 use crate::shape::{Contact, Impact, Piece, Ray, Sphere};
 
-/// Cores that are nearer than this may cross, and give no direction.
-const APART: f32 = 1e-4;
+/// A point this near to a piece, in the units of a [`Pair`], counts as in it.
+const NEAR: f32 = 1e-5;
 
 struct Rounded {
     points: Vec<Vector>,
@@ -60,6 +60,26 @@ impl Pair {
         Self { a: local(a, shift), b: local(b, DVec3::ZERO), origin, size }
     }
 
+    /// A point in both, by alternating projections from `start`. Overshooting each a little ends
+    /// the search where the overlap has any volume.
+    fn common_point(&self, start: Vector) -> Vector {
+        let mut point = start;
+        for _ in 0..200 {
+            let mut is_in_both = true;
+            for piece in [&self.a, &self.b] {
+                let hit = closest(&Rounded { points: vec![point], radius: 0.0 }, &piece.core());
+                if let Some(hit) = hit.filter(|hit| hit.dist > piece.radius + NEAR) {
+                    point += hit.normal1 * (hit.dist - piece.radius) * 1.5;
+                    is_in_both = false;
+                }
+            }
+            if is_in_both {
+                break;
+            }
+        }
+        point
+    }
+
     fn in_world(&self, point: Vector) -> DVec3 {
         self.origin + ours(point) * self.size
     }
@@ -79,28 +99,36 @@ pub(super) fn contact(a: &Piece, b: &Piece) -> Option<Contact> {
         return None;
     }
     let pair = Pair::new(a, DVec3::ZERO, b);
-    let radii = pair.a.radius + pair.b.radius;
-    let between =
-        |a: &Rounded, b: &Rounded| contact_support_map_support_map(&Pose::IDENTITY, a, b, 9.0);
+    let (cores, radii) = ([pair.a.core(), pair.b.core()], pair.a.radius + pair.b.radius);
     // Between cores the answer is exact, where on a curved surface GJK only approaches it.
-    let (on_a, on_b, towards_b, gap) = match between(&pair.a.core(), &pair.b.core()) {
-        Some(hit) if hit.dist.abs() > APART || radii == 0.0 => {
-            let on_a = hit.point1 + hit.normal1 * pair.a.radius;
-            (on_a, hit.point2 - hit.normal1 * pair.b.radius, hit.normal1, hit.dist - radii)
-        }
-        _ => {
-            let hit = between(&pair.a, &pair.b)?;
-            (hit.point1, hit.point2, hit.normal1, hit.dist)
-        }
+    let of_cores = closest(&cores[0], &cores[1]);
+    if of_cores.is_some_and(|hit| hit.dist > radii) {
+        return None;
+    }
+    // Cores that cross or lie in one plane give EPA no volume to work on, so a few more directions
+    // are tried. The depth along each follows from the support points alone.
+    let [along_a, along_b] =
+        cores.each_ref().map(|it| it.points[it.points.len() - 1] - it.points[0]);
+    let across = [
+        along_a.cross(along_b),
+        (along_a + along_b).normalize_or(Vector::X).any_orthonormal_vector(),
+    ];
+    let found = of_cores.into_iter().chain(closest(&pair.a, &pair.b)).map(|hit| hit.normal1);
+    let directions = found.chain(across).filter_map(Vector::try_normalize).flat_map(|it| [it, -it]);
+    let depth = |to_b: Vector| {
+        (pair.a.local_support_point(to_b) - pair.b.local_support_point(-to_b)).dot(to_b)
     };
-    // From A's deepest point back towards B's, but no farther than A is thick.
-    let inside = (-gap / 2.0).min((ball_a.1 / pair.size) as f32);
-    let point = match (-gap / 2.0) > (ball_b.1 / pair.size) as f32 {
-        true => on_b + towards_b * (ball_b.1 / pair.size) as f32,
-        false => on_a - towards_b * inside,
-    };
-    (gap <= 0.0)
-        .then(|| Contact::new(pair.in_world(point), -ours(towards_b), f64::from(-gap) * pair.size))
+    let (to_b, depth) = directions.map(|it| (it, depth(it))).min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let start = of_cores.map_or(cores[0].points[0], |hit| hit.point1.midpoint(hit.point2));
+    (depth >= 0.0).then(|| {
+        let point = pair.in_world(pair.common_point(start));
+        Contact::new(point, -ours(to_b), f64::from(depth) * pair.size)
+    })
+}
+
+fn closest(a: &Rounded, b: &Rounded) -> Option<parry3d::query::Contact> {
+    // Nothing in a pair is this far apart.
+    contact_support_map_support_map(&Pose::IDENTITY, a, b, 9.0)
 }
 
 pub(super) fn sweep(a: &Piece, motion: Vec3, b: &Piece) -> Option<Impact> {

@@ -57,10 +57,11 @@ fn csv_has_a_row_for_each_sphere() {
     scratch.write("a,b.obj", "o top\nv 1 2 3\n");
     assert_eq!(
         scratch.run("inspect a,b.obj --format csv --method exact,d3dx --parts", 0).out,
-        "path,kind,index,name,vertices,method,center_x,center_y,center_z,radius,min_x,min_y,min_z,max_x,max_y,max_z
-\"a,b.obj\",model,,,1,exact,1,2,3,0,1,2,3,1,2,3
-\"a,b.obj\",model,,,1,d3dx,1,2,3,0,1,2,3,1,2,3
-\"a,b.obj\",part,0,top,1,exact,1,2,3,0,1,2,3,1,2,3
+        "path,kind,index,name,vertices,method,center_x,center_y,center_z,radius,min_x,min_y,min_z,max_x,max_y,max_z,\
+type,parent,overshoot,size_x,size_y,size_z,rotation_x,rotation_y,rotation_z,rotation_w,a_x,a_y,a_z,b_x,b_y,b_z
+\"a,b.obj\",model,,,1,exact,1,2,3,0,1,2,3,1,2,3,,,,,,,,,,,,,,,,
+\"a,b.obj\",model,,,1,d3dx,1,2,3,0,1,2,3,1,2,3,,,,,,,,,,,,,,,,
+\"a,b.obj\",part,0,top,1,exact,1,2,3,0,1,2,3,1,2,3,,,,,,,,,,,,,,,,
 "
     );
 }
