@@ -3,7 +3,7 @@
 //! A record baked with `--base` does not say which base that was, so that its bytes are the same
 //! everywhere. Each base therefore keeps a list of its models in the output folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -23,8 +23,65 @@ struct List {
     models: BTreeSet<String>,
 }
 
-#[derive(Default)]
+/// The lists in each output folder of a run.
 pub(super) struct Bases<'a> {
+    /// For outputs in no output folder, and then for each real folder.
+    lists: Vec<BaseLists<'a>>,
+    /// For each spelling of an output folder, its index there.
+    indices: HashMap<PathBuf, usize>,
+}
+
+impl Default for Bases<'_> {
+    fn default() -> Self {
+        Self { lists: vec![BaseLists::default()], indices: HashMap::new() }
+    }
+}
+
+impl<'a> Bases<'a> {
+    pub(super) fn read(base: Option<&'a Path>, out_dirs: &[PathBuf]) -> Result<Self> {
+        let (mut lists, mut indices) = (vec![BaseLists::read(base, None)?], HashMap::new());
+        let mut by_real_path = HashMap::new();
+        for out_dir in out_dirs {
+            let index = *by_real_path.entry(real(out_dir)?).or_insert(lists.len());
+            if index == lists.len() {
+                lists.push(BaseLists::read(base, Some(out_dir))?);
+            }
+            indices.insert(out_dir.clone(), index);
+        }
+        Ok(Self { lists, indices })
+    }
+
+    pub(super) fn of(&self, out_dir: Option<&Path>) -> &BaseLists<'a> {
+        &self.lists[out_dir.map_or(0, |out_dir| self.indices[out_dir])]
+    }
+
+    /// Those of the innermost output folder that the path `output` starts with.
+    pub(super) fn around(&self, output: &Path) -> &BaseLists<'a> {
+        self.of(output.ancestors().find(|above| self.indices.contains_key(*above)))
+    }
+
+    /// The new list of each folder in which a model was `baked` or `pruned`. Both are pairs
+    /// of an output folder and a stored path.
+    pub(super) fn updated<'p>(
+        &self,
+        baked: impl Iterator<Item = (&'p Path, &'p str)>,
+        pruned: impl Iterator<Item = (&'p Path, &'p str)>,
+    ) -> Vec<(PathBuf, String)> {
+        let mut changes = vec![(Vec::new(), Vec::new()); self.lists.len()];
+        baked.for_each(|(out_dir, path)| changes[self.indices[out_dir]].0.push(path));
+        pruned.for_each(|(out_dir, path)| changes[self.indices[out_dir]].1.push(path));
+        let changed = self
+            .lists
+            .iter()
+            .zip(changes)
+            .filter(|(_, (baked, pruned))| baked.len() + pruned.len() > 0);
+        changed.filter_map(|(lists, (baked, pruned))| lists.updated(&baked, &pruned)).collect()
+    }
+}
+
+/// The lists in one output folder.
+#[derive(Default)]
+pub(super) struct BaseLists<'a> {
     base: Option<&'a Path>,
     /// Without links.
     out_dir: Option<PathBuf>,
@@ -33,8 +90,8 @@ pub(super) struct Bases<'a> {
     lists: BTreeMap<String, BTreeSet<String>>,
 }
 
-impl<'a> Bases<'a> {
-    pub(super) fn read(base: Option<&'a Path>, out_dir: Option<&Path>) -> Result<Self> {
+impl<'a> BaseLists<'a> {
+    fn read(base: Option<&'a Path>, out_dir: Option<&Path>) -> Result<Self> {
         let Some(out_dir) = out_dir.map(real).transpose()? else {
             return Ok(Self { base, ..Self::default() });
         };
@@ -51,7 +108,7 @@ impl<'a> Bases<'a> {
         Ok(Self { base, out_dir: Some(out_dir), own, lists })
     }
 
-    /// The folder from which this run can tell that the path `stored` in `file` starts.
+    /// The folder that the path `stored` in `file` is relative to; `None` if another base baked it.
     pub(super) fn start<'f>(&'f self, file: &'f Path, stored: &Collider) -> Option<&'f Path> {
         if !stored.from_base {
             return Some(folder_of(file));
@@ -87,15 +144,11 @@ impl<'a> Bases<'a> {
     }
 
     /// The file and contents of this base's list, once it has the `baked` and lacks the `pruned`.
-    pub(super) fn updated<'p>(
-        &self,
-        baked: impl Iterator<Item = &'p str>,
-        pruned: impl Iterator<Item = &'p str>,
-    ) -> Option<(PathBuf, String)> {
+    fn updated(&self, baked: &[&str], pruned: &[&str]) -> Option<(PathBuf, String)> {
         let base = self.own.clone()?;
         let mut models = self.lists.get(&base).cloned().unwrap_or_default();
-        pruned.for_each(|path| _ = models.remove(path));
-        models.extend(baked.map(str::to_owned));
+        pruned.iter().for_each(|path| _ = models.remove(*path));
+        models.extend(baked.iter().map(|path| (*path).to_owned()));
         let name = format!("{}{:016x}", prefix(), xxh3_64(base.as_bytes()));
         Some((self.out_dir.as_ref()?.join(name), json::render(&List { base, models })))
     }

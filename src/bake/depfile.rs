@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::ownership::Kind;
+use super::members::Members;
+use super::ownership::FileKind;
 use super::store::{Mode, Store};
 use super::{Outcomes, Request, aliases};
 use crate::inputs::input::Skipped;
@@ -17,6 +18,7 @@ pub(super) fn write(
     path: &Path,
     outcomes: &Outcomes<'_>,
     request: &Request<'_>,
+    manifests: &[Members],
     searched: &[PathBuf],
     store: Store<'_>,
 ) -> Result<()> {
@@ -27,16 +29,16 @@ pub(super) fn write(
         let needs = [model.clone()]
             .into_iter()
             .chain(buffers.map(|name| model.with_file_name(name)))
-            .chain(task.input.config.as_deref().map(Path::to_owned))
+            .chain(task.input.config_paths().map(Path::to_owned))
             .chain(request.list_file.cloned());
         // A model that was skipped has no outputs, but mending it changes a manifest.
         let is_skipped = outcome.as_ref().is_err_and(|cause| cause.is::<Skipped>());
         let targets = task.paths().filter(|_| !is_skipped).cloned().collect();
         rules.push(Rule { targets, needs: needs.collect() });
     }
-    if !request.manifests.is_empty() {
+    if !manifests.is_empty() {
         let targets: Vec<PathBuf> =
-            request.manifests.iter().map(|manifest| manifest.path.clone()).collect();
+            manifests.iter().map(|members| members.manifest.path.clone()).collect();
         let written =
             rules.iter().flat_map(|rule| &rule.targets).chain(&targets).map(PathBuf::as_path);
         let folders = watched_folders(searched, written.chain([path]))?;
@@ -47,18 +49,18 @@ pub(super) fn write(
     // A tool that names its outputs in full, as CMake does, may read this from another folder.
     for rule in rules.iter_mut().filter(|rule| rule.targets.iter().all(|path| path.is_absolute())) {
         for need in &mut rule.needs {
-            *need = in_full(need)?;
+            *need = absolute(need)?;
         }
     }
     let aliased = aliases::substitute(path, rules.iter_mut().flat_map(|rule| &mut rule.needs));
     let bytes = aliased.and_then(|()| depfile::render(&rules));
     let bytes = bytes.with_context(|| format!("cannot write {}", path.display()))?;
     let store = Store { mode: Mode::Update, ..store };
-    store.put(path, Kind::Depfile, bytes).map(drop)
+    store.put(path, FileKind::Depfile, bytes).map(drop)
 }
 
 /// `path` from the root. The working folder has no links in it, so a leading `..` can be worked out.
-fn in_full(path: &Path) -> Result<PathBuf> {
+fn absolute(path: &Path) -> Result<PathBuf> {
     let (mut full, mut rest) = (std::env::current_dir()?, path);
     while let Ok(below) = rest.strip_prefix("..") {
         full.pop();

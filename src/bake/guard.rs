@@ -12,7 +12,7 @@ use same_file::is_same_file;
 
 use super::atomic;
 use super::bases::Bases;
-use super::ownership::{Kind, Owner};
+use super::ownership::{FileKind, Owner};
 use crate::inputs::CONFIG_NAME;
 use crate::inputs::input::Input;
 use crate::inputs::paths::{Folders, follow_links, real};
@@ -27,7 +27,7 @@ pub(crate) struct Guard<'a> {
     sources: OnceLock<HashMap<PathBuf, PathBuf>>,
 }
 
-/// Leave to write one file, which only [`Guard::admit`] gives.
+/// Permission to write one file, which only [`Guard::admit`] gives.
 pub(crate) struct Permit(PathBuf);
 
 impl Permit {
@@ -52,21 +52,22 @@ impl<'a> Guard<'a> {
 
     /// Removes an output that the caller has found to be an orphan.
     pub(super) fn remove(&self, path: &Path) -> Result<()> {
-        self.spare_sources(path)?;
+        self.refuse_source(path)?;
         std::fs::remove_file(path).context("cannot remove it")
     }
 
     /// Fails unless a file of this `kind` may take the place of what is at `path`. `new` is what
     /// it will hold, or empty if that is not known yet.
-    pub(crate) fn admit(&self, path: &Path, kind: Kind<'_>, new: &[u8]) -> Result<Permit> {
+    pub(crate) fn admit(&self, path: &Path, kind: FileKind<'_>, new: &[u8]) -> Result<Permit> {
         let target = follow_links(path);
-        self.spare_sources(path)?;
-        let checked = self.check_link(path, &target).and_then(|()| self.check(&target, kind, new));
+        self.refuse_source(path)?;
+        let checked =
+            self.check_link(path, &target).and_then(|()| self.check(path, &target, kind, new));
         checked.with_context(|| format!("refusing to overwrite {}", path.display()))?;
         Ok(Permit(target))
     }
 
-    fn check(&self, target: &Path, kind: Kind<'_>, new: &[u8]) -> Result<()> {
+    fn check(&self, path: &Path, target: &Path, kind: FileKind<'_>, new: &[u8]) -> Result<()> {
         let is_config = target.file_name().is_some_and(|it| it.eq_ignore_ascii_case(CONFIG_NAME));
         ensure!(!is_config, "that name is for settings");
         let Ok(entry) = target.symlink_metadata() else { return Ok(()) };
@@ -77,7 +78,7 @@ impl<'a> Guard<'a> {
             Owner::Bsphere => Ok(()),
             Owner::User => bail!("it is not {} that bsphere wrote", kind.name()),
             Owner::Model { stored, wanted } => {
-                let sources = self.bases.sources(target, &stored, Some(wanted));
+                let sources = self.bases.around(path).sources(target, &stored, Some(wanted));
                 let is_wanted = |source: &PathBuf| is_same_file(source, wanted).unwrap_or(false);
                 let is_other =
                     !sources.iter().any(is_wanted) && sources.iter().any(|it| it.exists());
@@ -106,7 +107,7 @@ impl<'a> Guard<'a> {
         Ok(())
     }
 
-    fn spare_sources(&self, path: &Path) -> Result<()> {
+    fn refuse_source(&self, path: &Path) -> Result<()> {
         if path.symlink_metadata().is_ok() {
             for identity in identities(&mut Folders::default(), path) {
                 if let Some(source) = self.sources().get(&identity) {
@@ -120,7 +121,7 @@ impl<'a> Guard<'a> {
     fn sources(&self) -> &HashMap<PathBuf, PathBuf> {
         self.sources.get_or_init(|| {
             let configs: HashSet<&Path> =
-                self.inputs.iter().flat_map(|input| input.config.as_deref()).collect();
+                self.inputs.iter().flat_map(|input| input.config_paths()).collect();
             let paths = self.inputs.iter().map(|input| &input.path).chain(self.list_file);
             let (mut folders, mut sources) = (Folders::default(), HashMap::new());
             for path in paths.map(PathBuf::as_path).chain(configs) {

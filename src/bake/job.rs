@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::difference;
 use super::freshness::{is_current, source_hash};
-use super::ownership::Kind;
+use super::ownership::FileKind;
 use super::plan::{Target, Task};
 use super::store::{Change, Mode, Pending, Store};
 use crate::inputs::settings::Settings;
@@ -101,7 +101,7 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
                 .filter(|lack| !notes.contains(lack)),
         );
         job.files.ensure_unchanged()?;
-        let kind = Kind::Output(output, &task.input.path);
+        let kind = FileKind::Output(output, &task.input.path);
         let describe = || difference::of_colliders(stored.as_ref(), &collider);
         if stored.as_ref().is_some_and(|old| old.sphere.radius != collider.sphere.radius) {
             moved.get_or_insert_with(describe);

@@ -7,8 +7,8 @@ use anyhow::{Result, bail, ensure};
 
 use super::bases::spellings;
 use super::guard::Guard;
-use super::manifest::Manifest;
-use super::ownership::Kind;
+use super::manifest::{Kept, Manifest};
+use super::ownership::FileKind;
 use super::plan::distinct;
 use super::store::{Mode, Store};
 use crate::inputs::paths::{Folders, folder_of, follow_links, real};
@@ -28,7 +28,7 @@ pub(crate) fn merge(
     let guard = Guard::new(std::iter::empty(), list_file, None);
     let written = distinct(manifests.iter().map(|manifest| &*manifest.path), &mut folders)?;
     for manifest in manifests {
-        guard.admit(&manifest.path, Kind::Manifest, &[])?;
+        guard.admit(&manifest.path, FileKind::Manifest, &[])?;
     }
     let mut records = Vec::new();
     for path in paths {
@@ -43,9 +43,11 @@ pub(crate) fn merge(
     }
     ensure!(!records.is_empty(), "no records were found");
     let is_based = |(record, _): &&(Record, PathBuf)| record.models.iter().any(|it| it.from_base);
-    let is_loose = |(record, _): &&(Record, PathBuf)| record.models.iter().any(|it| !it.from_base);
+    let is_relative =
+        |(record, _): &&(Record, PathBuf)| record.models.iter().any(|it| !it.from_base);
     let based = records.iter().find(is_based);
-    if let (Some((_, based)), Some((_, loose)), None) = (based, records.iter().find(is_loose), base)
+    if let (Some((_, based)), Some((_, loose)), None) =
+        (based, records.iter().find(is_relative), base)
     {
         let (based, loose) = (based.display(), loose.display());
         bail!("{based} was baked with --base and {loose} without; give that --base here too");
@@ -58,7 +60,7 @@ pub(crate) fn merge(
         let start = &manifest.start(base);
         let (mut models, mut errors, mut origins) = (Vec::new(), Vec::new(), HashMap::new());
         for entry @ (record, file) in &records {
-            let stays = based.is_some() && !is_loose(&entry);
+            let stays = based.is_some() && !is_relative(&entry);
             let mut rebase = |stored: &str| -> Result<String> {
                 let path = match stays {
                     true => stored.to_owned(),
@@ -86,16 +88,16 @@ pub(crate) fn merge(
         manifest.write(
             models,
             errors,
-            &HashSet::new(),
+            &Kept::default(),
             Store { guard: &guard, mode: Mode::Update },
         )?;
     }
     Ok(summary)
 }
 
-/// A path that was stored without a base is only true where it was baked. It climbs to some folder
-/// and descends from there, and that folder is known to be the right one if a model is found from
-/// it, or if the user works in it or names it as the base.
+/// Refuses records that were moved since they were baked, as their relative paths are then wrong.
+/// Such a path climbs to some folder and descends from there. That folder is accepted if a model
+/// is found from it, or if it is the working folder or the base.
 fn refuse_moved(records: &[(Record, PathBuf)], base: Option<&Path>) -> Result<()> {
     let mut known = HashSet::from([real(".".as_ref())?, real(base.unwrap_or(".".as_ref()))?]);
     let mut doubtful = Vec::new();

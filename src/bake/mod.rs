@@ -8,7 +8,9 @@ mod difference;
 mod freshness;
 pub(crate) mod guard;
 mod job;
+mod listed;
 mod manifest;
+mod members;
 mod merge;
 mod orphans;
 pub(crate) mod ownership;
@@ -27,14 +29,15 @@ use bases::Bases;
 use guard::Guard;
 pub(crate) use job::Baked;
 pub(crate) use manifest::Manifest;
+use members::Members;
 pub(crate) use merge::merge;
 pub(crate) use orphans::Orphan;
-use ownership::Kind;
-pub(crate) use plan::Task;
+use ownership::FileKind;
+pub(crate) use plan::{Plan, Task};
 use store::Store;
 pub(crate) use store::{Change, Mode};
 
-/// What to write, and where.
+/// What the flags ask for. Where `out_dir`, `outputs` or `manifests` is empty, `bsphere.toml` decides.
 pub(crate) struct Request<'a> {
     pub(crate) out_dir: Option<&'a Path>,
     /// The name of the only output.
@@ -52,15 +55,8 @@ pub(crate) struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// The files about all the models.
-    fn lists(&self) -> impl Iterator<Item = (&Path, Kind<'static>)> {
-        let manifests = self.manifests.iter().map(|manifest| (&*manifest.path, Kind::Manifest));
-        manifests.chain(self.depfile.map(|path| (path, Kind::Depfile)))
-    }
-
-    /// Takes the inputs out of `found`, and gives each its outputs.
-    pub(crate) fn plan(&self, found: &mut Found) -> Result<Vec<Task>> {
-        plan::plan(std::mem::take(&mut found.inputs), self)
+    fn takes_out_dir_key(&self) -> bool {
+        self.out_dir.is_none() && self.only_output.is_none()
     }
 }
 
@@ -73,19 +69,20 @@ pub(crate) struct Report<'a> {
     pub(crate) orphans: Vec<Orphan>,
     /// The manifests that were out of date, or why the lists could not be written.
     pub(crate) lists: Result<Vec<Change>>,
-    pub(crate) lost: Failures,
+    pub(crate) failures: Failures,
 }
 
-/// Bakes `tasks`, calling `done` after each. Fails before any write if a list would replace a source.
+/// Bakes the tasks of `plan`, calling `done` after each. Fails before any write if a list would replace a source.
 pub(crate) fn run<'a>(
     request: &Request<'_>,
     found: &Found,
-    tasks: &'a [Task],
+    plan: &'a Plan,
     done: &(dyn Fn() + Sync),
 ) -> Result<Report<'a>> {
+    let tasks = &plan.tasks;
     let guard = Guard::new(tasks.iter().map(|task| &task.input), request.list_file, request.root)
-        .with_bases(Bases::read(request.base, request.out_dir)?);
-    request.lists().try_for_each(|(path, kind)| guard.admit(path, kind, &[]).map(drop))?;
+        .with_bases(Bases::read(request.base, &plan.out_dirs)?);
+    plan.lists(request).try_for_each(|(path, kind)| guard.admit(path, kind, &[]).map(drop))?;
     let store = Store { guard: &guard, mode: request.mode };
     let outcomes = batch::run(tasks, done, |task, size_limit| job::bake(task, store, size_limit));
 
@@ -95,7 +92,7 @@ pub(crate) fn run<'a>(
     // A mistyped or unmounted folder must not look like one whose models were all deleted.
     if !found.is_partial && outcomes.iter().any(batch::is_model) {
         if request.prune || request.mode == Mode::Check {
-            orphans = orphans::find(tasks, request, found, &guard.bases)?;
+            orphans = orphans::find(plan, request, found, &guard.bases)?;
         }
         if request.prune {
             orphans.retain(|Orphan { path, .. }| {
@@ -105,43 +102,45 @@ pub(crate) fn run<'a>(
                     .is_ok()
             });
         }
-        lists = update_lists(request, found, &outcomes_of, store);
+        lists = update_lists(request, plan, found, &outcomes_of, store);
     }
     if request.mode != Mode::Check {
-        let noted = note_base(&outcomes_of, &orphans, store);
+        let noted = update_base_lists(&outcomes_of, &orphans, store);
         lists = lists.and_then(|changes| noted.map(|()| changes));
     }
-    let mut lost = Failures::from(failures);
-    let baked = batch::partition_results(tasks, outcomes, |task| &task.input.path, &mut lost);
-    Ok(Report { baked, orphans, lists, lost })
+    let mut failures = Failures::from(failures);
+    let baked = batch::partition_results(tasks, outcomes, |task| &task.input.path, &mut failures);
+    Ok(Report { baked, orphans, lists, failures })
 }
 
 /// Brings the manifests and the depfile up to date, and gives the manifests that were not.
 fn update_lists(
     request: &Request<'_>,
+    plan: &Plan,
     found: &Found,
     outcomes: &Outcomes<'_>,
     store: Store<'_>,
 ) -> Result<Vec<Change>> {
-    let update = |manifest: &Manifest| {
-        manifest.update(outcomes, request.base, &found.unmounted, store).transpose()
-    };
-    let changes = request.manifests.iter().filter_map(update).collect::<Result<_>>()?;
+    let mut changes = Vec::new();
+    for Members { manifest, tasks, others } in &plan.manifests {
+        let own: Vec<_> = tasks.iter().map(|index| outcomes[*index]).collect();
+        changes.extend(manifest.update(&own, others, request.base, &found.unmounted, store)?);
+    }
     if let Some(path) = request.depfile.filter(|_| request.mode != Mode::Check) {
-        depfile::write(path, outcomes, request, &found.searched, store)?;
+        depfile::write(path, outcomes, request, &plan.manifests, &found.searched, store)?;
     }
     Ok(changes)
 }
 
-/// Brings the list of what this run's base has baked up to date.
-fn note_base(outcomes: &Outcomes<'_>, pruned: &[Orphan], store: Store<'_>) -> Result<()> {
+/// Brings the lists of what this run's base has baked up to date.
+fn update_base_lists(outcomes: &Outcomes<'_>, pruned: &[Orphan], store: Store<'_>) -> Result<()> {
     let baked = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Ok(Some(_))));
-    let mut baked = baked.flat_map(|(task, _)| &task.targets).map(|it| &*it.stored_path).peekable();
-    if baked.peek().is_some()
-        && let Some((path, list)) =
-            store.guard.bases.updated(baked, pruned.iter().map(|it| &*it.stored.path))
-    {
-        store.put(&path, Kind::BaseList, list.into_bytes())?;
+    let baked = baked.filter_map(|(task, _)| Some((task.out_dir.as_deref()?, &task.targets)));
+    let baked =
+        baked.flat_map(|(dir, targets)| targets.iter().map(move |it| (dir, &*it.stored_path)));
+    let pruned = pruned.iter().filter_map(|it| Some((it.out_dir.as_deref()?, &*it.stored.path)));
+    for (path, list) in store.guard.bases.updated(baked, pruned) {
+        store.put(&path, FileKind::BaseList, list.into_bytes())?;
     }
     Ok(())
 }

@@ -1,16 +1,16 @@
 //! Files that bsphere wrote, and whose source is gone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::Request;
-use super::bases::Bases;
-use super::plan::Task;
+use super::bases::{BaseLists, Bases};
+use super::plan::Plan;
 use crate::inputs::find::Found;
-use crate::inputs::paths::{Folders, folder_of, normalized};
+use crate::inputs::paths::{Folders, folder_of, normalized, real};
 use crate::inputs::walk::{Links, is_unmounted, walk};
 use crate::load::Blob;
 use crate::record::{Collider, path_text};
@@ -19,12 +19,13 @@ use crate::write::output::Output;
 pub(crate) struct Orphan {
     pub(crate) path: PathBuf,
     pub(crate) stored: Collider,
+    pub(super) out_dir: Option<PathBuf>,
 }
 
-/// The orphans under the output folder, or without one the orphaned sidecars under the folder
-/// arguments. No input or output of `tasks` is one.
+/// The orphans under `--out-dir`. Without that flag, those whose source lay under a folder argument,
+/// beside it or in a folder that `out-dir` names. No input or output of the plan is one.
 pub(super) fn find(
-    tasks: &[Task],
+    Plan { tasks, out_dirs, .. }: &Plan,
     request: &Request<'_>,
     found: &Found,
     bases: &Bases<'_>,
@@ -34,23 +35,41 @@ pub(super) fn find(
     let mut seen = in_use.map(|path| places.identity(path)).collect::<Result<HashSet<_>, _>>()?;
     // An output that the user copied elsewhere has a stale relative path. It is not pruned while its
     // model is still an input.
-    let targets = tasks.iter().flat_map(|task| &task.targets);
-    let live: HashSet<String> = targets.map(|target| path_text(&target.source)).collect();
+    let mut live: HashMap<Option<&Path>, HashSet<String>> = HashMap::new();
+    for task in tasks {
+        let sources = task.targets.iter().map(|target| path_text(&target.source));
+        live.entry(task.out_dir.as_deref()).or_default().extend(sources);
+    }
     let unmounted =
         found.unmounted.iter().map(|it| normalized(it)).collect::<Result<Vec<_>, _>>()?;
-    let walks = match request.out_dir {
-        Some(out_dir) => vec![walk(out_dir, Links::Keep)],
-        None => found.folders.iter().map(|it| walk(it, Links::Follow(request.root))).collect(),
+    let mut walks: Vec<_> =
+        out_dirs.iter().map(|it| (Some(&**it), walk(it, Links::Keep))).collect();
+    let mut arguments = HashSet::new();
+    for folder in found.folders.iter().filter(|_| request.out_dir.is_none()) {
+        walks.push((None, walk(folder, Links::Follow(request.root))));
+        arguments.extend([normalized(folder)?, real(folder)?]);
+    }
+    let is_under_argument = |source: &PathBuf| {
+        let spellings = [normalized(source), real(source)];
+        spellings.iter().flatten().flat_map(|it| it.ancestors()).any(|it| arguments.contains(it))
     };
     let mut orphans = Vec::new();
-    for path in walks.into_iter().flat_map(|walked| walked.files).flatten() {
-        if seen.insert(places.identity(&path)?)
-            && let Some(stored) = written_for(&path, request, bases)
-            && !(stored.path.contains('/') && live.contains(&stored.path))
-            && bases.sources(&path, &stored, None).iter().all(|source| is_gone(source, &unmounted))
-            && (stored.from_base || !is_found_higher_up(folder_of(&path), &stored.path))
-        {
-            orphans.push(Orphan { path, stored });
+    for (out_dir, walked) in walks {
+        let (bases, live) = (bases.of(out_dir), live.get(&out_dir));
+        let is_from_key = out_dir.is_some() && request.out_dir.is_none();
+        for path in walked.files.into_iter().flatten() {
+            let identity = places.identity(&path)?;
+            if !seen.contains(&identity)
+                && let Some(stored) = written_for(&path, out_dir, bases)
+                && !(stored.path.contains('/') && live.is_some_and(|it| it.contains(&stored.path)))
+                && let sources = bases.sources(&path, &stored, None)
+                && sources.iter().all(|source| is_gone(source, &unmounted))
+                && (!is_from_key || sources.iter().any(is_under_argument))
+                && (stored.from_base || !is_found_higher_up(folder_of(&path), &stored.path))
+            {
+                seen.insert(identity);
+                orphans.push(Orphan { path, stored, out_dir: out_dir.map(Path::to_owned) });
+            }
         }
     }
     Ok(orphans)
@@ -58,8 +77,7 @@ pub(super) fn find(
 
 /// The model that `bake` wrote `path` for. A file that someone linked, copied or renamed is theirs,
 /// and so is one that another base baked.
-fn written_for(path: &Path, request: &Request<'_>, bases: &Bases<'_>) -> Option<Collider> {
-    let out_dir = request.out_dir;
+fn written_for(path: &Path, out_dir: Option<&Path>, bases: &BaseLists<'_>) -> Option<Collider> {
     let below = out_dir.map_or(path.file_name().map(Path::new), |dir| path.strip_prefix(dir).ok());
     let below = path_text(below?);
     let outputs = Output::ALL.into_iter().filter(|output| out_dir.is_some() || !output.is_copy());
@@ -81,7 +99,7 @@ fn written_for(path: &Path, request: &Request<'_>, bases: &Bases<'_>) -> Option<
 }
 
 /// Only a plain "not found" counts: a source that cannot be reached just now may still exist.
-fn is_gone(source: &Path, unmounted: &[PathBuf]) -> bool {
+pub(super) fn is_gone(source: &Path, unmounted: &[PathBuf]) -> bool {
     let full = normalized(source).unwrap_or_default();
     let kinds = [ErrorKind::NotFound, ErrorKind::NotADirectory];
     source.symlink_metadata().is_err_and(|error| kinds.contains(&error.kind()))

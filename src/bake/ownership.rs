@@ -11,7 +11,7 @@ use crate::write::{csv, depfile, glb, gltf, header, signature};
 
 /// What is to be written.
 #[derive(Clone, Copy)]
-pub(crate) enum Kind<'a> {
+pub(crate) enum FileKind<'a> {
     /// An output of the model at this path.
     Output(Output, &'a Path),
     Manifest,
@@ -36,7 +36,7 @@ pub(super) enum Owner<'a> {
 /// How much of a file is searched for a signature.
 const HEAD: usize = 1 << 16;
 
-impl<'a> Kind<'a> {
+impl<'a> FileKind<'a> {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Output(output, _) => output.title(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::guard::{Guard, Permit};
-use super::ownership::Kind;
+use super::ownership::FileKind;
 use crate::load::Blob;
 
 /// What to do about outputs.
@@ -53,7 +53,7 @@ impl Store<'_> {
     pub(super) fn prepare(
         self,
         path: &Path,
-        kind: Kind<'_>,
+        kind: FileKind<'_>,
         old: Option<Blob>,
         bytes: Vec<u8>,
         describe: impl FnOnce(&[u8], &[u8]) -> String,
@@ -71,7 +71,12 @@ impl Store<'_> {
     }
 
     /// Writes a file about all models, unless it is current.
-    pub(super) fn put(self, path: &Path, kind: Kind<'_>, bytes: Vec<u8>) -> Result<Option<Change>> {
+    pub(super) fn put(
+        self,
+        path: &Path,
+        kind: FileKind<'_>,
+        bytes: Vec<u8>,
+    ) -> Result<Option<Change>> {
         let old = Blob::read_if_present(path);
         let pending = self.prepare(path, kind, old, bytes, super::difference::of_lines)?;
         pending.map(Pending::commit).transpose()

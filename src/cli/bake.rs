@@ -8,42 +8,51 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use super::common::folder;
 use super::{Common, Console, Paths, Status};
-use crate::bake::{self, Change, Manifest, Mode, Orphan, Report, Request};
+use crate::bake::{self, Change, Manifest, Mode, Orphan, Plan, Report, Request};
 use crate::fit::Method;
 use crate::inputs::batch::Failures;
 use crate::record::WarningKind;
 use crate::write::output::Output;
 use crate::write::{printable, table};
 
-/// Write each model's collider to MODEL.collider.json, skipping those that are current
+/// Write each model's collider, skipping those that are current
 #[derive(Args)]
 #[command(after_help = "Examples:
-  bsphere bake models --out-dir colliders
-  bsphere bake models --out-dir colliders --check
+  bsphere bake models --shape auto --out-dir colliders
+  bsphere bake art --check    # with settings from art/bsphere.toml
+
+See --help for all flags.")]
+#[command(after_long_help = "Examples:
+  bsphere bake models --shape auto --out-dir colliders
+  bsphere bake art --check    # with settings from art/bsphere.toml
   bsphere bake models --out-dir build --manifest build/colliders.h --depfile build/colliders.d
   bsphere bake models --out-dir export --emit json,gltf --max-radius 50")]
 pub(super) struct Bake {
     #[command(flatten)]
     paths: Paths,
-    /// Write under DIR, mirroring the inside of each folder [default: beside the models]
+    /// Write under DIR [default: beside the models]
+    ///
+    /// Outputs mirror the inside of each folder argument. Overrides `out-dir` in bsphere.toml
     #[arg(short, long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
-    /// Write the one output of one model to FILE
+    /// Write the one output of one model to FILE, ignoring `emit`, `out-dir` and `manifest` in bsphere.toml
     #[arg(long, value_name = "FILE", conflicts_with_all = ["out_dir", "prune"])]
     output: Option<PathBuf>,
     /// Start stored paths and header names from DIR [default: the folder of each output]
     #[arg(long, value_name = "DIR", value_parser = PathBufValueParser::new().try_map(folder))]
     base: Option<PathBuf>,
-    /// What to write for each model
-    #[arg(long, value_name = "KIND", value_delimiter = ',', default_value = "json")]
+    /// What to write for each model [default: json]
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
     emit: Vec<Output>,
-    /// Also write one .json, .csv or .h file for all models; may be repeated
+    /// Also list all models in a .json, .csv or .h file
+    ///
+    /// May be repeated. Overrides `manifest` in bsphere.toml
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(Manifest::new))]
     manifest: Vec<Manifest>,
     /// Write the files that were read, as rules for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
-    /// Write nothing; name each stale, missing or orphaned output, and exit 1 if there is one
+    /// Write nothing; exit 1 if an output is stale, missing or orphaned
     #[arg(long, conflicts_with_all = ["force", "prune"])]
     check: bool,
     /// Measure and write everything again
@@ -58,22 +67,23 @@ pub(super) struct Bake {
 
 impl Bake {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let request = self.request()?;
+        let request = self.request();
         let paths = self.paths.all()?;
         ensure!(
             self.output.is_none()
-                || matches!(&paths[..], [model] if !model.is_dir()) && self.emit.len() == 1,
+                || matches!(&paths[..], [model] if !model.is_dir()) && self.emit.len() <= 1,
             "--output names one file, so it takes one model and one kind to emit; see --out-dir"
         );
         let mut found = self.common.find_models(&paths, &[Method::Exact], console)?;
-        let tasks = request.plan(&mut found)?;
-        let Report { baked, orphans, lists, lost } =
-            console.with_progress(tasks.len(), |done| bake::run(&request, &found, &tasks, done))?;
-        if baked.is_empty() && lost.failed.is_empty() {
-            return Err(console.no_models(&lost, found.unread.as_deref()));
+        let plan = Plan::new(&request, &mut found, self.common.rules(&[Method::Exact])?)?;
+        let tasks = &plan.tasks;
+        let Report { baked, orphans, lists, failures } =
+            console.with_progress(tasks.len(), |done| bake::run(&request, &found, &plan, done))?;
+        if baked.is_empty() && failures.failed.is_empty() {
+            return Err(console.no_models(&failures, found.unread.as_deref()));
         }
         if found.is_partial
-            && (self.prune || self.check || !self.manifest.is_empty() || self.depfile.is_some())
+            && (self.prune || self.check || plan.has_manifests() || self.depfile.is_some())
         {
             console.warn_all(&[WarningKind::Incomplete.because("a path is missing or could not be searched, so orphans, manifests and the depfile are left alone")]);
         }
@@ -107,26 +117,20 @@ impl Bake {
             status = status.max(console.review(&baked.model));
         }
         self.common.review_globs(tasks.iter().map(|task| &task.input), console);
-        status = status.max(console.failures(&lost));
+        status = status.max(console.failures(&failures));
         let with_outputs = baked.iter().filter(|(task, _)| !task.targets.is_empty()).count();
         let summary = self.summary(
             changed.len() + if self.check { lists.len() } else { 0 },
             with_outputs - changed.len(),
-            &lost,
+            &failures,
             orphans.len(),
         );
         console.summary(Some(summary), found.unread.as_deref());
         Ok(status)
     }
 
-    fn request(&self) -> Result<Request<'_>> {
-        ensure!(
-            self.out_dir.is_some()
-                || self.output.is_some()
-                || !self.emit.iter().any(|output| output.is_copy()),
-            "--emit gltf needs --out-dir: sources are never modified"
-        );
-        Ok(Request {
+    fn request(&self) -> Request<'_> {
+        Request {
             out_dir: self.out_dir.as_deref(),
             only_output: self.output.as_deref(),
             base: self.base.as_deref(),
@@ -141,14 +145,20 @@ impl Bake {
             prune: self.prune,
             list_file: self.paths.list_file(),
             root: self.common.root.as_deref(),
-        })
+        }
     }
 
-    fn summary(&self, changed: usize, unchanged: usize, lost: &Failures, orphans: usize) -> String {
+    fn summary(
+        &self,
+        changed: usize,
+        unchanged: usize,
+        failures: &Failures,
+        orphans: usize,
+    ) -> String {
         let (changed_as, orphans_as) =
             if self.check { ("out of date", "orphaned") } else { ("baked", "pruned") };
         let orphans = if orphans > 0 { format!(", {orphans} {orphans_as}") } else { String::new() };
-        let (failed, skipped) = (lost.failed.len(), lost.skipped.len());
+        let (failed, skipped) = (failures.failed.len(), failures.skipped.len());
         let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
         format!("{changed} {changed_as}, {unchanged} unchanged, {failed} failed{skipped}{orphans}")
     }
@@ -163,6 +173,6 @@ fn describe(change: &Change) -> String {
     line(if change.existed { "stale" } else { "missing" }, &change.path, &change.difference)
 }
 
-fn describe_orphan(state: &str, Orphan { path, stored }: &Orphan) -> String {
+fn describe_orphan(state: &str, Orphan { path, stored, .. }: &Orphan) -> String {
     line(state, path, &format!("radius was {}; {} is gone", stored.sphere.radius, stored.path))
 }

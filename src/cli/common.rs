@@ -1,13 +1,16 @@
 //! The flags that all commands share.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 
 use super::Console;
 use crate::fit::Method;
+use crate::inputs::bounds::Bounds;
 use crate::inputs::find::{self, Found};
 use crate::inputs::ignored;
 use crate::inputs::input::Input;
@@ -74,29 +77,51 @@ pub(super) struct Common {
 
     #[command(flatten)]
     options: Options,
+    /// The flags that were reported to override a rule. A run may search more than once.
+    #[arg(skip)]
+    reported: Mutex<HashSet<String>>,
 }
 
 impl Common {
-    /// The models that `paths` stand for, to be fitted by `methods` unless the user says otherwise.
+    /// Gives models their settings, with `methods` unless the user says otherwise.
+    pub(super) fn rules<'a>(&'a self, methods: &'a [Method]) -> Result<Rules<'a>> {
+        let config = match &self.config {
+            Some(path) => ConfigChoice::Named(path),
+            None if self.no_config => ConfigChoice::None,
+            None => ConfigChoice::Nearest,
+        };
+        Rules::new(self.options.clone(), methods, config, self.root.as_deref())
+    }
+
+    /// The files that `paths` stand for. Prints the warnings about their settings.
+    fn search(&self, paths: &[PathBuf], methods: &[Method], console: &Console) -> Result<Found> {
+        let found = find::find(paths, &mut self.rules(methods)?)?;
+        console.warn_all(&found.warnings);
+        let mut reported = self.reported.lock().expect("nothing panics under it");
+        for (flag, warning) in &found.overrides {
+            if reported.insert(flag.clone()) {
+                console.warn("", warning);
+            }
+        }
+        Ok(found)
+    }
+
+    /// The models or records at `paths`, without bounds on their radii: for `hit`, exit 1 is a miss.
     pub(super) fn find(
         &self,
         paths: &[PathBuf],
         methods: &[Method],
         console: &Console,
     ) -> Result<Found> {
-        let config = match &self.config {
-            Some(path) => ConfigChoice::Named(path),
-            None if self.no_config => ConfigChoice::None,
-            None => ConfigChoice::Nearest,
-        };
-        let mut rules = Rules::new(self.options.clone(), methods, config, self.root.as_deref())?;
-        let found = find::find(paths, &mut rules)?;
-        console.warn_all(&found.warnings);
+        let mut found = self.search(paths, methods, console)?;
+        for input in &mut found.inputs {
+            Arc::make_mut(&mut input.settings).bounds = Bounds::NONE;
+        }
         Ok(found)
     }
 
-    /// Warns of the globs to ignore that matched nothing in `inputs`. Those of a `bsphere.toml` are
-    /// for many models, so that takes a walk.
+    /// Warns of `ignore` globs that matched nothing in `inputs`. Those of a `bsphere.toml` are meant
+    /// for many models, so they are only reported after a folder search.
     pub(super) fn review_globs<'a>(
         &self,
         inputs: impl Iterator<Item = &'a Input> + Clone,
@@ -107,14 +132,14 @@ impl Common {
         }
     }
 
-    /// [`Common::find`], without the outputs of ours that a shell's glob has named.
+    /// The models that `paths` stand for, without the outputs of ours that a shell's glob has named.
     pub(super) fn find_models(
         &self,
         paths: &[PathBuf],
         methods: &[Method],
         console: &Console,
     ) -> Result<Found> {
-        let mut found = self.find(paths, methods, console)?;
+        let mut found = self.search(paths, methods, console)?;
         found.inputs.retain(|input| !input.is_output());
         Ok(found)
     }

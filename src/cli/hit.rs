@@ -24,14 +24,14 @@ Examples:
   bsphere hit circle:170,130,25 rect:100,100,50,60
   bsphere hit sphere:-50,1,0,0.1 models/ship.obj@10,0,0 --move 100,0,0")]
 pub(super) struct Hit {
-    /// The shape that moves, and along whose normal it would be pushed out
+    /// The shape that moves; the normal points the way to push it out
     a: OsString,
     /// The shape that stays
     b: OsString,
     /// Move A by this much, and find when it first meets B
     #[arg(long = "move", value_name = "DX,DY,DZ", allow_hyphen_values = true, value_parser = motion)]
     motion: Option<Vec3>,
-    /// The form of the output
+    /// The output format
     #[arg(short, long, default_value = "table")]
     format: Format,
     #[command(flatten)]

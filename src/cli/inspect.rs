@@ -14,16 +14,16 @@ use crate::write::{csv, table};
 /// Print the spheres of models, comparing four methods
 #[derive(Args)]
 #[command(after_help = "Examples:
-  bsphere inspect models --sort radius
+  bsphere inspect models --shape auto --sort radius
   bsphere inspect tiger.x --method d3dx --format json
   bsphere inspect dump.bin --fvf 'XYZ|NORMAL|TEX1'")]
 pub(super) struct Inspect {
     #[command(flatten)]
     paths: Paths,
-    /// The form of the output
+    /// The output format
     #[arg(short, long, default_value = "table")]
     format: Format,
-    /// The order of a table or CSV, with the largest numbers first; JSON is always by path
+    /// The order of a table or CSV, largest first
     #[arg(long, default_value = "path")]
     sort: Order,
     #[command(flatten)]
@@ -39,7 +39,6 @@ enum Format {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Order {
-    #[value(alias = "name")]
     Path,
     Radius,
     Vertices,

@@ -4,6 +4,7 @@ mod bake;
 mod common;
 mod completions;
 mod console;
+mod help;
 mod hit;
 mod inspect;
 mod measure;
@@ -28,7 +29,10 @@ pub use measure::measure;
   bsphere inspect models
   bsphere bake models --out-dir colliders
 
-Exit status: 0 done; 1 stale output, radius out of range, or no hit; 2 bad usage, or a file failed.")]
+Exit status:
+  0: done
+  1: stale output, radius out of range, or no hit
+  2: bad usage, or a file failed")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -44,13 +48,17 @@ enum Command {
     Completions(completions::Completions),
 }
 
-/// How a command ended. Of two, the later one wins.
+/// How a command ended. Of two, the greater wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Done = 0,
     /// A stale output, a limit that was not met, or no hit.
     CheckFailed = 1,
     Failed = 2,
+}
+
+fn program() -> clap::Command {
+    Cli::command().mut_subcommands(help::arrange)
 }
 
 /// Runs the command in the process's arguments.
@@ -66,7 +74,7 @@ pub fn main_with(arguments: Vec<OsString>) -> u8 {
             arg.ignore_case(takes_values)
         })
     };
-    let matches = Cli::command().mut_subcommands(any_case).get_matches_from(arguments);
+    let matches = program().mut_subcommands(any_case).get_matches_from(arguments);
     let status = match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
     {
         Command::Inspect(command) => run(&command.common, |console| command.run(console)),
@@ -79,7 +87,7 @@ pub fn main_with(arguments: Vec<OsString>) -> u8 {
         }
         Command::Completions(command) => {
             let console = Console::new(false);
-            console.conclude(command.run(Cli::command(), &console))
+            console.conclude(command.run(program(), &console))
         }
     };
     status as u8

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::{Common, Console, Paths, Status};
 use crate::bake::guard::Guard;
-use crate::bake::ownership;
+use crate::bake::ownership::FileKind;
 use crate::fit::Method;
 use crate::inputs::batch;
 use crate::inputs::find::Found;
@@ -16,11 +16,11 @@ use crate::inputs::input::Input;
 use crate::preview::Kind;
 use crate::record::path_text;
 
-/// Show models inside their spheres, as a picture, a GLB or a web page
+/// Show models inside their colliders, as a picture, a GLB or a web page
 #[derive(Args)]
 #[command(after_help = "Examples:
   bsphere preview models/ship.obj --method exact,ritter,d3dx --output ship.png
-  bsphere preview models/chest.glb --parts --output chest-spheres.glb
+  bsphere preview models/chest.glb --shape auto --output chest-collider.glb
   bsphere preview models --output models.html")]
 pub(super) struct Preview {
     #[command(flatten)]
@@ -44,26 +44,26 @@ impl Preview {
         });
         let kind = Kind::of(&self.output, inputs.len())?;
         let guard = Guard::new(inputs.iter(), self.paths.list_file(), self.common.root.as_deref());
-        guard.admit(&self.output, ownership::Kind::Preview, &[])?;
+        guard.admit(&self.output, FileKind::Preview, &[])?;
         let label = labeller(&paths);
         let piece = |input: &Input, size_limit| {
             let piece = kind.piece(input, &label(&input.path), inputs.len() == 1, size_limit);
             piece.map_err(|cause| input.skip_if_empty(cause))
         };
         let outcomes = console.with_progress(inputs.len(), |done| batch::run(&inputs, done, piece));
-        let mut lost = batch::Failures::from(failures);
-        let drawn = batch::partition_results(&inputs, outcomes, |input| &input.path, &mut lost);
-        if drawn.is_empty() && lost.failed.is_empty() {
-            return Err(console.no_models(&lost, unread.as_deref()));
+        let mut failures = batch::Failures::from(failures);
+        let drawn = batch::partition_results(&inputs, outcomes, |input| &input.path, &mut failures);
+        if drawn.is_empty() && failures.failed.is_empty() {
+            return Err(console.no_models(&failures, unread.as_deref()));
         }
 
         self.common.review_globs(inputs.iter(), console);
         let reviews = drawn.iter().map(|(_, piece)| console.review(&piece.collider));
-        let status = reviews.fold(Status::Done, Status::max).max(console.failures(&lost));
-        lost.failed.iter_mut().for_each(|failure| failure.path = label(failure.path.as_ref()));
+        let status = reviews.fold(Status::Done, Status::max).max(console.failures(&failures));
+        failures.failed.iter_mut().for_each(|failure| failure.path = label(failure.path.as_ref()));
         let pieces: Vec<_> = drawn.iter().map(|(_, piece)| piece).collect();
-        if let Some(bytes) = kind.render(&pieces, &lost.failed)? {
-            guard.admit(&self.output, ownership::Kind::Preview, &bytes)?.write(&bytes)?;
+        if let Some(bytes) = kind.render(&pieces, &failures.failed)? {
+            guard.admit(&self.output, FileKind::Preview, &bytes)?.write(&bytes)?;
             console.summary(Some(format!("wrote {}", self.output.display())), unread.as_deref());
         }
         Ok(status)

@@ -11,7 +11,7 @@ use crate::load::{TooLarge, contain_panic};
 use crate::record::Failure;
 
 /// Models whose files are larger than this wait, and then have all threads to themselves.
-const SHARED_SIZE: usize = 32 << 20;
+const MAX_PARALLEL_SIZE: usize = 32 << 20;
 
 /// The outcome of `job` for each item, in order. `job` is given a size, and must fail with
 /// [`TooLarge`], having done nothing, if the model's files exceed it. `done` counts finished items.
@@ -34,11 +34,11 @@ pub(crate) fn run<I: Sync, T: Send>(
     let work = |_| {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let indices = indices.take_while(|index| *index < items.len());
-        indices.map(|index| (index, attempt(index, SHARED_SIZE))).collect::<Vec<_>>()
+        indices.map(|index| (index, attempt(index, MAX_PARALLEL_SIZE))).collect::<Vec<_>>()
     };
     let mut outcomes: Vec<Option<Result<T>>> = items.iter().map(|_| None).collect();
-    let shares: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect();
-    for (index, outcome) in shares.into_iter().flatten() {
+    let per_thread: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect();
+    for (index, outcome) in per_thread.into_iter().flatten() {
         outcomes[index] = outcome;
     }
     let finish = |(index, outcome): (usize, Option<Result<T>>)| {
@@ -52,7 +52,7 @@ pub(crate) fn is_model<T>(outcome: &Result<Option<T>>) -> bool {
     outcome.as_ref().map_or_else(|cause| !cause.is::<Skipped>(), Option::is_some)
 }
 
-/// The files that gave nothing.
+/// The files that failed or were skipped.
 pub(crate) struct Failures {
     pub(crate) failed: Vec<Failure>,
     pub(crate) skipped: Vec<Failure>,
@@ -64,21 +64,21 @@ impl From<Vec<Failure>> for Failures {
     }
 }
 
-/// The items that gave something, each with what it gave. Errors go to `lost`.
+/// The items that succeeded, each with its result. Errors go to `failures`.
 pub(crate) fn partition_results<'a, I, T>(
     items: &'a [I],
     outcomes: Vec<Result<Option<T>>>,
     path: impl Fn(&I) -> &PathBuf,
-    lost: &mut Failures,
+    failures: &mut Failures,
 ) -> Vec<(&'a I, T)> {
     let mut kept = Vec::new();
     for (item, outcome) in items.iter().zip(outcomes) {
         match outcome {
             Ok(given) => kept.extend(given.map(|given| (item, given))),
             Err(cause) if cause.is::<Skipped>() => {
-                lost.skipped.push(Failure::new(path(item), &cause))
+                failures.skipped.push(Failure::new(path(item), &cause))
             }
-            Err(cause) => lost.failed.push(Failure::new(path(item), &cause)),
+            Err(cause) => failures.failed.push(Failure::new(path(item), &cause)),
         }
     }
     kept

@@ -24,6 +24,8 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
+    pub(crate) const NONE: Self = Self { min: 0.0, max: f64::INFINITY };
+
     pub(super) fn new(min: Option<f64>, max: Option<f64>) -> Result<Self> {
         let (min, max) = (min.unwrap_or(0.0), max.unwrap_or(f64::INFINITY));
         ensure!(min <= max, "the minimum radius, {min}, is above the maximum, {max}");

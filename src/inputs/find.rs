@@ -1,13 +1,16 @@
 //! Finds the models that some paths stand for.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::chain::Chain;
 use super::config::CONFIG_NAME;
 use super::input::Input;
-use super::paths::{Folders, from_bytes};
+use super::own_outputs;
+use super::paths::{Folders, folder_of, from_bytes};
 use super::rules::Rules;
 use super::walk::{Links, unmounted_message, walk};
 use crate::load::text::narrow;
@@ -29,7 +32,11 @@ pub(crate) struct Found {
     pub(crate) unmounted: Vec<PathBuf>,
     /// Whether a path is missing or a folder unreadable, so that there may be models that were not seen.
     pub(crate) is_partial: bool,
+    /// What governs the inputs and the folders that were searched, each once.
+    pub(crate) chains: Vec<Arc<Chain>>,
     pub(crate) warnings: Vec<Warning>,
+    /// A warning for each flag that overrode a rule.
+    pub(crate) overrides: BTreeMap<String, Warning>,
     /// Such as `3 .dae, 1 .blend`: the models that walks passed over for their format.
     pub(crate) unread: Option<String>,
 }
@@ -37,6 +44,7 @@ pub(crate) struct Found {
 /// Fails only for a bad `bsphere.toml`, or settings that contradict each other.
 pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
     let (mut found, mut folders) = (Found::default(), Folders::default());
+    let mut chains = Vec::new();
     for path in paths {
         let path = &folders.respell(path);
         if !path.is_dir() {
@@ -45,11 +53,16 @@ pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
             continue;
         }
         let folder: Arc<Path> = path.as_path().into();
+        // A folder whose models are all gone still has outputs to check.
+        chains.extend(rules.chain(path)?);
         let walked = walk(path, Links::Follow(rules.root));
         found.unmounted.extend(walked.unmounted);
         found.searched.extend(walked.folders);
         for file in walked.files {
             match file {
+                Ok(file) if file.ends_with(CONFIG_NAME) => {
+                    chains.extend(rules.chain(folder_of(&file))?)
+                }
                 Ok(file) if is_ours(&file) => {}
                 Ok(file) => found.inputs.extend(rules.apply(file, Some(&folder))?),
                 Err(failure) => found.failures.push(failure),
@@ -62,8 +75,15 @@ pub(crate) fn find(paths: &[PathBuf], rules: &mut Rules) -> Result<Found> {
     found
         .inputs
         .dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str() && a.inside() == b.inside());
+    chains.extend(found.inputs.iter().flat_map(|input| input.config.clone()));
+    chains.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    chains.sort_by(|a, b| a.nearest().cmp(b.nearest()));
+    chains.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    found.inputs = own_outputs::remove(found.inputs, &chains)?;
+    found.chains = chains;
+    found.overrides = std::mem::take(&mut rules.overrides);
     found.warnings = rules.warnings(if found.is_partial { &[] } else { &found.folders })?;
-    // Those that pass for models or settings have messages of their own.
+    // A dangling link that is named like a model or a `bsphere.toml` is reported elsewhere.
     let is_input = |link: &PathBuf| {
         found.inputs.binary_search_by(|input| input.path.as_os_str().cmp(link.as_os_str())).is_ok()
     };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use same_file::is_same_file;
 
+use super::chain::{Chain, Destination};
 use super::paths::{folder_of, real};
 use super::settings::Settings;
 use crate::collider;
@@ -21,8 +22,10 @@ pub(crate) struct Input {
     /// The folder argument under which it was found; `None` if it was named.
     pub(crate) folder: Option<Arc<Path>>,
     pub(crate) settings: Arc<Settings>,
-    /// The file that the settings came from.
-    pub(crate) config: Option<Arc<Path>>,
+    /// The files that the settings came from.
+    pub(crate) config: Option<Arc<Chain>>,
+    /// Whether a walk would take it too. Only then does it belong in a manifest that a key names.
+    pub(crate) is_listed: bool,
 }
 
 /// The error of a model that is passed over with a warning.
@@ -38,6 +41,21 @@ impl std::fmt::Display for Skipped {
 impl std::error::Error for Skipped {}
 
 impl Input {
+    pub(crate) fn config_paths(&self) -> impl Iterator<Item = &Path> {
+        self.config.iter().flat_map(|chain| chain.paths())
+    }
+
+    /// The manifests that its `bsphere.toml` puts it in.
+    pub(crate) fn manifests(&self) -> impl Iterator<Item = &Destination> {
+        self.config.iter().filter(|_| self.is_listed).flat_map(|chain| &chain.manifests)
+    }
+
+    /// Whether it is a glTF copy with a collider of ours inside.
+    pub(crate) fn is_copy(&self) -> bool {
+        gltf::has_name(&self.path)
+            && Blob::read_if_present(&self.path).is_some_and(|it| gltf::embedded(&it).is_some())
+    }
+
     /// The path below its folder argument, or for a named file its name.
     pub(crate) fn inside(&self) -> &Path {
         let below = self.folder.as_ref().and_then(|folder| self.path.strip_prefix(folder).ok());

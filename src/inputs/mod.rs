@@ -2,6 +2,7 @@
 
 pub(crate) mod batch;
 pub(crate) mod bounds;
+pub(crate) mod chain;
 mod config;
 pub(crate) mod find;
 mod globs;
@@ -9,6 +10,7 @@ pub(crate) mod hints;
 pub(crate) mod ignored;
 pub(crate) mod input;
 pub(crate) mod options;
+mod own_outputs;
 pub(crate) mod paths;
 pub(crate) mod rules;
 pub(crate) mod settings;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::{Arg, Args, ValueEnum};
 use serde::{Deserialize, Deserializer, de::Error};
 
@@ -14,16 +14,17 @@ use crate::positions::Fvf;
 use crate::record::Axes;
 use crate::write::physics::Body;
 
-const READING: &str = "Reading";
-const FITTING: &str = "Fitting";
-const ENGINES: &str = "Engines";
-const RAW: &str = "Raw vertex buffers";
+type FormatChoice = &'static Format;
 
-type Choice = &'static Format;
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
 
 macro_rules! options {
     ($($(#[$attribute:meta])* $name:ident: $kind:ty,)*) => {
-        /// What one source of settings says. It may be silent on anything.
+        /// The options from one source: the flags, a rule, or the top of a file. `None` is unset.
         #[derive(Args, Clone, Default, Deserialize)]
         #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
         pub(crate) struct Options {
@@ -31,7 +32,7 @@ macro_rules! options {
         }
 
         impl Options {
-            /// These options, and those of `weaker` where these are silent.
+            /// These options, and those of `weaker` where these are unset.
             pub(super) fn over(&self, mut weaker: Self) -> Self {
                 // Two spellings of one setting.
                 if self.stride.or(self.fvf).is_some() {
@@ -39,119 +40,132 @@ macro_rules! options {
                 }
                 Self { $($name: self.$name.clone().or(weaker.$name),)* }
             }
+
+            /// The keys that both set, each with whether their values differ.
+            pub(super) fn shared_keys(&self, other: &Self) -> Vec<(String, bool)> {
+                let stride = other.stride.or(other.fvf);
+                let other = Self { stride, fvf: stride, ..other.clone() };
+                let mut keys = Vec::new();
+                $(if self.$name.is_some() && other.$name.is_some() {
+                    keys.push((stringify!($name).replace('_', "-"), self.$name != other.$name));
+                })*
+                keys
+            }
         }
     };
 }
 
 options! {
-    /// The formats that a folder walk takes, of obj, gltf, x, fbx, stl and ply [default: all]
-    #[arg(long, value_name = "FORMAT", value_delimiter = ',', help_heading = READING)]
+    /// The formats to look for in folders, of obj, gltf, x, fbx, stl and ply [default: all]
+    #[arg(long, value_name = "FORMAT", value_delimiter = ',')]
     #[serde(deserialize_with = "list_key")]
-    formats: Vec<Choice>,
-    /// Leave out the nodes, frames, objects and groups so named, and all below them; may be repeated
-    #[arg(long, value_name = "GLOB", value_parser = name_glob, allow_hyphen_values = true, help_heading = READING)]
+    formats: Vec<FormatChoice>,
+    /// Leave out nodes, frames, objects and groups whose names match, with their children; may be repeated
+    #[arg(long, value_name = "GLOB", value_parser = name_glob, allow_hyphen_values = true)]
     #[serde(deserialize_with = "globs_key")]
     ignore: Vec<String>,
     /// The glTF scene to read [default: the file's own]
-    #[arg(long, value_name = "N", help_heading = READING)]
+    #[arg(long, value_name = "N")]
     scene: usize,
-    /// .x only: apply skinning for the method d3dx too, or with =false for no method
-    #[arg(long, switch = READING)]
+    /// .x only: apply skinning before measuring [default: for every method but d3dx]
+    #[arg(long, switch())]
     skin: bool,
     /// The encoding of names in OBJ, STL, FBX and .x, such as windows-1252 [default: UTF-8]
-    #[arg(long, value_name = "LABEL", help_heading = READING)]
+    #[arg(long, value_name = "LABEL")]
     #[serde(deserialize_with = "text_key")]
     name_encoding: NameEncoding,
 
-    /// One or more of exact, ritter, centroid, d3dx and pivot; the first gives the collider
-    #[arg(short, long, value_name = "M", value_delimiter = ',', help_heading = FITTING)]
+    /// How to fit spheres: exact, ritter, centroid, d3dx or pivot; of a list, the first gives the collider
+    #[arg(short, long, value_name = "M", value_delimiter = ',')]
     #[serde(deserialize_with = "list_key")]
     method: Vec<Method>,
-    /// Also fit each OBJ object or group, glTF or FBX mesh node, .x mesh or STL solid
-    #[arg(long, switch = FITTING)]
+    /// Each object, group or mesh node
+    #[arg(long, switch())]
     parts: bool,
-    /// Also fit each animation clip, and an envelope over the rest pose and all clips
-    #[arg(long, switch = FITTING)]
+    /// Each animation clip, and an envelope of all
+    #[arg(long, switch())]
     clips: bool,
-    /// Also fit a cover: at most N spheres, up to 1024, that follow the shape and hold all of it
-    #[arg(long, value_name = "N", value_parser = |text: &str| check_count(text.parse()?), help_heading = FITTING)]
+    /// Cover the model with at most N spheres (1 to 1024)
+    #[arg(long, value_name = "N", value_parser = |text: &str| check_count(text.parse()?))]
     #[serde(deserialize_with = "count_key")]
     spheres: usize,
-    /// Give the cover the fewest spheres, up to --spheres, that overshoot by no more than this
-    #[arg(long, length = FITTING, value_name = "LENGTH")]
+    /// Use as few spheres as keep within LENGTH of the surface, and no more than --spheres
+    #[arg(long, length())]
     #[serde(deserialize_with = "length_key")]
     within: f64,
-    /// Also fit each joint of a skin, and each node that carries a rigid mesh
-    #[arg(long, switch = FITTING)]
+    /// Each skin joint, and each node with a rigid mesh
+    #[arg(long, switch())]
     joints: bool,
     /// Multiply coordinates by F before the fit
-    #[arg(long, value_name = "F", value_parser = scale, allow_negative_numbers = true, help_heading = FITTING)]
+    #[arg(long, value_name = "F", value_parser = scale, allow_negative_numbers = true)]
     #[serde(deserialize_with = "scale_key")]
     scale: f64,
-    /// Swap and flip axes before the fit: x,z,-y makes the new y the old z, and the new z minus the old y
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = FITTING)]
+    /// Swap and flip axes: x,z,-y turns z-up into y-up
+    ///
+    /// x,z,-y makes the new y the old z, and the new z minus the old y
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
     #[serde(deserialize_with = "text_key")]
     axes: Axes,
     /// Add this length to every radius
-    #[arg(long, length = FITTING)]
+    #[arg(long, length())]
     #[serde(deserialize_with = "length_key")]
     padding: f64,
     /// Exit 1 if a model's radius is below this
-    #[arg(long, length = FITTING)]
+    #[arg(long, length())]
     #[serde(deserialize_with = "length_key")]
     min_radius: f64,
     /// Exit 1 if a model's radius is above this
-    #[arg(long, length = FITTING)]
+    #[arg(long, length())]
     #[serde(deserialize_with = "length_key")]
     max_radius: f64,
 
-    /// The collider that an engine gets [default: the cover, else the envelope, else the sphere]
-    #[arg(long, help_heading = ENGINES)]
+    /// The kind of collider
+    ///
+    /// Without it: the cover with --spheres or --within, else the envelope with --clips, else the sphere
+    #[arg(long)]
     #[serde(deserialize_with = "choice_key")]
     shape: ShapeChoice,
     /// How an engine treats it [default: static]
-    #[arg(long, help_heading = ENGINES)]
+    #[arg(long)]
     #[serde(deserialize_with = "choice_key")]
     body: Body,
 
     /// Bytes from one vertex to the next
-    #[arg(long, value_name = "N", help_heading = RAW)]
+    #[arg(long, value_name = "N")]
     stride: usize,
     /// The stride as a Direct3D vertex format: 0x112 or 'XYZ|NORMAL|TEX1'
-    #[arg(long, value_parser = fvf_stride, conflicts_with = "stride", help_heading = RAW)]
+    #[arg(long, value_parser = fvf_stride, conflicts_with = "stride")]
     #[serde(deserialize_with = "fvf_key")]
     fvf: usize,
     /// The byte at which the first position starts [default: 0]
-    #[arg(long, value_name = "N", help_heading = RAW)]
+    #[arg(long, value_name = "N")]
     offset: usize,
     /// The number of vertices [default: as many as the file holds]
-    #[arg(long, value_name = "N", help_heading = RAW)]
+    #[arg(long, value_name = "N")]
     count: usize,
 }
 
-/// The kinds of flag that recur, each under a heading of the help.
+/// The kinds of flag that recur.
 trait Flag {
     /// `--flag`, or `--flag=false` to overrule `bsphere.toml`.
-    fn switch(self, heading: &'static str) -> Self;
-    fn length(self, heading: &'static str) -> Self;
+    fn switch(self) -> Self;
+    fn length(self) -> Self;
 }
 
 impl Flag for Arg {
-    fn switch(self, heading: &'static str) -> Self {
+    fn switch(self) -> Self {
         self.value_name("BOOL")
             .value_parser(clap::builder::BoolishValueParser::new())
             .num_args(0..=1)
             .require_equals(true)
             .default_missing_value("true")
             .hide_possible_values(true)
-            .help_heading(heading)
     }
 
-    fn length(self, heading: &'static str) -> Self {
-        self.value_name("F")
+    fn length(self) -> Self {
+        self.value_name("LENGTH")
             .value_parser(|text: &str| check_length(number(text)?))
             .allow_negative_numbers(true)
-            .help_heading(heading)
     }
 }
 
@@ -224,11 +238,14 @@ fn globs_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, Vec<String>> {
 }
 
 fn choice_key<'de, D: Deserializer<'de>, T: ValueEnum>(from: D) -> Key<'de, D, T> {
-    key(from, |text: String| {
-        let names = T::value_variants().iter().filter_map(T::to_possible_value);
-        let names: Vec<String> = names.map(|value| value.get_name().to_owned()).collect();
-        T::from_str(&text, true).map_err(|_| format!("'{text}' is none of {}", names.join(", ")))
-    })
+    key(from, |text: String| choice(&text))
+}
+
+/// The value of an enum that `text` names, in any case.
+pub(super) fn choice<T: ValueEnum>(text: &str) -> Result<T> {
+    let names = T::value_variants().iter().filter_map(T::to_possible_value);
+    let names: Vec<String> = names.map(|value| value.get_name().to_owned()).collect();
+    T::from_str(text, true).map_err(|_| anyhow!("'{text}' is none of {}", names.join(", ")))
 }
 
 fn count_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, usize> {

@@ -46,12 +46,19 @@ pub(crate) fn real(path: &Path) -> io::Result<PathBuf> {
     normalized(&absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone()))
 }
 
+/// `relative` from `folder`, with `..` worked out lexically unless a link makes that lead elsewhere.
+pub(crate) fn resolve(folder: &Path, relative: &Path) -> io::Result<PathBuf> {
+    let joined = folder.join(relative);
+    let (lexical, real_path) = (path_clean::clean(&joined), real(&joined)?);
+    Ok(if real(&lexical)? == real_path { lexical } else { real_path })
+}
+
 /// `path` as this system's usual file systems compare it.
 pub(crate) fn as_compared(path: PathBuf) -> PathBuf {
     if IGNORES_CASE { fold(&plain(&path).to_string_lossy()).into() } else { path }
 }
 
-/// The path that `bytes` spell. Outside Unix, they must be UTF-8 to spell it rightly.
+/// `bytes` as a path. Outside Unix they must be UTF-8.
 pub(crate) fn from_bytes(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
@@ -61,12 +68,12 @@ pub(crate) fn from_bytes(bytes: &[u8]) -> PathBuf {
 
 /// The file that a write to `path` must replace: itself, or where its links end, even if nothing is there.
 pub(crate) fn follow_links(path: &Path) -> PathBuf {
-    const MOST: usize = 40;
+    const MAX_LINKS: usize = 40;
     let next = |link: &PathBuf| Some(link.with_file_name("").join(link.read_link().ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MOST).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS).last().unwrap_or_default()
 }
 
-/// Answers about folders, remembered because many files share each. Keyed by plain bytes, which
+/// A cache of lookups by folder, since many files share each. Keyed by plain bytes, which
 /// hash faster than paths.
 #[derive(Default)]
 pub(crate) struct Folders {
@@ -86,7 +93,7 @@ impl Folders {
         Ok(self.real.entry(folder.into()).or_insert(real(folder)?).join(name))
     }
 
-    /// What tells the file at `file` from others.
+    /// A key that is the same for every spelling of the path `file`.
     pub(crate) fn identity(&mut self, file: &Path) -> io::Result<PathBuf> {
         self.locate(file).map(as_compared)
     }

@@ -1,21 +1,21 @@
 //! Gives each file its settings: flags, over rules, over the defaults of its `bsphere.toml`.
 
-use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result};
 
-use super::config::{CONFIG_NAME, Config};
+use super::chain::{Chain, ConfigCache, ConfigFile};
+use super::config::CONFIG_NAME;
 use super::input::Input;
 use super::options::Options;
 use super::paths::{Folders, fold, folder_of, normalized, real};
 use super::settings::Settings;
 use crate::fit::Method;
-use crate::load::{Files, Format, unread_extension};
+use crate::load::{Format, unread_extension};
 use crate::record::{Warning, WarningKind};
 
 /// Which `bsphere.toml` applies to a model.
@@ -29,36 +29,29 @@ pub(crate) enum ConfigChoice<'a> {
 pub(crate) struct Rules<'a> {
     flags: Options,
     methods: &'a [Method],
-    pub(super) root: Option<&'a Path>,
+    pub(crate) root: Option<&'a Path>,
     /// The file that `--config` named.
-    named: Option<Rc<Loaded>>,
+    named: Option<Arc<Chain>>,
     searches: bool,
-    /// What governs each folder, both as it was given and from the root.
-    nearest: HashMap<OsString, Option<Rc<Loaded>>>,
-    resolved: HashMap<Matches, Arc<Settings>>,
+    /// What governs each folder, both as it was given and as an absolute path.
+    nearest: HashMap<OsString, Option<Arc<Chain>>>,
+    files: ConfigCache,
+    resolved: HashMap<Matches, Resolved>,
     folders: Folders,
     /// How many files a walk passed over, of each model format that is not read.
     pub(super) unread: BTreeMap<&'static str, usize>,
+    /// For each flag that overrode a rule, the warning about the first such rule.
+    pub(super) overrides: BTreeMap<String, Warning>,
     warnings: Vec<Warning>,
 }
 
-/// A config, and the rules in it that matched a file.
-type Matches = (Option<Arc<Path>>, Vec<usize>);
+/// The nearest file of a chain, and for each file of that chain the rules that matched a model.
+type Matches = (Option<OsString>, Vec<Vec<usize>>);
 
-struct Loaded {
-    path: Arc<Path>,
-    config: Config,
-    /// For each rule, whether a file has matched it.
-    is_used: Vec<Cell<bool>>,
-}
-
-impl Loaded {
-    fn read(path: &Path, root: Option<&Path>) -> Result<Rc<Self>> {
-        let read = || Config::parse(&Files::open(path, root, usize::MAX)?.model().load()?);
-        let config = read().with_context(|| path.display().to_string())?;
-        let is_used = vec![Cell::new(false); config.rules.len()];
-        Ok(Rc::new(Self { path: path.into(), config, is_used }))
-    }
+struct Resolved {
+    settings: Arc<Settings>,
+    /// Moved to [`Rules::overrides`] once a model takes these settings.
+    overrides: BTreeMap<String, Warning>,
 }
 
 impl<'a> Rules<'a> {
@@ -69,91 +62,135 @@ impl<'a> Rules<'a> {
         config: ConfigChoice<'_>,
         root: Option<&'a Path>,
     ) -> Result<Self> {
-        let (named, searches) = match config {
-            ConfigChoice::Named(path) => (Some(Loaded::read(path, None)?), false),
-            other => (None, matches!(other, ConfigChoice::Nearest)),
+        let mut files = ConfigCache::new();
+        let named = match config {
+            ConfigChoice::Named(path) => Some(Chain::read(path, true, root, &mut files)?),
+            _ => None,
         };
-        let (nearest, resolved, folders, unread, warnings) = Default::default();
+        let (nearest, resolved, folders, unread, overrides, warnings) = Default::default();
         Ok(Self {
             flags,
             methods,
             root,
             named,
-            searches,
+            searches: matches!(config, ConfigChoice::Nearest),
             nearest,
+            files,
             resolved,
             folders,
             unread,
+            overrides,
             warnings,
         })
     }
 
+    /// Whether each model takes the nearest `bsphere.toml`.
+    pub(crate) fn searches(&self) -> bool {
+        self.searches
+    }
+
+    /// Lets later walks take what `--formats` left out. Gives whether that flag was set.
+    pub(crate) fn drop_formats_flag(&mut self) -> bool {
+        self.resolved.clear();
+        self.flags.formats.take().is_some()
+    }
+
+    /// The files that govern the models in `folder`.
+    pub(super) fn chain(&mut self, folder: &Path) -> Result<Option<Arc<Chain>>> {
+        if self.searches { self.nearest(folder) } else { Ok(self.named.clone()) }
+    }
+
     /// The file at `path` as an input. One that a walk of `folder` found is left out if it is
     /// excluded, or has no model's extension and no rule with a raw layout.
-    pub(super) fn apply(
+    pub(crate) fn apply(
         &mut self,
         path: PathBuf,
         folder: Option<&Arc<Path>>,
     ) -> Result<Option<Input>> {
-        let loaded =
-            if self.searches { self.nearest(folder_of(&path))? } else { self.named.clone() };
+        let chain = self.chain(folder_of(&path))?;
+        let files = chain.as_ref().map_or(&[][..], |chain| &chain.files);
         let (mut matched, mut is_raw, mut is_excluded) = (Vec::new(), false, false);
-        if let Some(Loaded { path: file, config, is_used }) = loaded.as_deref() {
+        for ConfigFile { path: file, config, is_used } in files.iter().map(Arc::as_ref) {
             let relative = self.folders.relative_to_file(file, &path)?;
+            let mut indices = Vec::new();
             for (index, rule) in config.rules.iter().enumerate() {
                 if rule.matches(&relative) {
-                    matched.push(index);
-                    is_used[index].set(true);
+                    indices.push(index);
+                    is_used[index].store(true, Ordering::Relaxed);
                     is_raw |= rule.options.stride.or(rule.options.fvf).is_some();
                 }
             }
-            is_excluded = config.exclude.is_match(&relative);
+            matched.push(indices);
+            is_excluded |= config.exclude.is_match(&relative);
         }
         let format = Format::by_extension(&path);
-        // Whether the file is here only because a walk saw its extension.
-        let is_by_name = folder.is_some() && !is_raw;
         if folder.is_some() && is_excluded {
             return Ok(None);
-        } else if is_by_name && format.is_none() {
+        } else if folder.is_some() && !is_raw && format.is_none() {
             unread_extension(&path).inspect(|name| *self.unread.entry(name).or_default() += 1);
             return Ok(None);
         }
-        let key = (loaded.as_ref().map(|loaded| Arc::clone(&loaded.path)), matched);
+        let key = (chain.as_ref().map(|chain| chain.nearest().into()), matched);
         if !self.resolved.contains_key(&key) {
-            let from_file = loaded.map(|loaded| {
-                let rules = key.1.iter().map(|rule| &loaded.config.rules[*rule].options);
-                rules.fold(loaded.config.defaults.clone(), |so_far, rule| rule.over(so_far))
-            });
-            let settings =
-                self.flags.over(from_file.unwrap_or_default()).resolve(self.methods, self.root);
-            let settings =
-                settings.with_context(|| format!("the settings for {}", path.display()))?;
-            self.resolved.insert(key.clone(), Arc::new(settings));
+            let resolved = self.resolve(files, &key.1);
+            let resolved =
+                resolved.with_context(|| format!("the settings for {}", path.display()))?;
+            self.resolved.insert(key.clone(), resolved);
         }
-        let settings = Arc::clone(&self.resolved[&key]);
-        if let (Some(format), Some(chosen)) = (format.filter(|_| is_by_name), &settings.formats)
-            && !chosen.contains(&format.name())
-        {
+        let Resolved { settings, overrides } = self.resolved.get_mut(&key).expect("just inserted");
+        let is_chosen = |format: &Format| {
+            settings.formats.as_ref().is_none_or(|chosen| chosen.contains(&format.name()))
+        };
+        let is_listed = !is_excluded && (is_raw || format.is_some_and(is_chosen));
+        if folder.is_some() && !is_listed {
             return Ok(None);
         }
-        Ok(Some(Input { path, folder: folder.cloned(), settings, config: key.0 }))
+        for (flag, warning) in std::mem::take(overrides) {
+            self.overrides.entry(flag).or_insert(warning);
+        }
+        let settings = Arc::clone(settings);
+        Ok(Some(Input { path, folder: folder.cloned(), settings, config: chain, is_listed }))
     }
 
-    /// What is doubtful about the settings, once every file under the `walked` folders has been seen.
+    /// Lays each file's top and then its `matched` rules over the files before it, and the flags
+    /// over all.
+    fn resolve(&self, files: &[Arc<ConfigFile>], matched: &[Vec<usize>]) -> Result<Resolved> {
+        let (mut options, mut overrides) = (Options::default(), BTreeMap::new());
+        for (file, matched) in files.iter().zip(matched) {
+            let rules = matched.iter().map(|index| Some(&file.config.rules[*index]));
+            for rule in [None].into_iter().chain(rules) {
+                let layer = rule.map_or(&file.config.defaults, |rule| &rule.options);
+                options = layer.over(options);
+                for (flag, differs) in self.flags.shared_keys(layer) {
+                    // Only the value that would have won is overridden.
+                    overrides.remove(&flag);
+                    if let Some(rule) = rule.filter(|_| differs) {
+                        let (path, start) = (file.path.display(), &rule.place);
+                        let place = rule.key_places.get(&flag).unwrap_or(start);
+                        let message =
+                            format!("{path}: {place}: --{flag} overrides the rule from {start}");
+                        overrides.insert(flag, WarningKind::Override.because(message));
+                    }
+                }
+            }
+        }
+        let settings = self.flags.over(options).resolve(self.methods, self.root)?;
+        Ok(Resolved { settings: Arc::new(settings), overrides })
+    }
+
+    /// Warnings about unused rules and dangling links, once every file under the `walked` folders has been seen.
     pub(super) fn warnings(&self, walked: &[Arc<Path>]) -> Result<Vec<Warning>> {
         let key =
             |path: &Path| normalized(path).map(|path| PathBuf::from(fold(&path.to_string_lossy())));
         let walked = walked.iter().map(|folder| key(folder)).collect::<Result<Vec<_>, _>>()?;
-        let all = self.nearest.values().flatten().chain(&self.named);
-        let all: BTreeMap<_, _> = all.map(|loaded| (&loaded.path, loaded)).collect();
         let mut warnings = self.warnings.clone();
-        for Loaded { path, config, is_used } in all.into_values().map(Rc::as_ref) {
+        for ConfigFile { path, config, is_used } in self.files.values().map(Arc::as_ref) {
             let was_walked = |below: &PathBuf| {
                 let folder = key(&folder_of(path).join(below));
                 folder.is_ok_and(|folder| walked.iter().any(|walked| folder.starts_with(walked)))
             };
             for (rule, is_used) in config.rules.iter().zip(is_used) {
-                if !is_used.get() && rule.glob.folders.iter().all(was_walked) {
+                if !is_used.load(Ordering::Relaxed) && rule.glob.folders.iter().all(was_walked) {
                     let (path, place) = (path.display(), &rule.place);
                     warnings.push(
                         WarningKind::UnusedRule
@@ -166,7 +203,7 @@ impl<'a> Rules<'a> {
     }
 
     /// The nearest `bsphere.toml` in or above `folder`, but not above the root.
-    fn nearest(&mut self, folder: &Path) -> Result<Option<Rc<Loaded>>> {
+    fn nearest(&mut self, folder: &Path) -> Result<Option<Arc<Chain>>> {
         if let Some(known) = self.nearest.get(folder.as_os_str()) {
             return Ok(known.clone());
         }
@@ -181,7 +218,7 @@ impl<'a> Rules<'a> {
         } else if file.is_file() {
             // Named from the working folder, for messages and depfiles.
             let relative = pathdiff::diff_paths(&file, std::env::current_dir()?);
-            Some(Loaded::read(&relative.unwrap_or(file), self.root)?)
+            Some(Chain::read(&relative.unwrap_or(file), false, self.root, &mut self.files)?)
         } else {
             if file.is_symlink() {
                 let cause = "the link leads to no file, so its settings are not applied";

@@ -11,7 +11,7 @@ use crate::load::confine;
 use crate::record::Failure;
 
 /// How often links may lead into one folder. Links to links could otherwise multiply without end.
-const MOST_LINKS: usize = 100;
+const MAX_LINKS: usize = 100;
 
 pub(crate) struct Walked {
     /// Everything but folders.
@@ -53,13 +53,13 @@ pub(crate) fn walk(folder: &Path, links: Links<'_>) -> Walked {
     let mut linked = HashMap::new();
     let (follows, root) =
         if let Links::Follow(root) = links { (true, root) } else { (false, None) };
-    // The order of the names, without cutting each out of its path for each comparison.
+    // Sorts by file name: siblings share a prefix, and whole paths are cheaper to compare.
     let walk = WalkDir::new(folder).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
     let mut walk = walk.follow_links(follows).into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
             Ok(entry) => entry,
-            // A loop has no cause to report. A broken link is a file like any other, and fails if it is read.
+            // A link loop has no I/O error, and is skipped. A broken link is a file like any other, and fails if it is read.
             Err(error) => {
                 let path = error.path().unwrap_or(folder);
                 let unreadable = |cause| {
@@ -87,10 +87,7 @@ pub(crate) fn walk(folder: &Path, links: Links<'_>) -> Walked {
             if entry.path_is_symlink() {
                 let visits: &mut usize = linked.entry(entry.path().canonicalize()?).or_default();
                 *visits += 1;
-                ensure!(
-                    *visits <= MOST_LINKS,
-                    "over the limit on links to one folder: {MOST_LINKS}"
-                );
+                ensure!(*visits <= MAX_LINKS, "over the limit on links to one folder: {MAX_LINKS}");
             }
             Ok(())
         };

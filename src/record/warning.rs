@@ -64,6 +64,7 @@ kinds! {
     NoPhysics "no-physics" "",
     // About the run.
     Incomplete "incomplete" "",
+    Override "override" "",
     Skipped "skipped" "",
     Unmounted "unmounted" "",
     UnusedIgnore "unused-ignore" "",

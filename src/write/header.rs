@@ -107,8 +107,19 @@ fn literal(Sphere { center, radius }: Sphere) -> String {
     format!("{{{{{x:?}f, {y:?}f, {z:?}f}}, {radius:?}f}}")
 }
 
+/// The names of the constants in the header `text`, without their common prefix.
+pub(crate) fn names(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.filter_map(|word| word.strip_prefix("collider"))
+}
+
+/// The name of the sphere of `model` if another model's path gives the same [`identifier`].
+pub(crate) fn hashed_name(model: &str) -> String {
+    format!("{}_{:016x}", identifier(model), xxh3_64(format!("{model} ").as_bytes()))
+}
+
 /// The words of `text` in lower case, each after an underscore. Other scripts give their code points.
-fn identifier(text: &str) -> String {
+pub(crate) fn identifier(text: &str) -> String {
     let mut name = String::new();
     for word in text
         .split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric())

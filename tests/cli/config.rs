@@ -63,11 +63,32 @@ fn a_fault_in_the_file_names_its_line_and_stops_the_run() {
         ("padding =\u{a0}1", "no-break"),
         ("padding = 0,5", "line 1:"),
         ("min-radius = 2\nmax-radius = 1", "is above the maximum"),
+        ("[[rule]]\nglob = '*'\nout-dir = 'a'", "line 3: `out-dir` belongs at the top"),
+        ("\nout_dir = 'a'", "line 2: unknown key `out_dir`; write `out-dir`"),
+        ("\nemit = 'fbx'", "line 2: 'fbx' is none of json"),
+        ("emit = 'gltf'", "`out-dir` in bsphere.toml"),
+        ("\nmanifest = 'all.txt'", "line 2: a manifest's name must end in"),
+        ("out-dir = ''", "line 1: the path is empty"),
+        (r#"out-dir = "..\build""#, "single quotes"),
+        (r#"out-dir = "..\out""#, "single quotes"),
         ("version = 2\nfuture = true", "version 2 is newer"),
     ] {
         scratch.write("bsphere.toml", config).run("bake a.obj", 2).says(cause);
     }
     assert_eq!(scratch.files(".").len(), 2);
+}
+
+#[test]
+fn a_flag_that_overrides_a_rule_is_mentioned_once() {
+    let scratch = Scratch::new();
+    let config = "padding = 1\n[[rule]]\nglob = '*'\nscale = 2\n[[rule]]\nglob = 'b*'\nscale = 3";
+    scratch.write("bsphere.toml", config).write("a.obj", rod(1.0)).write("b.obj", rod(1.0));
+    for command in ["bake .", "inspect .", "hit a.obj b.obj"] {
+        let run = scratch.run(&format!("{command} --scale 5 --padding 0"), 0);
+        run.says("bsphere.toml: line 4: --scale overrides");
+        assert_eq!(run.err.matches("[override]").count(), 1, "{run:?}");
+    }
+    assert!(!scratch.run("inspect b.obj --scale 3", 0).err.contains("override"));
 }
 
 #[test]

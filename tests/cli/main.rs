@@ -7,6 +7,7 @@ mod builder;
 mod config;
 mod covers;
 mod embed;
+mod extend;
 mod farm;
 #[cfg(target_os = "linux")]
 mod growth;
@@ -16,6 +17,7 @@ mod hit;
 #[cfg(unix)]
 mod hostile;
 mod inspect;
+mod job;
 mod left_out;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -42,3 +42,34 @@ fn help_has_examples_and_completions_know_the_flags() {
         scratch.run(&format!("completions {shell}"), 0).says("out-dir");
     }
 }
+
+#[test]
+fn short_help_fits_on_a_screen_and_long_help_has_headings() {
+    let scratch = Scratch::new();
+    for command in ["bake", "inspect", "hit", "preview"] {
+        for columns in ["80", "100"] {
+            let run = Run::of(scratch.command(&format!("{command} -h")).env("COLUMNS", columns));
+            run.says("--shape").says("See --help");
+            assert!(run.out.lines().count() <= 40, "{}", run.out);
+        }
+        let run = scratch.run(&format!("{command} --help"), 0);
+        run.says("Collider:").says("Old formats and raw buffers:").says("--stride");
+        assert!(!run.out.contains("Options:"), "a flag has no heading: {}", run.out);
+    }
+    let help = scratch.run("bake -h", 0).out;
+    assert!(help.split("Examples:").nth(1).unwrap().contains("--shape"));
+}
+
+#[test]
+fn a_command_offers_no_flag_that_cannot_affect_it() {
+    let scratch = Scratch::new();
+    scratch.write("a.obj", rod(5.0)).write("bsphere.toml", "max-radius = 1");
+    let help = scratch.run("hit --help", 0).out;
+    for flag in ["--formats=obj", "--parts", "--joints", "--min-radius=1", "--max-radius=1"] {
+        scratch.run(&format!("hit a.obj a.obj {flag}"), 2).says("`hit` does not take");
+        assert!(!help.contains(flag.split('=').next().unwrap()), "{flag}");
+    }
+    assert!(!help.contains("--body") && !scratch.run("preview --help", 0).out.contains("--body"));
+    scratch.run("hit a.obj a.obj --body trigger", 0);
+    scratch.run("inspect a.obj --sort name", 2);
+}
