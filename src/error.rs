@@ -1,11 +1,11 @@
 //! Why a file could not be read or measured.
 
 use std::collections::TryReserveError;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// A file could not be read or measured. Displays as `path: place: cause`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{}{message}", path.display(), if path.as_os_str().is_empty() { "" } else { ": " })]
 pub struct Error {
     kind: ErrorKind,
     path: PathBuf,
@@ -41,16 +41,10 @@ pub enum ErrorKind {
 }
 
 /// A cause that knows its kind. Any other is [`ErrorKind::Malformed`], unless it is the system's.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{1}")]
 struct Cause(ErrorKind, String);
 
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.1)
-    }
-}
-
-impl std::error::Error for Cause {}
 
 impl ErrorKind {
     pub(crate) fn because(self, message: impl Into<String>) -> anyhow::Error {
@@ -104,13 +98,3 @@ impl Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.path.as_os_str().is_empty() {
-            write!(f, "{}: ", self.path.display())?;
-        }
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Error {}

@@ -1,6 +1,5 @@
 //! A sphere for each of many lists of vertices, such as meshlets.
 
-use std::fmt;
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -88,7 +87,8 @@ impl Method {
 }
 
 /// The list that [`Method::fit_each`] could not fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("list {list}: {cause}")]
 #[non_exhaustive]
 pub struct ListError {
     /// Its place among the lists, from 0.
@@ -97,10 +97,3 @@ pub struct ListError {
     pub cause: FitError,
 }
 
-impl fmt::Display for ListError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "list {}: {}", self.list, self.cause)
-    }
-}
-
-impl std::error::Error for ListError {}

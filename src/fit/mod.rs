@@ -105,40 +105,32 @@ fn checked<'a, T>(
 }
 
 /// Why nothing could be fitted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FitError {
     /// There are no points.
+    #[error("there are no vertices")]
     Empty,
     /// A point has a NaN or infinite coordinate.
+    #[error("vertex {index} is NaN or infinite")]
     NotFinite {
         /// The first such point, counted from 0.
         index: usize,
     },
     /// The sphere is too large for `f32`, or for [`Method::D3dx`], a step on the way to it is.
+    #[error("the sphere overflows f32")]
     Overflow,
-    /// A cover was asked for with no spheres, or more than [`Cover::MOST`](crate::Cover::MOST).
+    /// A cover was asked for with no spheres, or more than 1,024.
+    #[error("a cover has 1 to {} spheres", crate::Cover::MOST)]
     SphereCount,
     /// A list names a vertex beyond the buffer.
+    #[error("there is no vertex {index}")]
     NoSuchVertex {
         /// The first such index.
         index: u32,
     },
 }
 
-impl fmt::Display for FitError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Empty => f.write_str("there are no vertices"),
-            Self::NotFinite { index } => write!(f, "vertex {index} is NaN or infinite"),
-            Self::Overflow => f.write_str("the sphere overflows f32"),
-            Self::NoSuchVertex { index } => write!(f, "there is no vertex {index}"),
-            Self::SphereCount => write!(f, "a cover has 1 to {} spheres", crate::Cover::MOST),
-        }
-    }
-}
-
-impl std::error::Error for FitError {}
 
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -147,17 +139,10 @@ impl fmt::Display for Method {
 }
 
 /// Text that names no [`Method`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("'{0}' is not a method; choose from {names}", names = Method::ALL.map(Method::name).join(", "))]
 pub struct ParseMethodError(String);
 
-impl fmt::Display for ParseMethodError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = Method::ALL.map(Method::name).join(", ");
-        write!(f, "'{}' is not a method; choose from {names}", self.0)
-    }
-}
-
-impl std::error::Error for ParseMethodError {}
 
 impl FromStr for Method {
     type Err = ParseMethodError;

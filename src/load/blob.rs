@@ -26,12 +26,16 @@ pub(crate) enum Blob {
 }
 
 impl Blob {
-    /// The `len` bytes of `file`.
+    /// The `len` bytes of `file`, which must be newly opened.
     pub(crate) fn of_file(file: &Arc<File>, len: usize) -> io::Result<Self> {
         if len > SMALL {
             return Ok(Self::Disk(Arc::clone(file), 0..len));
         }
-        Ok(Self::Memory(read_start(file, len)?.into()))
+        let mut bytes = Vec::with_capacity(len);
+        if file.as_ref().take(len as u64).read_to_end(&mut bytes)? < len {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(Self::Memory(bytes.into()))
     }
 
     /// What is at `path`; `None` if nothing readable is.
@@ -105,38 +109,18 @@ impl Read for Reader<'_> {
     }
 }
 
-/// The first `len` bytes, read into memory that was not zeroed for nothing.
-#[cfg(unix)]
-fn read_start(file: &File, len: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(len);
-    while bytes.len() < len {
-        let at = bytes.len() as u64;
-        let read = || rustix::io::pread(file, rustix::buffer::spare_capacity(&mut bytes), at);
-        if rustix::io::retry_on_intr(read)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-    }
-    bytes.truncate(len);
-    Ok(bytes)
-}
-
-#[cfg(not(unix))]
-fn read_start(file: &File, len: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; len];
-    read_exact_at(file, &mut bytes, 0).map(|()| bytes)
-}
-
 #[cfg(unix)]
 fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
     std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
 }
 
-/// Without positioned reads, threads take turns with the file's cursor.
-#[cfg(not(unix))]
-fn read_exact_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    use std::io::Seek;
-    static CURSOR: std::sync::Mutex<()> = std::sync::Mutex::new(());
-    let _turn = CURSOR.lock();
-    file.seek(io::SeekFrom::Start(offset))?;
-    file.read_exact(buffer)
+#[cfg(windows)]
+fn read_exact_at(file: &File, mut buffer: &mut [u8], mut offset: u64) -> io::Result<()> {
+    while !buffer.is_empty() {
+        match std::os::windows::fs::FileExt::seek_read(file, buffer, offset)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            read => (buffer, offset) = (&mut buffer[read..], offset + read as u64),
+        }
+    }
+    Ok(())
 }

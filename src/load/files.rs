@@ -14,16 +14,10 @@ use super::Blob;
 use crate::error::require;
 
 /// The model's files are more than [`Files::open`] was told to allow.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("too large to read beside other files")]
 pub(crate) struct TooLarge;
 
-impl std::fmt::Display for TooLarge {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("too large to read beside other files")
-    }
-}
-
-impl std::error::Error for TooLarge {}
 
 const BUFFER_EXTENSIONS: [&str; 3] = ["bin", "glbin", "glbuf"];
 

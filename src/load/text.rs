@@ -77,17 +77,10 @@ impl fmt::Display for NameEncoding {
 }
 
 /// Text that is no label of a [`NameEncoding`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("'{0}' is no label of an encoding that extends ASCII, such as windows-1252, shift_jis or gbk")]
 pub struct ParseNameEncodingError(String);
 
-impl fmt::Display for ParseNameEncodingError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let examples = "such as windows-1252, shift_jis or gbk";
-        write!(f, "'{}' is no label of an encoding that extends ASCII, {examples}", self.0)
-    }
-}
-
-impl std::error::Error for ParseNameEncodingError {}
 
 impl FromStr for NameEncoding {
     type Err = ParseNameEncodingError;

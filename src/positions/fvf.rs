@@ -1,6 +1,5 @@
 //! Direct3D 9's flexible vertex formats.
 
-use std::fmt;
 use std::str::FromStr;
 
 const POSITION_MASK: u32 = 0x400e;
@@ -62,16 +61,10 @@ impl Fvf {
 }
 
 /// Text that is not an [`Fvf`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct ParseFvfError(String);
 
-impl fmt::Display for ParseFvfError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for ParseFvfError {}
 
 impl FromStr for Fvf {
     type Err = ParseFvfError;

@@ -1,5 +1,6 @@
 //! A checked view of the positions in a vertex buffer.
 
+#[cfg(any(feature = "capi", feature = "cli"))]
 mod fvf;
 
 use std::fmt;
@@ -7,7 +8,8 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-pub use fvf::{Fvf, ParseFvfError};
+#[cfg(any(feature = "capi", feature = "cli"))]
+pub(crate) use fvf::Fvf;
 
 /// The bytes of one position.
 pub(crate) const POSITION_SIZE: usize = 12;
@@ -25,17 +27,22 @@ pub struct Layout {
 }
 
 /// Why a [`Layout`] does not describe a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum LayoutError {
     /// Positions would overlap. A stride of 0 does not mean "packed".
     #[non_exhaustive]
+    #[error("stride {stride} is less than the 12 bytes of a position")]
     StrideTooSmall {
         /// The stride that was asked for.
         stride: usize,
     },
     /// The last position would end after the buffer does.
     #[non_exhaustive]
+    #[error(
+        "a count of {} at offset {} and stride {} does not fit in {available} bytes",
+        layout.count, layout.offset, layout.stride
+    )]
     OutOfBounds {
         /// The layout that was asked for.
         layout: Layout,
@@ -44,22 +51,6 @@ pub enum LayoutError {
     },
 }
 
-impl fmt::Display for LayoutError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::StrideTooSmall { stride } => {
-                write!(f, "stride {stride} is less than the 12 bytes of a position")
-            }
-            Self::OutOfBounds { layout, available } => write!(
-                f,
-                "a count of {} at offset {} and stride {} does not fit in {available} bytes",
-                layout.count, layout.offset, layout.stride
-            ),
-        }
-    }
-}
-
-impl std::error::Error for LayoutError {}
 
 /// Borrowed vertex positions, at any stride and alignment. Making one copies nothing.
 #[derive(Clone, Copy)]

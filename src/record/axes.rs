@@ -8,9 +8,6 @@ use glam::DVec3;
 
 const NAMES: [&str; 3] = ["x", "y", "z"];
 
-/// What nearly every record says, and `bake` reads and writes for each.
-const UNCHANGED: &str = "x,y,z";
-
 /// Where each new axis comes from. Parses from text such as `x,z,-y`: the new x is the old x, the
 /// new y is the old z, and the new z is minus the old y.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,33 +34,21 @@ impl Default for Axes {
 
 impl fmt::Display for Axes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::default() {
-            return f.write_str(UNCHANGED);
-        }
         let [x, y, z] = self.0.map(|(from, flipped)| (if flipped { "-" } else { "" }, NAMES[from]));
         write!(f, "{}{},{}{},{}{}", x.0, x.1, y.0, y.1, z.0, z.1)
     }
 }
 
 /// Text that does not name each of x, y and z once.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("'{0}' does not name each of x, y and z once, as 'x,z,-y' does")]
 pub struct ParseAxesError(String);
 
-impl fmt::Display for ParseAxesError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "'{}' does not name each of x, y and z once, as 'x,z,-y' does", self.0)
-    }
-}
-
-impl std::error::Error for ParseAxesError {}
 
 impl FromStr for Axes {
     type Err = ParseAxesError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        if text == UNCHANGED {
-            return Ok(Self::default());
-        }
         let axis = |word: &str| {
             let name = word.strip_prefix(['-', '+']).unwrap_or(word);
             let from = NAMES.iter().position(|known| known.eq_ignore_ascii_case(name))?;

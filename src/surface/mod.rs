@@ -62,16 +62,10 @@ impl Surface {
 }
 
 /// An index that names no vertex.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("index {index} is out of range: there are {vertices} vertices")]
 pub struct IndexError {
     index: u32,
     vertices: usize,
 }
 
-impl std::fmt::Display for IndexError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "index {} is out of range: there are {} vertices", self.index, self.vertices)
-    }
-}
-
-impl std::error::Error for IndexError {}
