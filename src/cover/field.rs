@@ -3,7 +3,6 @@
 
 use glam::{UVec3, Vec3};
 
-use super::cavities;
 use super::tree::Tree;
 use crate::random::Random;
 
@@ -34,7 +33,7 @@ pub(super) struct Field {
 }
 
 impl Field {
-    /// The field for a cover of `count` spheres.
+    /// The unsigned field for a cover of `count` spheres. `cavities::mark` adds the signs.
     pub(super) fn new(tree: &Tree<'_>, count: usize) -> Self {
         let [low, high] = tree.bounds(tree.root());
         let size_at = |step: f32| ((high - low) / step + 2.0 * MARGIN + 2.0).as_uvec3();
@@ -58,9 +57,6 @@ impl Field {
         // A surface passes through 1.5 cells for each square of it, and a hexagon is 2.6 squared radii.
         field.shell = step * (field.skin.len() as f32 / (1.5 * 2.6 * count as f32)).sqrt();
         field.propagate();
-        // A hole is worth plugging if that overshoots less than lining the cavity would.
-        let widest_hole = field.shell.max(1.5 * step);
-        cavities::mark(&mut field, widest_hole);
         field
     }
 

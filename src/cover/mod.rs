@@ -28,7 +28,7 @@ use tree::Tree;
 
 impl Cover {
     /// The most spheres that a cover can be asked to have.
-    pub const MOST: usize = 1024;
+    pub(crate) const MOST: usize = 1024;
 
     /// At most `count` spheres that follow the shape of `surface`. Uses the current rayon pool.
     ///
@@ -37,7 +37,7 @@ impl Cover {
     /// the same bits at any thread count and on any CPU.
     ///
     /// # Errors
-    /// If `count` is not 1 to [`Cover::MOST`], and as for [`Method::fit`].
+    /// If `count` is not 1 to 1,024, and as for [`Method::fit`].
     pub fn fit(surface: &Surface, count: usize) -> Result<Self, FitError> {
         Ok(Fitter::new(surface, count)?.fit(count))
     }
@@ -124,7 +124,8 @@ impl<'a> Fitter<'a> {
         if let Some(points) = self.points.as_ref().filter(|points| points.len() <= count) {
             return points.clone().into();
         }
-        let field = Field::new(tree, count);
+        let mut field = Field::new(tree, count);
+        cavities::mark(&mut field);
         if let Some(islands) = islands::split(tree, &field, count) {
             let fit = |(island, count): &(Surface, usize)| {
                 Cover::fit(island, *count).expect("the whole could be fitted")

@@ -1,6 +1,5 @@
 //! Names the files that people mistake for ours.
 
-use super::format::Format;
 use super::head::Head;
 
 const MAGIC: [(&[u8], &str); 10] = [
@@ -31,9 +30,9 @@ pub(super) fn by_magic(head: &Head) -> Option<&'static str> {
 }
 
 /// Foreign formats whose signs are too weak to overrule a raw layout.
-pub(super) fn by_guess(head: &Head, named: Option<&Format>) -> Option<&'static str> {
+pub(super) fn by_guess(head: &Head, is_named_stl: bool) -> Option<&'static str> {
     // A binary STL may start with anything.
-    if named.is_some_and(|format| format.name() == "stl") && !head.is_text {
+    if is_named_stl && !head.is_text {
         return None;
     }
     // COFF starts with its machine: x86, x64, ARM or ARM64, or none in a big or link-time object.

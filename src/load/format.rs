@@ -103,7 +103,8 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     } else if let Some(format) = shown {
         return format.load(files, options);
     }
-    if let Some(what) = magic.or_else(|| foreign::by_guess(&head, named)) {
+    let is_named_stl = named.is_some_and(|format| format.name() == "stl");
+    if let Some(what) = magic.or_else(|| foreign::by_guess(&head, is_named_stl)) {
         let titles = if what.contains("FBX") {
             "read by this build, which lacks the feature `fbx`"
         } else {

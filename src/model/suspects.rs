@@ -7,7 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Buffer;
-use super::weld::warm;
+use super::memory::warm;
 use crate::positions::Positions;
 use crate::simd::{self, SPAN};
 

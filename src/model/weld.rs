@@ -98,9 +98,3 @@ pub(super) fn mix(hash: u64, (wide, narrow): (u64, u32)) -> u64 {
     let product = u128::from(wide ^ hash) * u128::from(other | 1);
     product as u64 ^ (product >> 64) as u64
 }
-
-/// Brings `slots` of `table` into the cache. With no store or guess between them, the misses overlap.
-#[inline(always)]
-pub(super) fn warm<T: Copy + Into<u64>>(table: &[T], slots: impl Iterator<Item = usize>) {
-    std::hint::black_box(slots.fold(0, |all, slot| all ^ table[slot].into()));
-}

@@ -5,7 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 use anyhow::{Result, ensure};
 
 use super::Buffer;
-use super::weld::{mix, warm};
+use super::memory::warm;
+use super::weld::mix;
 
 /// Numbers positions in the order in which they first come.
 pub(crate) struct Welder {

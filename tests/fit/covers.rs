@@ -222,7 +222,7 @@ fn bad_input_is_refused_and_unused_vertices_do_not_count() {
         None
     );
     assert_eq!(Cover::fit(&Surface::default(), 4), Err(FitError::Empty));
-    for count in [0, Cover::MOST + 1] {
+    for count in [0, 1025] {
         assert_eq!(Cover::fit(&with([0, 2, 3]), count), Err(FitError::SphereCount));
     }
 }

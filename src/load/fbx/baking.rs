@@ -1,14 +1,24 @@
 //! Turns a function of time into linear keys that follow it to within a tolerance.
 
 use anyhow::Result;
+use ufbx::BlendChannel;
 
 use super::Spending;
+use crate::model::Trs;
 
 /// An interval is cut in three this often at most. What is still not straight then is a jump.
 const DEEPEST: u32 = 16;
 
 /// The bytes that a key of a node takes in the end: a time and a value in each of three tracks.
 const KEY_SIZE: usize = 120;
+
+/// What a stack animates, with its values at its own key times.
+pub(super) enum Seeds<'a> {
+    /// A node of the model: its transform at any time, and its place.
+    Node(Box<dyn Fn(f64) -> Trs + 'a>, usize, Vec<(f64, Trs)>),
+    /// A blend channel: its weight at any time, and itself.
+    Channel(Box<dyn Fn(f64) -> f64 + 'a>, &'a BlendChannel, Vec<(f64, f64)>),
+}
 
 pub(super) struct Baker<'a, T> {
     pub(super) evaluate: &'a dyn Fn(f64) -> T,

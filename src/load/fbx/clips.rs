@@ -9,21 +9,13 @@ use anyhow::{Context, Result, ensure};
 use glam::{DQuat, DVec3, DVec4};
 use ufbx::{AnimProp, AnimStack, BlendChannel, ElementType, Scene};
 
-use super::baking::Baker;
+use super::baking::{Baker, Seeds};
 use super::curves::{Heirs, animated};
 use super::inherit::Share;
-use super::scene::Rig;
+use super::rig::Rig;
 use super::tolerance::{MARGIN, Tolerances};
 use super::{Spending, vector};
 use crate::model::{Clip, Interpolation, Model, Property, Track, Trs};
-
-/// What a stack animates, with its values at its own key times.
-pub(super) enum Seeds<'a> {
-    /// A node of the model: its transform at any time, and its place.
-    Node(Box<dyn Fn(f64) -> Trs + 'a>, usize, Vec<(f64, Trs)>),
-    /// A blend channel: its weight at any time, and itself.
-    Channel(Box<dyn Fn(f64) -> f64 + 'a>, &'a BlendChannel, Vec<(f64, f64)>),
-}
 
 pub(super) fn read<'a>(
     scene: &'a Scene,

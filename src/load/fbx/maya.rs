@@ -7,7 +7,7 @@ use anyhow::Result;
 use glam::{DAffine3, DVec3};
 use ufbx::Scene;
 
-use super::scene::Rig;
+use super::rig::Rig;
 use super::{Spending, matrix, vector};
 use crate::model::{Draw, Model, Node, Placement};
 

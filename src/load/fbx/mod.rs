@@ -9,6 +9,7 @@ mod free_form;
 mod inherit;
 mod maya;
 mod mesh;
+mod rig;
 mod scene;
 mod skin;
 mod targets;

@@ -10,23 +10,13 @@ use super::curves::changes;
 use super::inherit::{Share, is_plain};
 use super::maya::{self, MovedSkins};
 use super::mesh::{self, Channel};
+use super::rig::Rig;
 use super::targets::{Targets, is_transform};
 use super::{Spending, free_form, matrix, unplayable, vector};
 use crate::error::require;
 use crate::load::text::quote;
 use crate::load::{LoadOptions, limits};
 use crate::model::{Draw, Model, Name, Node, Placement};
-
-/// Where the scene's objects went in the model.
-pub(super) struct Rig<'a> {
-    /// For each node of the scene, the last of its shares.
-    pub(super) places: Vec<Option<usize>>,
-    /// By its element, each blend channel once for each node that it moves.
-    pub(super) channels: HashMap<u32, Vec<(usize, Channel<'a>)>>,
-    /// By place, the further nodes of the model that move as that one does.
-    pub(super) copies: HashMap<usize, Vec<usize>>,
-    pub(super) targets: Targets<'a>,
-}
 
 pub(super) fn build<'a>(
     scene: &'a Scene,

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 use glam::{DVec3, DVec4};
 
-use super::clips::Seeds;
-use super::scene::Rig;
+use super::baking::Seeds;
+use super::rig::Rig;
 use crate::model::{Model, Placement, Trs};
 use crate::shape::{Aabb, greatest_stretch};
 

@@ -8,7 +8,7 @@ use ufbx::{AnimProp, AnimStack, Constraint, ConstraintType, ElementType, Node, S
 
 use super::Spending;
 use super::curves::changes;
-use super::scene::Rig;
+use super::rig::Rig;
 use super::targets::is_transform;
 use crate::error::{ErrorKind, require};
 use crate::load::text::quote;

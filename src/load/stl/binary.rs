@@ -2,28 +2,12 @@
 
 use anyhow::{Context, Result};
 
+use super::size::{HEADER, TRIANGLE, spare};
 use super::{Solids, repair};
 use crate::load::Blob;
-use crate::load::head::Head;
-
-pub(super) const HEADER: usize = 84;
-pub(super) const TRIANGLE: usize = 50;
 
 /// The triangles that are read at a time, few enough to stay in the cache.
 const BATCH: usize = 4096;
-
-pub(super) fn declared(head: &[u8]) -> Option<usize> {
-    Some(u32::from_le_bytes(*head.get(HEADER - 4..)?.first_chunk()?) as usize)
-}
-
-/// How many bytes follow the triangles that a file of `size` declares, if it has room for them.
-pub(super) fn spare(head: &[u8], size: usize) -> Option<usize> {
-    size.checked_sub(declared(head)?.checked_mul(TRIANGLE)?)?.checked_sub(HEADER)
-}
-
-pub(super) fn has_exact_size(head: &Head) -> bool {
-    spare(&head.bytes, head.size) == Some(0)
-}
 
 pub(super) fn read(file: &Blob, solids: &mut Solids) -> Result<()> {
     let file = match spare(&file.peek(0, HEADER)?, file.len()) {

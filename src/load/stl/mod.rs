@@ -3,6 +3,7 @@
 mod binary;
 mod nesting;
 mod repair;
+mod size;
 mod text;
 
 use anyhow::{Result, ensure};
@@ -18,9 +19,9 @@ use crate::surface::Faces;
 pub(super) fn recognises(head: &Head, _is_named: bool) -> bool {
     let first = head.start().split(|byte| *byte <= b' ').next().unwrap_or_default();
     let has_line_end = !head.is_text
-        && binary::declared(&head.bytes) > Some(0)
-        && matches!(binary::spare(&head.bytes, head.size), Some(1 | 2));
-    binary::has_exact_size(head) || has_line_end || super::text::is_among("solid facet", first)
+        && size::declared(&head.bytes) > Some(0)
+        && matches!(size::spare(&head.bytes, head.size), Some(1 | 2));
+    size::has_exact_size(head) || has_line_end || super::text::is_among("solid facet", first)
 }
 
 pub(super) fn admits(head: &Head) -> Result<()> {
@@ -35,7 +36,7 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
         Solids { wants_faces: options.faces, wants_parts: options.parts, ..Solids::default() };
     // The count of a binary file has a zero in it, even if its header is all text.
     let has_count = head.text.get(80..84).is_some_and(|count| count[0] > 0 && count[3] == 0);
-    if head.is_text && !has_count && !binary::has_exact_size(&head) {
+    if head.is_text && !has_count && !size::has_exact_size(&head) {
         text::read(file, options.name_encoding.in_file(&head.bytes), &mut solids)?;
     } else {
         binary::read(file, &mut solids)?;

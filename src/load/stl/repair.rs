@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 use glam::Vec3;
 
-use super::binary::{HEADER, TRIANGLE, declared, spare};
+use super::size::{HEADER, TRIANGLE, declared, spare};
 use crate::load::text::is_padding;
 use crate::record::{Warning, WarningKind};
 
