@@ -54,7 +54,7 @@ mod write;
 pub use glam;
 
 pub use fit::{FitError, ListError, Method, ParseMethodError};
-pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
+pub use positions::{Layout, LayoutError, Positions};
 pub use shape::{Aabb, Capsule, Circle, Contact, Cover, Impact, Ray, Rect, Sphere};
 pub use surface::{IndexError, Surface};
 #[cfg(feature = "load")]

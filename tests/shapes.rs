@@ -34,6 +34,7 @@ fn circles_hit_rectangles_from_outside_and_inside() {
     let boxes = Rect::new(238.0, 130.0, 10.0, 10.0).contact_rect(rect).unwrap();
     assert_eq!((boxes.point, boxes.normal, boxes.depth), (vec2(239.0, 135.0), Vec2::X, 2.0));
     let coin = Circle::new(Vec2::ZERO, 1.0);
+    assert!(coin.hits_circle(coin) && !coin.hits_circle(Circle::new(vec2(2.0, 0.0), 1.0)));
     assert_eq!(coin.contact_circle(coin).unwrap().depth, 2.0);
     assert_eq!(
         coin.sweep_circle(vec2(8.0, 0.0), Circle::new(vec2(4.0, 0.0), 1.0)).unwrap().time,

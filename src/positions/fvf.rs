@@ -40,11 +40,11 @@ const TEX_FLOATS: [usize; 4] = [2, 3, 4, 1];
 /// Parses from a number (`0x112`, `274`) or from flags (`XYZ|NORMAL|TEX1`), in any case and with or
 /// without `D3DFVF_`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fvf(pub u32);
+pub(crate) struct Fvf(pub(crate) u32);
 
 impl Fvf {
     /// The bytes in one vertex, as `D3DXGetFVFVertexSize` gives them. Like it, validates nothing.
-    pub fn vertex_size(self) -> usize {
+    pub(crate) fn vertex_size(self) -> usize {
         let flags = FLAGS.iter().filter(|(_, bit, _)| self.0 & bit != 0).map(|(.., size)| size);
         let textures = (0..(self.0 & TEX_COUNT_MASK) >> 8).map(|set| {
             let code = self.0.checked_shr(16 + 2 * set).unwrap_or(0) & 3;
@@ -63,7 +63,7 @@ impl Fvf {
 /// Text that is not an [`Fvf`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct ParseFvfError(String);
+pub(crate) struct ParseFvfError(String);
 
 
 impl FromStr for Fvf {
@@ -106,4 +106,26 @@ fn flag(word: &str) -> Option<u32> {
     } else {
         word.parse().ok()
     }
+}
+
+#[cfg(test)]
+mod tests {
+use super::*;
+
+#[test]
+fn fvf_sizes_and_names_are_the_recorded_ones() {
+    let recorded = include_str!("../../tests/data/d3dx-vectors.json");
+let recorded: serde_json::Value = serde_json::from_str(recorded).unwrap();
+for case in recorded["fvf"].as_array().unwrap() {
+        let fvf = Fvf(u32::from_str_radix(&case["fvf"].as_str().unwrap()[2..], 16).unwrap());
+        assert_eq!(fvf.vertex_size(), case["size"], "{case}");
+        assert_eq!(case["fvf"].as_str().unwrap().parse(), Ok(fvf));
+        let flags = case["flags"].as_array().unwrap().iter().map(|flag| flag.as_str().unwrap());
+        let flags = flags.collect::<Vec<_>>().join(" | d3dfvf_");
+        assert!(flags.is_empty() || flags.parse() == Ok(fvf), "{case}");
+    }
+    for text in ["", "XYZ|", "XYZ|TEX9", "XYZ|TEX1|TEX2", "XYZ|XYZRHW", "COLOUR"] {
+        assert!(text.parse::<Fvf>().is_err(), "{text}");
+    }
+}
 }

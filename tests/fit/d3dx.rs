@@ -1,8 +1,8 @@
-//! `d3dx` and FVF sizes against the recording.
+//! `d3dx` against the recording.
 
-use bsphere::{Fvf, Layout, Method, Positions};
+use bsphere::{Layout, Method, Positions};
 
-use crate::vectors::{buffer, cases, float, hex, size, vector};
+use crate::vectors::{buffer, cases, float, size, vector};
 
 #[test]
 fn spheres_have_the_recorded_bits() {
@@ -26,19 +26,4 @@ fn spheres_have_the_recorded_bits() {
         }
     }
     assert_eq!(matched, 59);
-}
-
-#[test]
-fn fvf_sizes_and_names_are_the_recorded_ones() {
-    for case in cases("fvf") {
-        let fvf = Fvf(hex(&case["fvf"]));
-        assert_eq!(fvf.vertex_size(), size(&case["size"]), "{case}");
-        assert_eq!(case["fvf"].as_str().unwrap().parse(), Ok(fvf));
-        let flags = case["flags"].as_array().unwrap().iter().map(|flag| flag.as_str().unwrap());
-        let flags = flags.collect::<Vec<_>>().join(" | d3dfvf_");
-        assert!(flags.is_empty() || flags.parse() == Ok(fvf), "{case}");
-    }
-    for text in ["", "XYZ|", "XYZ|TEX9", "XYZ|TEX1|TEX2", "XYZ|XYZRHW", "COLOUR"] {
-        assert!(text.parse::<Fvf>().is_err(), "{text}");
-    }
 }

@@ -1,6 +1,7 @@
 //! What a program can do without files, and what it is told when that fails.
 
-use bsphere::{ErrorKind, Method, Positions, Record, Scope};
+use bsphere::glam::Affine3A;
+use bsphere::{Contact, ErrorKind, Impact, Joint, Ray, Method, Positions, Record, Scope};
 use serde_json::json;
 
 use crate::builder::{Gltf, TETRAHEDRON};
@@ -49,6 +50,18 @@ fn errors_have_a_kind_and_name_no_flag() {
     ] {
         assert!(error.kind() == kind && !error.message().contains("--"), "{error:?}");
     }
+}
+
+#[test]
+fn a_joint_of_a_rigid_model_bounds_it_wherever_it_moves() {
+    let mut options = MeasureOptions::default();
+    options.joints = true;
+    let model = load("a.obj", "v -1 0 0\nv 1 0 0").unwrap();
+    let joints = Collider::measure(&model, &options).unwrap().joints.unwrap();
+    let moved = Joint::bound(&joints, |_| Affine3A::from_translation(Vec3::Y * 5.0)).unwrap();
+    let Impact { time, .. } = Ray::new(Vec3::ZERO, Vec3::Y).cast_sphere(moved).unwrap();
+    let Contact { depth, .. } = moved.contact_sphere(moved.placed(Vec3::X)).unwrap();
+    assert!((time - 4.0).abs() < 1e-4 && (depth - 1.0).abs() < 1e-4, "{time} {depth}");
 }
 
 #[test]
