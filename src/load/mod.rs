@@ -53,7 +53,7 @@ pub struct LoadOptions {
     pub raw: Option<RawLayout>,
     /// Refuse to read anything outside this folder, wherever URIs and symbolic links lead.
     pub root: Option<PathBuf>,
-    /// Also keep triangles, lines and points, for [`Model::surface`].
+    /// Also keep triangles, lines and points, for [`Model::surface`]. This never makes loading fail.
     pub faces: bool,
     /// Whether a skinned .x mesh is placed where its bones draw it, or as D3DX's unskinned buffer.
     /// By default it is where it is drawn, but [`Collider::measure`](crate::Collider::measure) still
@@ -109,6 +109,7 @@ pub(crate) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     files.ensure_unchanged()?;
     let mut model = parsed?;
     model.ensure_geometry()?;
+    model.keep_drawn_faults();
     limits::check_vertices(model.vertex_count(&model.draws), files.size())?;
     let part_names = model.parts.iter().flatten().flat_map(|part| &part.name);
     limits::check_names(part_names.map(|name| name.len()).sum(), files.size())?;

@@ -57,6 +57,8 @@ pub struct Model {
     pub(crate) unmatched_globs: Vec<String>,
     /// With any of these, asking for the surface is an error.
     pub(crate) surface_faults: Vec<SurfaceFault>,
+    /// Faults of single meshes, by index. They become surface faults if the mesh is not left out.
+    pub(crate) mesh_faults: Vec<(usize, SurfaceFault)>,
     /// The clips, if they were asked for.
     pub(crate) clips: Option<Vec<Clip>>,
     /// D3DX's buffer of a .x file, which the method `d3dx` measures.

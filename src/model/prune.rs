@@ -47,6 +47,17 @@ impl Model {
         Ok(Self { parts: Some(parts), ..self })
     }
 
+    /// Adds the faults of the meshes that are still drawn to the surface faults.
+    pub(crate) fn keep_drawn_faults(&mut self) {
+        if self.mesh_faults.is_empty() {
+            return;
+        }
+        let mut is_drawn = vec![false; self.meshes.len()];
+        self.draws.iter().for_each(|draw| is_drawn[draw.meshes.clone()].fill(true));
+        let drawn = self.mesh_faults.drain(..).filter(|(mesh, _)| is_drawn[*mesh]);
+        self.surface_faults.extend(drawn.map(|(_, fault)| fault));
+    }
+
     fn keep_draws(&mut self, parts: &mut [Part]) -> Result<()> {
         let mut kept = Vec::new();
         for part in parts {

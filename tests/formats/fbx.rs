@@ -268,7 +268,23 @@ fn curves_and_surfaces_count_by_their_control_points() {
     let others = [[7.0, 0.0, 0.0], [8.0, 0.0, 0.0], [0.0, 7.0, 0.0], [0.0, 8.0, 0.0]];
     let expected = [net.map(|[x, y, ..]| [x as f32, y as f32, 1.0]), others].concat();
     assert_points(load("a.fbx", fbx.text()), &expected);
-    assert_flat(&with_faces("a.fbx", fbx.text().as_bytes()), Scope::Part(0), Vec3::Z * 12.0);
+    let error = with_faces("a.fbx", fbx.text()).surface(Scope::Whole).unwrap_err();
+    assert!(error.message().contains("'n100': NURBS have no faces"), "{error}");
+    let mut options = LoadOptions::default();
+    (options.faces, options.ignore) = (true, vec!["n100".into()]);
+    let polylines = load_with("a.fbx", fbx.text(), &options).unwrap();
+    assert_eq!(polylines.surface(Scope::Whole).unwrap().lines().len(), 2);
+    let mut curved = fbx.clone();
+    let arc = vec![
+        leaf("Order", Long(3)),
+        leaf("Form", Text("Open".into())),
+        leaf("Points", Doubles(net[..3].concat())),
+        leaf("KnotVector", Doubles(vec![0.0, 0.0, 0.0, 1.0, 1.0, 1.0])),
+    ];
+    let (arc_node, arc) = (curved.node(0, &[]), curved.add("Geometry", "NurbsCurve", arc));
+    curved.connect(arc, arc_node, None);
+    let curved = load_with("a.fbx", curved.text(), &options).unwrap();
+    assert_eq!(curved.surface(Scope::Whole).unwrap_err().kind(), ErrorKind::Unsupported);
     let mut skinned = fbx.clone();
     let skin = skinned.add("Deformer", "Skin", Vec::new());
     skinned.connect(skin, surface, None);

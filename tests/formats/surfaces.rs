@@ -86,6 +86,20 @@ fn strips_fans_and_mirrored_nodes_keep_their_winding() {
 }
 
 #[test]
+fn too_many_faces_fail_the_surface_and_not_the_load() {
+    // The indices decode to 280 MB, which is over half of the limit on decompressed size.
+    let mut gltf = Gltf::of(&[1.0f32, 2.0, 3.0]);
+    let zeros = json!({"componentType": 5121, "type": "SCALAR", "count": 1_000_000});
+    gltf.primitive()["indices"] = json!(gltf.push("accessors", zeros));
+    gltf.primitive()["mode"] = json!(0);
+    gltf.json["meshes"][0]["primitives"] = vec![gltf.primitive().clone(); 70].into();
+    let model = with_faces("a.glb", gltf.glb());
+    assert_eq!(points(&model), [[1.0, 2.0, 3.0]; 70]);
+    let error = model.surface(Scope::Whole).unwrap_err();
+    assert!(error.message().contains("limit on faces"), "{error}");
+}
+
+#[test]
 fn an_obj_group_has_its_own_faces_lines_and_points() {
     let model = with_faces(
         "a.obj",

@@ -120,6 +120,9 @@ fn patch_meshes_count_by_their_control_points() {
     for head in ["PatchMesh {", "PatchMesh9 p { 2; 1; 0;"] {
         let points = [[0.0, 1.0, 0.0], [4.0, 1.0, 0.0], [0.0, 1.0, 4.0]];
         assert_points(x(format!("Frame {{ {up} {head} {patch} }} }}")), &points);
+        let model = surfaces::with_faces("a.x", format!("xof 0303txt 0032 {head} {patch} }}"));
+        let error = model.surface(bsphere::Scope::Whole).unwrap_err();
+        assert!(error.message().contains("a patch mesh has no faces"), "{error}");
     }
     assert_refused(x(format!("{POINT} PatchMesh9 {{ 3; 3; 0; {patch} }}")), "N-patches");
 }

@@ -21,7 +21,16 @@ pub(super) fn is_free_form(scene: &Scene, attribute: &Element) -> bool {
     }
 }
 
-/// The faces are the line itself, a curve's control polygon or a surface's control net.
+/// Whether free-form geometry is a polyline, so that the faces that [`read`] gives are its true shape.
+pub(super) fn is_polyline(scene: &Scene, attribute: &Element) -> bool {
+    match attribute.type_ {
+        ElementType::LineCurve => true,
+        ElementType::NurbsCurve => scene.nurbs_curves[attribute.typed_id as usize].basis.order <= 2,
+        _ => false,
+    }
+}
+
+/// The faces are the line itself, or for previews a curve's control polygon or a surface's control net.
 pub(super) fn read(scene: &Scene, attribute: &Element, wants_faces: bool) -> Result<Mesh> {
     use ElementType::{BlendDeformer, CacheDeformer, SkinDeformer, Unknown};
     use ElementType::{LineCurve, NurbsCurve, NurbsSurface, NurbsTrimSurface};

@@ -13,7 +13,7 @@ use super::mesh::{self, Channel};
 use super::rig::Rig;
 use super::targets::{Targets, is_transform};
 use super::{Spending, free_form, matrix, unplayable, vector};
-use crate::error::require;
+use crate::error::{ErrorKind, require};
 use crate::load::text::quote;
 use crate::load::{LoadOptions, limits};
 use crate::model::{Draw, Model, Name, Node, Placement};
@@ -45,9 +45,12 @@ pub(super) fn build<'a>(
             };
             let mesh_name = Some(Name::from(&*geometry.name));
             let added = added.map(|(draw, channels)| (Draw { mesh_name, ..draw }, channels));
-            new.insert(added.with_context(|| {
-                format!("mesh {}", quote(name.as_deref().unwrap_or_default().as_bytes()))
-            })?);
+            let label = || format!("mesh {}", quote(name.as_deref().unwrap_or_default().as_bytes()));
+            let (draw, _) = new.insert(added.with_context(label)?);
+            if mesh.is_none() && !free_form::is_polyline(scene, geometry) {
+                let message = format!("{}: NURBS have no faces; convert them to polygons", label());
+                model.mesh_faults.push((draw.meshes.start, (ErrorKind::Unsupported, message)));
+            }
         }
         let (draw, channels) = &read[&geometry.element_id];
         if model.meshes[draw.meshes.start].len() == 0 {

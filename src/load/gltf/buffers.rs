@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::document::{Document, extension, size};
 use super::uri;
-use crate::load::limits::Budget;
+use crate::load::limits::{self, Budget};
 use crate::load::{Blob, Files, head};
 use crate::model::Buffer;
 
@@ -48,6 +48,10 @@ impl<'a> Buffers<'a> {
 
     pub(super) fn budget_left(&self) -> usize {
         self.budget.left(self.files.size())
+    }
+
+    pub(super) fn face_limit(&self) -> usize {
+        limits::faces(self.files.size())
     }
 
     /// The bytes of view `index`, and its stride if it gives one.

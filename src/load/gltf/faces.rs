@@ -5,6 +5,15 @@ use gltf::json::validation::Checked::{self, Invalid, Valid};
 
 use crate::surface::Faces;
 
+/// About how many faces [`build`] makes of so many `corners`.
+pub(super) fn count(mode: Checked<Mode>, corners: usize) -> usize {
+    match mode {
+        Valid(Mode::Triangles) => corners.div_ceil(3),
+        Valid(Mode::Lines) => corners.div_ceil(2),
+        _ => corners,
+    }
+}
+
 /// `indices` name `count` vertices. One that is out of range restarts a strip.
 pub(super) fn build(mode: Checked<Mode>, indices: &[u32], count: usize) -> Faces {
     let mut faces = Faces::default();

@@ -27,11 +27,12 @@ pub(super) struct Movers {
 /// Position accessors that have been read, since primitives often share one.
 pub(super) type SharedPositions = HashMap<usize, Vertices>;
 
-/// `None` if the primitive draws nothing.
+/// `None` if the primitive draws nothing. If faces are wanted, `face_count` has those of earlier
+/// primitives and gains this one's. Past the limit on faces they are counted but not stored.
 pub(super) fn read(
     primitive: &Primitive,
     movers: &Movers,
-    wants_faces: bool,
+    face_count: Option<&mut usize>,
     buffers: &mut Buffers<'_>,
     shared: &mut SharedPositions,
 ) -> Result<Option<Mesh>> {
@@ -46,7 +47,8 @@ pub(super) fn read(
     };
     let count = vertices.len();
     ensure!(u32::try_from(count + 1).is_ok(), "{count} vertices are more than indices can name");
-    let used = source.used(count).context("indices")?;
+    let indices = source.index_column().context("indices")?;
+    let used = source.used(indices.as_ref(), count).context("indices")?;
     let used_count = used.as_ref().map_or(count, Vec::len);
     if used_count == 0 {
         return Ok(None);
@@ -54,10 +56,14 @@ pub(super) fn read(
     source.buffers.spend(used_count * 12)?;
     let influences = if movers.skinned { source.influences(count, &used)? } else { None };
     let mut mesh = Mesh { morphs: source.morphs(count, movers)?, ..Mesh::rigid(vertices) };
-    if wants_faces {
+    if let Some(face_count) = face_count {
         let is_decoded = source.draco.as_ref().is_some_and(Draco::has_triangles);
         let mode = if is_decoded { Valid(Mode::Triangles) } else { primitive.mode };
-        mesh.faces = faces::build(mode, &source.indices(count)?, count);
+        let corners = source.corners(indices.as_ref(), count)?;
+        *face_count += faces::count(mode, corners.len());
+        if *face_count <= source.buffers.face_limit() {
+            mesh.faces = faces::build(mode, &corners, count);
+        }
     }
     if let Some(used) = &used {
         mesh = mesh.select(used)?;
@@ -107,23 +113,29 @@ impl Source<'_, '_> {
         Ok(Some(vertices))
     }
 
-    fn used(&mut self, count: usize) -> Result<Selection> {
+    /// Call once, since each call counts towards the limit on decompressed size.
+    fn index_column(&mut self) -> Result<Option<Column>> {
+        let index = self.primitive.indices.filter(|_| self.draco.is_none());
+        index.map(|index| self.buffers.column(index.value(), 1)).transpose()
+    }
+
+    fn used(&self, indices: Option<&Column>, count: usize) -> Result<Selection> {
         if let Some(draco) = &self.draco {
             return draco.indices().map_or(Ok(None), |indices| used::named_by(indices, count));
         }
-        let Some(index) = self.primitive.indices else { return Ok(None) };
+        let Some(indices) = indices else { return Ok(None) };
         let restarts = matches!(
             self.primitive.mode,
             Valid(Mode::LineLoop | Mode::LineStrip | Mode::TriangleStrip | Mode::TriangleFan)
         );
-        used::named_by_column(&self.buffers.column(index.value(), 1)?, count, restarts)
+        used::named_by_column(indices, count, restarts)
     }
 
     /// The corners in drawing order. Call after [`Source::used`] has checked them.
-    fn indices(&mut self, count: usize) -> Result<Vec<u32>> {
-        let listed = match (&self.draco, self.primitive.indices) {
+    fn corners(&self, indices: Option<&Column>, count: usize) -> Result<Vec<u32>> {
+        let listed = match (&self.draco, indices) {
             (Some(draco), _) => draco.indices(),
-            (None, Some(index)) => Some(self.buffers.column(index.value(), 1)?.integers()?),
+            (None, Some(indices)) => Some(indices.integers()?),
             (None, None) => None,
         };
         Ok(listed.unwrap_or_else(|| (0..count as u32).collect()))

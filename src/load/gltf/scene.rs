@@ -14,6 +14,7 @@ use super::nodes::{self, Nodes};
 use super::primitive::{self, Movers, SharedPositions};
 use crate::error::require;
 use crate::load::{LoadOptions, limits};
+use crate::error::ErrorKind;
 use crate::model::{Draw, Mesh, Model, Name, Property, Skin};
 
 struct Scene<'a, 'b> {
@@ -27,7 +28,8 @@ struct Scene<'a, 'b> {
     mesh_names: HashMap<usize, Option<Name>>,
     skins: HashMap<usize, usize>,
     positions: SharedPositions,
-    wants_faces: bool,
+    /// The faces in the meshes read so far; `None` if faces are not wanted.
+    face_count: Option<usize>,
     /// For nodes of the model, the morph targets that clips drive.
     driven: HashMap<usize, BTreeSet<usize>>,
 }
@@ -45,7 +47,7 @@ pub(super) fn add(
             driven.entry(track.node).or_default().insert(target);
         }
     }
-    let (document, places, wants_faces) = (buffers.document, &tree.places[..], options.faces);
+    let (document, places) = (buffers.document, &tree.places[..]);
     let (meshes, mesh_names, skins, positions) = Default::default();
     Scene {
         model,
@@ -56,7 +58,7 @@ pub(super) fn add(
         mesh_names,
         skins,
         positions,
-        wants_faces,
+        face_count: options.faces.then_some(0),
         driven,
     }
     .add_draws(options.scene, tree)
@@ -165,13 +167,19 @@ impl Scene<'_, '_> {
                 let read = primitive::read(
                     primitive,
                     &key.1,
-                    self.wants_faces,
+                    self.face_count.as_mut(),
                     &mut self.buffers,
                     &mut self.positions,
                 );
-                self.model
-                    .meshes
-                    .extend(read.with_context(|| format!("mesh {index}, primitive {number}"))?);
+                let place = || format!("mesh {index}, primitive {number}");
+                let Some(mesh) = read.with_context(place)? else { continue };
+                let limit = self.buffers.face_limit();
+                if self.face_count > Some(limit) {
+                    let message = format!("{}: over the limit on faces: {limit}", place());
+                    let fault = (ErrorKind::Limit, message);
+                    self.model.mesh_faults.push((self.model.meshes.len(), fault));
+                }
+                self.model.meshes.push(mesh);
             }
             let influences = self.model.meshes[first..].iter().flat_map(|mesh| &mesh.influences);
             let joints = influences.flat_map(|all| all.joints()).max().map_or(0, |last| last + 1);

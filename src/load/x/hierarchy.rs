@@ -8,7 +8,7 @@ use super::objects::{self, Item, Label, Objects};
 use super::parser::wants_bones;
 use super::place::Layout;
 use super::sets;
-use crate::error::require;
+use crate::error::{ErrorKind, require};
 use crate::load::text::quote;
 use crate::load::{LoadOptions, NameEncoding};
 use crate::model::{
@@ -124,6 +124,11 @@ fn add_mesh(
         let mut triangulator = Triangulator::new(Positions::from_slice(&mesh.vertices));
         mesh.polygons.iter().for_each(|polygon| triangulator.add(polygon, &mut faces));
         model.surface_faults.extend(triangulator.fault());
+    }
+    if mesh.is_patch {
+        let name = quote(&mesh.label.name);
+        let message = format!("mesh {name}: a patch mesh has no faces; convert it to polygons");
+        model.mesh_faults.push((model.meshes.len(), (ErrorKind::Unsupported, message)));
     }
     let (skin, influences) = (!mesh.bones.is_empty()).then(|| skin(targets, &mesh)).unzip();
     let draw = model.add_mesh(Mesh { faces, influences, ..Mesh::rigid(mesh.vertices) });

@@ -31,13 +31,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             );
         }
         let vertices = self.vectors("control points", true)?;
-        require!(
-            vertices.is_empty() || !self.wants_faces,
-            Unsupported,
-            "a patch mesh has no faces for a cover or a preview; convert it to polygons"
-        );
         self.faces(vertices.len())?;
-        self.rest_of_mesh(label, vertices, Polygons { sizes: Vec::new(), corners: Vec::new() })
+        let no_polygons = Polygons { sizes: Vec::new(), corners: Vec::new() };
+        Ok(Mesh { is_patch: true, ..self.rest_of_mesh(label, vertices, no_polygons)? })
     }
 
     /// Reads the objects inside a mesh.
@@ -48,7 +44,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         polygons: Polygons,
     ) -> Result<Mesh> {
         self.end_of_numbers("its counts of vertices and faces say")?;
-        let mut mesh = Mesh { label, vertices, polygons, bones: Vec::new(), copies: Vec::new() };
+        let mut mesh = Mesh { label, vertices, polygons, bones: Vec::new(), copies: Vec::new(), is_patch: false };
         while let Some(child) = self.child(false)? {
             let (kind, label) = match child {
                 Child::Object(kind, label) => (kind, label),

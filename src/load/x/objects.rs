@@ -61,6 +61,8 @@ pub(super) struct Mesh {
     pub(super) polygons: Polygons,
     /// The vertices of which D3DX appends a copy, for being used with another normal.
     pub(super) copies: Vec<u32>,
+    /// Whether the vertices are the control points of patches. Then there are no polygons.
+    pub(super) is_patch: bool,
 }
 
 pub(super) struct Polygons {

@@ -15,8 +15,6 @@ pub(super) struct Parser<T> {
     pub(super) objects: Objects,
     pub(super) wants_clips: bool,
     pub(super) wants_bones: bool,
-    /// Whether a patch mesh is of no use, since it has none.
-    pub(super) wants_faces: bool,
     /// How many have been asked for, each of which may be kept.
     children: usize,
     pub(super) borrowed: Borrowed,
@@ -32,13 +30,11 @@ pub(super) enum Child {
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn new(tokens: T, options: &LoadOptions) -> Self {
         let (objects, borrowed) = Default::default();
-        let (wants_clips, wants_faces) = (options.clips, options.faces);
         Self {
             tokens,
             objects,
-            wants_clips,
+            wants_clips: options.clips,
             wants_bones: wants_bones(options),
-            wants_faces,
             children: 0,
             borrowed,
         }
