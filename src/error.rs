@@ -45,7 +45,6 @@ pub enum ErrorKind {
 #[error("{1}")]
 struct Cause(ErrorKind, String);
 
-
 impl ErrorKind {
     pub(crate) fn because(self, message: impl Into<String>) -> anyhow::Error {
         Cause(self, message.into()).into()
@@ -97,4 +96,3 @@ impl Error {
         &self.message
     }
 }
-

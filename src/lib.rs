@@ -51,6 +51,10 @@ mod preview;
 #[cfg(feature = "cli")]
 mod write;
 
+// Unit tests share input generators with the tests in `tests/`, which name the crate.
+#[cfg(all(test, feature = "load"))]
+extern crate self as bsphere;
+
 pub use glam;
 
 pub use fit::{FitError, ListError, Method, ParseMethodError};

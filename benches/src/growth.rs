@@ -6,6 +6,7 @@ mod inputs;
 use std::fs;
 use std::path::Path;
 
+use crate::builder::{Gltf, TETRAHEDRON};
 use crate::child::{self, Finished};
 use crate::timing::race;
 use inputs::{Animated, Drawn};

@@ -1,9 +1,12 @@
 //! What the fuzz targets share: load some bytes, and check whatever comes of them.
 #![cfg(feature = "load")]
 
+#[path = "../../tests/common/damaged.rs"]
+mod damaged;
+
 use bsphere::{Collider, LoadOptions, MeasureOptions, Scope};
 
-/// Reads `pieces`, joined, as a file called `name`. An error is fine; a panic or a wrong sphere is not.
+/// Reads `pieces`, joined, as a file called `name`. An error is fine; a panic or a wrong collider is not.
 pub fn check(name: &str, pieces: &[&[u8]]) {
     let mut options = LoadOptions::default();
     (options.parts, options.clips, options.faces) = (true, true, true);
@@ -11,6 +14,12 @@ pub fn check(name: &str, pieces: &[&[u8]]) {
     let Ok(model) = bsphere::load_bytes(name, pieces.concat(), &options, no_buffer) else { return };
     let Ok(collider) = Collider::measure(&model, &MeasureOptions::default()) else { return };
     let (center, radius) = (collider.sphere.center, collider.sphere.radius);
+    damaged::check_capsule(&model);
+    damaged::check_joints(&model);
+    // A cover takes far longer than all the rest, so only some inputs get one.
+    if pieces.iter().map(|piece| piece.len()).sum::<usize>().is_multiple_of(32) {
+        damaged::check_cover(&model);
+    }
     let Ok(surface) = model.surface(Scope::Whole) else { return };
     let corners =
         [surface.triangles().as_flattened(), surface.lines().as_flattened(), surface.points()];

@@ -84,8 +84,8 @@ impl From<FitError> for Outcome {
 }
 
 /// Rayon panics if it cannot start a thread, and a panic must not unwind into C.
-fn contained<T>(work: impl FnOnce() -> Result<T, FitError>) -> Result<T, Outcome> {
-    Ok(catch_unwind(AssertUnwindSafe(work)).map_err(|_| Outcome::Internal)??)
+fn contained<T>(work: impl FnOnce() -> Result<T, Outcome>) -> Result<T, Outcome> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Outcome::Internal))
 }
 
 /// # Safety
@@ -115,7 +115,7 @@ unsafe fn fit(
 ) -> Result<Sphere, Outcome> {
     // SAFETY: the caller's promise.
     let points = unsafe { view(first, count, stride) }?;
-    contained(|| method.fit(points))
+    contained(|| Ok(method.fit(points)?))
 }
 
 #[unsafe(no_mangle)]
@@ -141,7 +141,7 @@ unsafe extern "C" fn bsphere_fit_cover(
             .collect();
         let surface = Surface::new(view(first, count, stride)?, &triangles)
             .map_err(|_| Outcome::BadArgument)?;
-        let cover = contained(|| Cover::fit(&surface, *sphere_count))?;
+        let cover = Cover::fit(&surface, *sphere_count)?;
         write_spheres(spheres, &cover.spheres);
         *sphere_count = cover.spheres.len();
         if !overshoot.is_null() {
@@ -149,7 +149,7 @@ unsafe extern "C" fn bsphere_fit_cover(
         }
         Ok(())
     };
-    fit().err().unwrap_or(Outcome::Ok) as c_int
+    contained(fit).err().unwrap_or(Outcome::Ok) as c_int
 }
 
 #[unsafe(no_mangle)]
@@ -201,10 +201,11 @@ unsafe extern "C" fn bsphere_fit_each(
         let list = |nth: usize| {
             (lists[nth][0] as usize..end(&lists[nth]) as usize).map(move |at| indices.at(at))
         };
-        let fit_all = || method.fit_lists(points, list_count, list).map_err(|error| error.cause);
-        contained(fit_all).map(|fitted| write_spheres(spheres, &fitted))
+        let fitted = method.fit_lists(points, list_count, list).map_err(|error| error.cause)?;
+        write_spheres(spheres, &fitted);
+        Ok(())
     };
-    fit().err().unwrap_or(Outcome::Ok) as c_int
+    contained(fit).err().unwrap_or(Outcome::Ok) as c_int
 }
 
 #[unsafe(no_mangle)]
@@ -220,17 +221,21 @@ unsafe extern "C" fn bsphere_enclose_spheres(
     }
     // SAFETY: the header asks for that many spheres.
     let numbers = unsafe { std::slice::from_raw_parts(spheres, count) };
-    let spheres: Vec<Sphere> =
-        numbers.iter().map(|&[x, y, z, radius]| Sphere::new([x, y, z].into(), radius)).collect();
-    let outcome = match Sphere::enclosing(&spheres) {
-        Some(all) => {
-            // SAFETY: the header asks for room for one.
-            unsafe { write_spheres(sphere, &[all]) };
-            Outcome::Ok
+    let enclose = || {
+        let spheres: Vec<Sphere> = numbers
+            .iter()
+            .map(|&[x, y, z, radius]| Sphere::new([x, y, z].into(), radius))
+            .collect();
+        match Sphere::enclosing(&spheres) {
+            Some(all) => Ok(all),
+            None if !numbers.as_flattened().iter().all(|it| it.is_finite()) => {
+                Err(Outcome::NotFinite)
+            }
+            None if spheres.iter().any(|each| each.radius < 0.0) => Err(Outcome::BadArgument),
+            None => Err(Outcome::Overflow),
         }
-        None if !numbers.as_flattened().iter().all(|it| it.is_finite()) => Outcome::NotFinite,
-        None if spheres.iter().any(|each| each.radius < 0.0) => Outcome::BadArgument,
-        None => Outcome::Overflow,
     };
-    outcome as c_int
+    // SAFETY: the header asks for room for one.
+    let written = contained(enclose).map(|all| unsafe { write_spheres(sphere, &[all]) });
+    written.err().unwrap_or(Outcome::Ok) as c_int
 }

@@ -1,6 +1,5 @@
 //! A sphere for each of many lists of vertices, such as meshlets.
 
-
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -96,4 +95,3 @@ pub struct ListError {
     /// Why. An index in it counts the vertices of the whole buffer.
     pub cause: FitError,
 }
-

@@ -131,7 +131,6 @@ pub enum FitError {
     },
 }
 
-
 impl fmt::Display for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
@@ -142,7 +141,6 @@ impl fmt::Display for Method {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("'{0}' is not a method; choose from {names}", names = Method::ALL.map(Method::name).join(", "))]
 pub struct ParseMethodError(String);
-
 
 impl FromStr for Method {
     type Err = ParseMethodError;

@@ -18,7 +18,6 @@ use crate::error::require;
 #[error("too large to read beside other files")]
 pub(crate) struct TooLarge;
 
-
 const BUFFER_EXTENSIONS: [&str; 3] = ["bin", "glbin", "glbuf"];
 
 /// Gives the bytes of a file that a model in memory names.

@@ -129,7 +129,8 @@ mod tests {
         assert_eq!(scientific(b"-1.234500e+02\n"), Some((-123.45, 13)));
         let rng = &mut fastrand::Rng::with_seed(0);
         let mut digits = || (0..rng.usize(1..=10)).map(|_| rng.digit(10)).collect::<String>();
-        for round in 0..300_000 {
+        let (mut plain, mut fixed_width) = (0, 0);
+        for round in 0..100_000 {
             let (whole, fraction) = (digits(), digits());
             let end = [" 1234567", "/", ":1234567", "\u{e9}1234567", ""][round % 5];
             let integer = whole.parse().ok().map(|value| (value, whole.len()));
@@ -141,6 +142,7 @@ mod tests {
             );
             let expected = (text.parse().unwrap(), text.len());
             assert_eq!(float(format!("{text}{end}").as_bytes()), Some(expected), "{text}");
+            plain += usize::from(plain_decimal(format!("{text}{end}").as_bytes()).is_some());
             let text = format!(
                 "{}{}.{fraction:0<6.6}e{:+03}",
                 ["", "-"][round % 2],
@@ -149,7 +151,13 @@ mod tests {
             );
             if let Some(fast) = scientific(format!("{text} ").as_bytes()) {
                 assert_eq!(fast, (text.parse().unwrap(), text.len()), "{text}");
+                fixed_width += 1;
             }
         }
+        // The fast paths may decline, so they must be seen to take their own forms. Plain decimals
+        // are 2 in 7, half have few enough digits, and 3 in 5 have enough text after them. Of the
+        // 23 exponents, 16 are in the table.
+        assert!(plain > 8_000, "{plain}");
+        assert!(fixed_width > 69_000, "{fixed_width}");
     }
 }

@@ -78,9 +78,10 @@ impl fmt::Display for NameEncoding {
 
 /// Text that is no label of a [`NameEncoding`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("'{0}' is no label of an encoding that extends ASCII, such as windows-1252, shift_jis or gbk")]
+#[error(
+    "'{0}' is no label of an encoding that extends ASCII, such as windows-1252, shift_jis or gbk"
+)]
 pub struct ParseNameEncodingError(String);
-
 
 impl FromStr for NameEncoding {
     type Err = ParseNameEncodingError;

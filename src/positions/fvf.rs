@@ -65,7 +65,6 @@ impl Fvf {
 #[error("{0}")]
 pub(crate) struct ParseFvfError(String);
 
-
 impl FromStr for Fvf {
     type Err = ParseFvfError;
 
@@ -110,22 +109,22 @@ fn flag(word: &str) -> Option<u32> {
 
 #[cfg(test)]
 mod tests {
-use super::*;
+    use super::*;
 
-#[test]
-fn fvf_sizes_and_names_are_the_recorded_ones() {
-    let recorded = include_str!("../../tests/data/d3dx-vectors.json");
-let recorded: serde_json::Value = serde_json::from_str(recorded).unwrap();
-for case in recorded["fvf"].as_array().unwrap() {
-        let fvf = Fvf(u32::from_str_radix(&case["fvf"].as_str().unwrap()[2..], 16).unwrap());
-        assert_eq!(fvf.vertex_size(), case["size"], "{case}");
-        assert_eq!(case["fvf"].as_str().unwrap().parse(), Ok(fvf));
-        let flags = case["flags"].as_array().unwrap().iter().map(|flag| flag.as_str().unwrap());
-        let flags = flags.collect::<Vec<_>>().join(" | d3dfvf_");
-        assert!(flags.is_empty() || flags.parse() == Ok(fvf), "{case}");
+    #[test]
+    fn fvf_sizes_and_names_are_the_recorded_ones() {
+        let recorded = include_str!("../../tests/data/d3dx-vectors.json");
+        let recorded: serde_json::Value = serde_json::from_str(recorded).unwrap();
+        for case in recorded["fvf"].as_array().unwrap() {
+            let fvf = Fvf(u32::from_str_radix(&case["fvf"].as_str().unwrap()[2..], 16).unwrap());
+            assert_eq!(fvf.vertex_size(), case["size"], "{case}");
+            assert_eq!(case["fvf"].as_str().unwrap().parse(), Ok(fvf));
+            let flags = case["flags"].as_array().unwrap().iter().map(|flag| flag.as_str().unwrap());
+            let flags = flags.collect::<Vec<_>>().join(" | d3dfvf_");
+            assert!(flags.is_empty() || flags.parse() == Ok(fvf), "{case}");
+        }
+        for text in ["", "XYZ|", "XYZ|TEX9", "XYZ|TEX1|TEX2", "XYZ|XYZRHW", "COLOUR"] {
+            assert!(text.parse::<Fvf>().is_err(), "{text}");
+        }
     }
-    for text in ["", "XYZ|", "XYZ|TEX9", "XYZ|TEX1|TEX2", "XYZ|XYZRHW", "COLOUR"] {
-        assert!(text.parse::<Fvf>().is_err(), "{text}");
-    }
-}
 }

@@ -51,7 +51,6 @@ pub enum LayoutError {
     },
 }
 
-
 /// Borrowed vertex positions, at any stride and alignment. Making one copies nothing.
 #[derive(Clone, Copy)]
 pub struct Positions<'a> {

@@ -44,7 +44,6 @@ impl fmt::Display for Axes {
 #[error("'{0}' does not name each of x, y and z once, as 'x,z,-y' does")]
 pub struct ParseAxesError(String);
 
-
 impl FromStr for Axes {
     type Err = ParseAxesError;
 

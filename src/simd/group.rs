@@ -52,6 +52,7 @@ pub(super) fn whole(points: Positions<'_>) -> impl Iterator<Item = (usize, Rows<
 /// `N` groups in a row, from point `first` on.
 #[inline(always)]
 pub(super) fn run<const N: usize>(points: Positions<'_>, first: usize) -> [Rows<'_>; N] {
+    assert!(N > 0 && first + N * LANES <= points.len(), "the groups must lie within the points");
     let (bytes, stride) = points.raw();
     let size = (LANES - 1) * stride + POSITION_SIZE;
     let bytes = &bytes[first * stride..][..(N - 1) * LANES * stride + size];

@@ -68,4 +68,3 @@ pub struct IndexError {
     index: u32,
     vertices: usize,
 }
-

@@ -1,5 +1,5 @@
-//! Models whose cost could grow faster than their size, under a cap of 1 GiB. The `growth` benchmark
-//! times them.
+//! Models whose cost could grow faster than their size, under a cap of 1 GiB. A unit test of the clips
+//! counts their work, and the `growth` benchmark times them.
 
 #[path = "../common/growth.rs"]
 mod inputs;
@@ -12,8 +12,7 @@ use inputs::{Animated, Drawn};
 
 #[track_caller]
 fn capped(scratch: &Scratch, line: &str, code: i32) -> Run {
-    // The time is only there to end a hang, and is generous because tests are barely optimised.
-    let script = format!(r#"ulimit -v 1048576; ulimit -t 60; exec "$0" {line} --jobs 2"#);
+    let script = format!(r#"ulimit -v 1048576; exec "$0" {line} --jobs 2"#);
     let run =
         Run::of(Command::new("sh").args(["-c", &script, PROGRAM]).current_dir(scratch.0.path()));
     assert_eq!(run.code, code, "{}", run.err);

@@ -150,11 +150,11 @@ fn a_clip_cannot_ask_for_endless_samples() {
 }
 
 #[test]
-fn a_long_name_placed_many_times_meets_a_limit_or_is_cut() {
+fn a_long_name_placed_many_times_meets_the_limit_on_names() {
     let mut text = format!("{X}Mesh {} {{ 1; 1;0;0;; 0; }}", "n".repeat(4000));
     text += &format!("Frame f0 {{ {{ {} }} }}", "n".repeat(4000));
     text.extend((1..=18).map(|level| format!("Frame f{level} {{ {{f{0}}} {{f{0}}} }}", level - 1)));
-    capped("a.x", text, 2, "over the limit on");
+    capped("a.x", text, 2, "limit on the names of parts");
 
     let mut gltf = Gltf::of(&TETRAHEDRON);
     gltf.json["meshes"][0]["name"] = json!("n".repeat(200_000));

@@ -9,7 +9,7 @@ use bsphere::glam::{DVec3, Vec3};
 use bsphere::{Method, Positions};
 use serde_json::{Value, json};
 
-use crate::builder::{Gltf, TETRAHEDRON};
+use super::{Gltf, TETRAHEDRON};
 
 pub struct Animated {
     pub glb: Vec<u8>,

@@ -1,4 +1,4 @@
-//! Cuts and corrupts every small fixture. Each must give an error or a sphere that holds.
+//! Cuts and corrupts every small fixture. Each must give an error or colliders that contain the model.
 
 use std::collections::HashSet;
 
@@ -8,8 +8,8 @@ use fastrand::Rng;
 use crate::builder::{Gltf, TETRAHEDRON};
 use crate::*;
 
-const CUTS: usize = 150;
-const CORRUPTIONS: usize = 250;
+const CUTS: usize = 100;
+const CORRUPTIONS: usize = 150;
 
 fn fixtures() -> Vec<(PathBuf, Vec<u8>)> {
     let folders = ["models", "tests/data", "tests/data/reports"];
@@ -50,59 +50,63 @@ fn corrupt(bytes: &[u8], rng: &mut Rng) -> Vec<u8> {
     bytes
 }
 
+/// Every vertex of `scope` must be a corner of a face, or lie where one does, as D3DX's copies do.
+fn check_surface(model: &Model, scope: Scope) {
+    let Ok(surface) = model.surface(scope) else { return };
+    let corners =
+        [surface.triangles().as_flattened(), surface.lines().as_flattened(), surface.points()];
+    let bits = |vertex: &[f32; 3]| vertex.map(f32::to_bits);
+    let used = corners.into_iter().flatten().map(|at| bits(&surface.vertices()[*at as usize]));
+    assert!(used.collect::<HashSet<_>>() == surface.vertices().iter().map(bits).collect());
+}
+
 #[test]
-fn no_damage_gives_a_panic_or_a_sphere_that_does_not_hold() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::copy(project("models/windmill.bin"), folder.path().join("windmill.bin")).unwrap();
+fn no_damage_gives_a_panic_or_a_collider_that_misses_a_vertex() {
     let mut options = LoadOptions::default();
-    (options.parts, options.clips, options.faces) = (true, true, true);
-    let (rng, mut survivors) = (&mut Rng::with_seed(8), 0);
+    (options.parts, options.clips) = (true, true);
+    let without_faces = options.clone();
+    options.faces = true;
+    let rng = &mut Rng::with_seed(8);
+    let [mut spheres, mut capsules, mut joints, mut covers] = [0; 4];
     for (name, whole) in fixtures() {
+        let load = |bytes: &[u8], options: &LoadOptions| {
+            let buffer = |name: &str| std::fs::read(project("models").join(name));
+            let model = bsphere::load_bytes(&name, bytes, options, buffer)?;
+            Collider::measure(&model, &MeasureOptions::default()).map(|collider| (model, collider))
+        };
+        let intact = load(&whole, &options).map(|(model, _)| points(&model)).unwrap_or_default();
         let cuts =
             (0..whole.len()).step_by(whole.len().div_ceil(CUTS)).map(|len| whole[..len].to_vec());
-        for bytes in cuts.chain((0..CORRUPTIONS).map(|_| corrupt(&whole, rng))) {
-            let path = folder.path().join(&name);
-            std::fs::write(&path, &bytes).unwrap();
-            let model = bsphere::load_with(&path, &options);
-            match model.and_then(|model| {
-                let collider = Collider::measure(&model, &MeasureOptions::default())?;
-                let parts = collider.parts.iter().flatten().map(|part| Scope::Part(part.index));
-                for scope in parts.chain([Scope::Whole]) {
-                    let surface = model.surface(scope)?;
-                    let corners = [
-                        surface.triangles().as_flattened(),
-                        surface.lines().as_flattened(),
-                        surface.points(),
-                    ];
-                    // D3DX's copies of a vertex are in no face, but lie where it does.
-                    let bits = |vertex: &[f32; 3]| vertex.map(f32::to_bits);
-                    let used = corners
-                        .concat()
-                        .into_iter()
-                        .map(|at| bits(&surface.vertices()[at as usize]));
-                    assert!(
-                        used.collect::<HashSet<_>>()
-                            == surface.vertices().iter().map(bits).collect()
-                    );
+        let all = cuts.chain((0..CORRUPTIONS).map(|_| corrupt(&whole, rng)));
+        let mut has_cover = false;
+        for (nth, bytes) in all.enumerate() {
+            let (model, Collider { sphere, vertices, parts, .. }) = match load(&bytes, &options) {
+                Ok(measured) => measured,
+                Err(error) => {
+                    assert!(!error.message().contains("internal error"), "{error}");
+                    assert!(nth % 4 > 0 || load(&bytes, &without_faces).is_err(), "{error}");
+                    continue;
                 }
-                Ok((collider, points(&model)))
-            }) {
-                Err(error) => assert!(!error.message().contains("internal error"), "{error}"),
-                Ok((Collider { sphere, vertices, .. }, points)) => {
-                    let held = |point: &[f32; 3]| {
-                        sphere.center.distance_squared((*point).into()) <= sphere.radius.powi(2)
-                    };
-                    assert!(
-                        vertices == points.len() && points.iter().all(held),
-                        "{}",
-                        name.display()
-                    );
-                    survivors += 1;
+            };
+            let points = points(&model);
+            let is_inside = |point: &[f32; 3]| {
+                sphere.center.distance_squared((*point).into()) <= sphere.radius.powi(2)
+            };
+            assert!(vertices == points.len() && points.iter().all(is_inside), "{}", name.display());
+            check_surface(&model, Scope::Whole);
+            parts.iter().flatten().for_each(|part| check_surface(&model, Scope::Part(part.index)));
+            spheres += 1;
+            // The slower fits are tried where the damage reached the vertices.
+            if points != intact {
+                capsules += usize::from(damaged::check_capsule(&model));
+                joints += usize::from(damaged::check_joints(&model));
+                if !has_cover && nth >= CUTS {
+                    has_cover = damaged::check_cover(&model);
+                    covers += usize::from(has_cover);
                 }
             }
-            // Removing is much faster than overwriting, which some file systems flush.
-            std::fs::remove_file(&path).unwrap();
         }
     }
-    assert!(survivors > 500, "{survivors}");
+    let counts = [spheres, capsules, joints, covers];
+    assert!(spheres > 500 && capsules > 200 && joints > 200 && covers > 20, "{counts:?}");
 }

@@ -1,7 +1,7 @@
 //! What a program can do without files, and what it is told when that fails.
 
 use bsphere::glam::Affine3A;
-use bsphere::{Contact, ErrorKind, Impact, Joint, Ray, Method, Positions, Record, Scope};
+use bsphere::{Contact, ErrorKind, Impact, Joint, Method, Positions, Ray, Record, Scope};
 use serde_json::json;
 
 use crate::builder::{Gltf, TETRAHEDRON};

@@ -4,6 +4,8 @@
 mod builder;
 mod clips;
 mod damage;
+#[path = "../common/damaged.rs"]
+mod damaged;
 #[cfg(feature = "fbx")]
 mod fbx;
 #[cfg(feature = "fbx")]

@@ -21,6 +21,8 @@ mod rest_tree;
 mod rig;
 mod shape;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -63,6 +65,14 @@ impl Effort {
 
 /// The sphere of each clip of `model`, and one over all of them and the vertices at `rest`.
 pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sphere)> {
+    fit_counting(model, rest, &Effort { spent: AtomicUsize::new(0), limit: model.sample_limit })
+}
+
+fn fit_counting(
+    model: &Model,
+    rest: Positions<'_>,
+    effort: &Effort,
+) -> Result<(Vec<Sphere>, Sphere)> {
     let at_rest = Method::Exact.fit(rest)?;
     let clips = model.clips.as_deref().unwrap_or_default();
     if clips.is_empty() {
@@ -77,8 +87,7 @@ pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sp
         );
         return Ok((vec![at_rest; clips.len()], at_rest));
     }
-    let effort = Effort { spent: AtomicUsize::new(0), limit: model.sample_limit };
-    let rig = Rig::new(model, &effort)?;
+    let rig = Rig::new(model, effort)?;
     ensure!(!rig.objects.is_empty(), "the clips have no vertices to move");
     // The buffer that D3DX loads is not what the draws give.
     let rest_tree = if model.d3dx_rest.is_some() {
@@ -87,7 +96,7 @@ pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sp
     } else {
         RestTree::new(&rig, rest, Some(at_rest))?
     };
-    let player = |index: usize| Player::new((&rig, &rest_tree), &clips[index], &effort);
+    let player = |index: usize| Player::new((&rig, &rest_tree), &clips[index], effort);
     let fit_clip = |index: usize| {
         let player = player(index)?;
         let mut core = player.first_guess()?;
@@ -99,7 +108,7 @@ pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sp
         }
     };
     let (spheres, cores): (Vec<Sphere>, Vec<CoreSet>) =
-        for_each_clip(clips.len(), &effort, fit_clip)?.into_iter().unzip();
+        for_each_clip(clips.len(), effort, fit_clip)?.into_iter().unzip();
 
     let mut shared = CoreSet::at(rest.at(0).as_dvec3())?;
     shared.absorb(&cores)?;
@@ -115,7 +124,7 @@ pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sp
             Ok((proven, (core.sphere() != shared.sphere()).then_some(core)))
         };
         let (mut covers, grown): (Vec<Sphere>, Vec<_>) =
-            for_each_clip(clips.len(), &effort, cover_clip)?.into_iter().unzip();
+            for_each_clip(clips.len(), effort, cover_clip)?.into_iter().unzip();
         // The rest pose does not move, so measuring its vertices is proof enough.
         let mut core = shared.clone();
         covers.push(core.take_in_all(rest)?);

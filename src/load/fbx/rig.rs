@@ -15,4 +15,3 @@ pub(super) struct Rig<'a> {
     pub(super) copies: HashMap<usize, Vec<usize>>,
     pub(super) targets: Targets<'a>,
 }
-

@@ -45,7 +45,8 @@ pub(super) fn build<'a>(
             };
             let mesh_name = Some(Name::from(&*geometry.name));
             let added = added.map(|(draw, channels)| (Draw { mesh_name, ..draw }, channels));
-            let label = || format!("mesh {}", quote(name.as_deref().unwrap_or_default().as_bytes()));
+            let label =
+                || format!("mesh {}", quote(name.as_deref().unwrap_or_default().as_bytes()));
             let (draw, _) = new.insert(added.with_context(label)?);
             if mesh.is_none() && !free_form::is_polyline(scene, geometry) {
                 let message = format!("{}: NURBS have no faces; convert them to polygons", label());

@@ -12,9 +12,9 @@ use super::document::{Document, EXTERNAL_ASSET, get};
 use super::instances;
 use super::nodes::{self, Nodes};
 use super::primitive::{self, Movers, SharedPositions};
+use crate::error::ErrorKind;
 use crate::error::require;
 use crate::load::{LoadOptions, limits};
-use crate::error::ErrorKind;
 use crate::model::{Draw, Mesh, Model, Name, Property, Skin};
 
 struct Scene<'a, 'b> {

@@ -17,4 +17,3 @@ pub(super) fn spare(head: &[u8], size: usize) -> Option<usize> {
 pub(super) fn has_exact_size(head: &Head) -> bool {
     spare(&head.bytes, head.size) == Some(0)
 }
-

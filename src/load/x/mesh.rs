@@ -44,7 +44,14 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         polygons: Polygons,
     ) -> Result<Mesh> {
         self.end_of_numbers("its counts of vertices and faces say")?;
-        let mut mesh = Mesh { label, vertices, polygons, bones: Vec::new(), copies: Vec::new(), is_patch: false };
+        let mut mesh = Mesh {
+            label,
+            vertices,
+            polygons,
+            bones: Vec::new(),
+            copies: Vec::new(),
+            is_patch: false,
+        };
         while let Some(child) = self.child(false)? {
             let (kind, label) = match child {
                 Child::Object(kind, label) => (kind, label),
