@@ -40,7 +40,8 @@ pub enum ErrorKind {
     Internal,
 }
 
-/// A cause that knows its kind. Any other is [`ErrorKind::Malformed`], unless it is the system's.
+/// An error with an explicit kind. Other errors are [`ErrorKind::Malformed`], unless they come from
+/// I/O or allocation.
 #[derive(Debug, thiserror::Error)]
 #[error("{1}")]
 struct Cause(ErrorKind, String);
@@ -68,8 +69,8 @@ impl ErrorKind {
 /// As `anyhow::ensure!`, with an [`ErrorKind`] before the message.
 macro_rules! require {
     ($condition:expr, $kind:ident, $($message:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
+        let is_met: bool = $condition;
+        if !is_met {
             return Err($crate::error::ErrorKind::$kind.because(format!($($message)+)));
         }
     };

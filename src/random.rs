@@ -20,22 +20,22 @@ impl Random {
         (((self.bits() >> 32) * count as u64) >> 32) as usize
     }
 
-    /// From 0 up to 1.
-    pub(crate) fn share(&mut self) -> f32 {
+    /// Uniform in `0.0..1.0`.
+    pub(crate) fn next_f32(&mut self) -> f32 {
         (self.bits() >> 40) as f32 / (1 << 24) as f32
     }
 
     pub(crate) fn direction(&mut self) -> Vec3 {
         loop {
-            let point = Vec3::new(self.share(), self.share(), self.share()) * 2.0 - 1.0;
+            let point = Vec3::new(self.next_f32(), self.next_f32(), self.next_f32()) * 2.0 - 1.0;
             if (0.01..1.0).contains(&point.length_squared()) {
                 return point.normalize();
             }
         }
     }
 
-    /// About `count` of `items`, evenly spread and in their order.
-    pub(crate) fn some<T: Copy>(&mut self, items: &[T], count: usize) -> Vec<T> {
+    /// A stratified sample of at most `count` of `items`, in their order.
+    pub(crate) fn sample<T: Copy>(&mut self, items: &[T], count: usize) -> Vec<T> {
         let count = count.min(items.len());
         let end = |nth: usize| (nth as u64 * items.len() as u64 / count as u64) as usize;
         (0..count).map(|nth| items[end(nth) + self.below(end(nth + 1) - end(nth))]).collect()

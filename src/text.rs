@@ -7,8 +7,8 @@ use encoding_rs::UTF_8;
 
 use crate::error::require;
 
-/// Refuses a text that starts with zeros between its letters, which would be taken for binary data
-/// or for the ends of names.
+/// Refuses UTF-32, and UTF-16 without a byte order mark. Their zero bytes would be taken for binary
+/// data or for the ends of names.
 pub(crate) fn refuse_wide(head: &[u8]) -> Result<()> {
     let is_wide = matches!(
         head,

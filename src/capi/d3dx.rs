@@ -1,4 +1,4 @@
-//! The twins of D3DX's functions, oddities and all.
+//! Drop-in replacements for D3DX's functions, oddities included.
 
 use std::ffi::{c_int, c_void};
 
@@ -34,7 +34,8 @@ unsafe extern "C" fn bsphere_d3dx_compute_bounding_sphere(
     // SAFETY: the header asks for such a buffer, and for room for a vector and a float.
     unsafe {
         let sphere = fit(Method::D3dx, first, count, stride).unwrap_or_else(|_| {
-            // What the library refuses, D3DX answers: with NaNs that spread, or that `max` ignores.
+            // Where the library gives an error, D3DX gives an answer: NaNs spread, or `max` ignores
+            // them.
             let points = (0..count).map(|index| read(first, index, stride));
             let center =
                 points.clone().fold(Vec3::ZERO, |sum, point| sum + point) * (1.0 / count as f32);

@@ -26,7 +26,7 @@ pub(super) fn measure(
     }
     let shares =
         |mesh: &Mesh| mesh.len() + mesh.influences.as_ref().map_or(0, |all| all.joints().count());
-    let (count, limit) = (model.count(&model.draws, shares), model.share_limit);
+    let (count, limit) = (model.count(&model.draws, shares), model.max_skin_weights);
     require!(
         count <= limit,
         Limit,

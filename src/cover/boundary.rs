@@ -8,7 +8,7 @@ use crate::simd::balls::{Blocks, any_exposed, each_exposed};
 pub(super) struct Neighbours(Vec<Vec<u16>>);
 
 impl Neighbours {
-    /// With the balls that are less than `slack` apart, too.
+    /// Balls that are less than `slack` apart count as overlapping.
     pub(super) fn of(balls: &[Vec4], slack: f32) -> Self {
         let mut all: Vec<Vec<u16>> = (0..balls.len() as u16).map(|own| vec![own]).collect();
         for (a, one) in balls.iter().enumerate() {
@@ -50,9 +50,9 @@ impl Neighbours {
     }
 }
 
-/// Whether a ray from `point` in one of `directions` misses all `balls`, which proves it to be
-/// outside anything that they enclose.
-pub(super) fn is_in_the_open(point: Vec3, balls: &[Vec4], directions: &Blocks) -> bool {
+/// Whether a ray from `point` in one of `directions` misses all `balls`. If so, the point is outside
+/// anything that they enclose.
+pub(super) fn has_escaping_ray(point: Vec3, balls: &[Vec4], directions: &Blocks) -> bool {
     let cap = |ball: &Vec4| {
         let apart = ball.truncate() - point;
         apart.extend((apart.length_squared() - ball.w * ball.w).max(0.0).sqrt())

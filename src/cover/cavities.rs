@@ -1,5 +1,6 @@
-//! Tells inside from outside by a watershed of the distance, so that neither normals nor a closed
-//! mesh are needed. A cavity is inside if it is wider than its widest way out, and that is narrow.
+//! Classifies cells as inside or outside by a watershed of the distance field, so that neither normals
+//! nor a closed mesh are needed. A cavity is inside if its widest opening is narrow, and narrower than
+//! the cavity itself.
 
 use super::field::Field;
 
@@ -12,18 +13,18 @@ const UNSEEN: u32 = u32::MAX;
 const OUTSIDE: u32 = 0;
 const INSIDE: u32 = 1;
 
-/// The cells that rise to one peak of distance, and the basin that they have since joined.
+/// A watershed basin, as a node of a union-find forest: its greatest distance, and its parent.
 struct Basin {
     peak: f32,
-    joined: u32,
+    parent: u32,
 }
 
 fn root(basins: &mut [Basin], mut basin: u32) -> u32 {
-    while let joined = basins[basin as usize].joined
-        && joined != basin
+    while let parent = basins[basin as usize].parent
+        && parent != basin
     {
-        basins[basin as usize].joined = basins[joined as usize].joined;
-        basin = joined;
+        basins[basin as usize].parent = basins[parent as usize].parent;
+        basin = parent;
     }
     basin
 }
@@ -31,7 +32,7 @@ fn root(basins: &mut [Basin], mut basin: u32) -> u32 {
 /// Makes the distance of the inside cells negative.
 pub(super) fn mark(field: &mut Field) {
     // Holes up to this radius count as closed: plugging one overshoots less than lining its cavity.
-    let widest_hole = field.shell.max(1.5 * field.step);
+    let widest_hole = field.shell_overshoot.max(1.5 * field.step);
     let [nx, ny, nz] = field.size.to_array().map(|count| count as usize);
     let (cells, mut labels) = (&field.cells, vec![OUTSIDE; field.cells.len()]);
     let mut inner = Vec::with_capacity(cells.len());
@@ -40,7 +41,7 @@ pub(super) fn mark(field: &mut Field) {
         inner.extend(row as u32 + 1..(row + nx - 1) as u32);
     }
     let mut basins =
-        vec![Basin { peak: 0.0, joined: OUTSIDE }, Basin { peak: 0.0, joined: INSIDE }];
+        vec![Basin { peak: 0.0, parent: OUTSIDE }, Basin { peak: 0.0, parent: INSIDE }];
     for cell in farthest_first(&inner, |cell| cells[cell as usize].distance)
         .into_iter()
         .map(|cell| cell as usize)
@@ -54,7 +55,7 @@ pub(super) fn mark(field: &mut Field) {
             });
         if least == UNSEEN {
             labels[cell] = basins.len() as u32;
-            basins.push(Basin { peak: level, joined: labels[cell] });
+            basins.push(Basin { peak: level, parent: labels[cell] });
             continue;
         } else if least + 1 == most {
             labels[cell] = least;
@@ -69,7 +70,7 @@ pub(super) fn mark(field: &mut Field) {
             if newer > INSIDE && older != newer {
                 let peak = basins[newer as usize].peak;
                 let is_cavity = level <= widest_hole && peak > 1.2 * level + 0.25 * field.step;
-                basins[newer as usize].joined =
+                basins[newer as usize].parent =
                     if older == OUTSIDE && is_cavity { INSIDE } else { older };
                 basins[older as usize].peak = basins[older as usize].peak.max(peak);
             }

@@ -1,5 +1,5 @@
-//! A grid that knows, for each cell, the nearest point of the surface and whether the cell is inside.
-//! Errors in it cost tightness, never coverage.
+//! A signed distance field on a grid, with the nearest surface point for each cell. Errors in it can
+//! make a cover looser, but never make it miss anything.
 
 use glam::{UVec3, Vec3};
 
@@ -9,8 +9,8 @@ use crate::random::Random;
 /// The cells between the model and the edge of the grid.
 const MARGIN: f32 = 1.5;
 
-/// The most points that are spread over large faces.
-const MOST_SAMPLES: f32 = 2e6;
+/// The most points that are sampled from large faces.
+const MAX_SAMPLES: f32 = 2e6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
@@ -26,10 +26,10 @@ pub(super) struct Field {
     pub(super) step: f32,
     pub(super) size: UVec3,
     pub(super) cells: Vec<Cell>,
-    /// A point of the surface in each cell that it passes through.
-    pub(super) skin: Vec<Vec3>,
+    /// One surface point from each cell that the surface passes through.
+    pub(super) surface_samples: Vec<Vec3>,
     /// The overshoot that the cover would have if the model were a thin shell.
-    pub(super) shell: f32,
+    pub(super) shell_overshoot: f32,
 }
 
 impl Field {
@@ -46,16 +46,19 @@ impl Field {
         let first = low.midpoint(high) - (size - 1).as_vec3() * step / 2.0;
         let empty = Cell { nearest: Vec3::splat(1e9), distance: f32::INFINITY };
         let cells = vec![empty; size.element_product() as usize];
-        let mut field = Self { first, step, size, cells, skin: Vec::new(), shell: 0.0 };
+        let mut field =
+            Self { first, step, size, cells, surface_samples: Vec::new(), shell_overshoot: 0.0 };
         field.add_faces(tree);
-        field.skin = field
+        field.surface_samples = field
             .cells
             .iter()
             .filter(|cell| cell.distance < 1.0)
             .map(|cell| cell.nearest)
             .collect();
-        // A surface passes through 1.5 cells for each square of it, and a hexagon is 2.6 squared radii.
-        field.shell = step * (field.skin.len() as f32 / (1.5 * 2.6 * count as f32)).sqrt();
+        // A surface crosses about 1.5 cells for each square step of its area, and a sphere of radius r
+        // covers a hexagon of 2.6 r².
+        field.shell_overshoot =
+            step * (field.surface_samples.len() as f32 / (1.5 * 2.6 * count as f32)).sqrt();
         field.propagate();
         field
     }
@@ -133,11 +136,13 @@ impl Field {
         }
         let total: f64 =
             large.iter().map(|(_, length, rows)| f64::from(length * (rows + 1) as f32 / 2.0)).sum();
-        // So many mostly lie on each other, and then some will do.
-        let (share, mut random) = (MOST_SAMPLES / total as f32, Random(0));
+        // Faces that need more samples than the cap mostly overlap, so a random subset of rows will
+        // do.
+        let (probability, mut random) = (MAX_SAMPLES / total as f32, Random(0));
         for ([a, b, c], length, rows) in large {
-            for up in
-                (0..rows).filter(|_| random.share() < share).map(|row| row as f32 / rows as f32)
+            for up in (0..rows)
+                .filter(|_| random.next_f32() < probability)
+                .map(|row| row as f32 / rows as f32)
             {
                 let (from, to, steps) =
                     (a + (c - a) * up, b + (c - b) * up, (length * (1.0 - up)) as u32 + 1);
@@ -147,7 +152,8 @@ impl Field {
         }
     }
 
-    /// Hands each cell's point on to its neighbours (after Danielsson, 1980), there and back again.
+    /// A distance transform (after Danielsson, 1980): passes each cell's nearest point on to its
+    /// neighbours, in a forward and a backward sweep.
     fn propagate(&mut self) {
         let [nx, ny, nz] = self.size.to_array().map(|count| count as usize);
         let xs: Vec<f32> = (0..nx).map(|x| self.first.x + x as f32 * self.step).collect();
@@ -172,7 +178,7 @@ impl Field {
             } else {
                 [(y + 1 < ny).then_some(&*after), (z + 1 < nz).then(|| &after[nx * (ny - 1)..])]
             };
-            // The row on the other side has been seen in the plane before, or in the first sweep.
+            // One diagonal neighbour too, from the plane that this sweep has finished.
             let behind = if forwards {
                 (z > 0 && y + 1 < ny).then(|| &before[before.len() - nx * (ny - 1)..])
             } else {

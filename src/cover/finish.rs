@@ -1,4 +1,4 @@
-//! From balls that nearly hold the model to stored spheres that are certain to.
+//! Turns balls that nearly cover the model into `f32` spheres that provably do.
 
 use glam::{DVec3, DVec4, Vec4};
 
@@ -11,7 +11,7 @@ use crate::fit::outward;
 use crate::shape::Sphere;
 use crate::simd::balls::{LANES, each_within};
 
-/// Added to each radius in the unit ball, for the rounding of `f64` in the corners of pieces.
+/// Added to each radius in the unit ball, for the `f64` rounding of clipped faces.
 const SLACK: f64 = 1e-12;
 
 /// The spheres in the world, the largest first, and the same in the unit ball.
@@ -26,25 +26,30 @@ pub(super) fn finish(
     // each sphere touching the surface.
     let rounded = |ball: &Vec4| {
         let center = stored(ball.as_dvec4());
-        (center, tree.to_unit(center).extend(f64::from(ball.w - 0.002 * descent.scale.min(ball.w))))
+        (
+            center,
+            tree.to_unit(center).extend(f64::from(ball.w - 0.002 * descent.step_scale.min(ball.w))),
+        )
     };
     let (mut centers, mut balls): (Vec<_>, Vec<_>) = descent.balls.iter().map(rounded).unzip();
     grow(&mut balls, |balls, missed| radii::find_missed(tree, balls, EVERYWHERE, missed));
     grow(&mut balls, |balls, missed| voids::find_missed(field, balls, EVERYWHERE, missed));
 
-    // A point that only one ball holds shows at once that the ball is needed. The points were
-    // rounded, so one that is barely outside counts as inside.
-    let points = &descent.holds.points;
+    // Remove redundant balls. A point that is in only one ball shows at once that the ball is needed.
+    // The points were rounded, so one that is barely outside counts as inside.
+    let points = &descent.constraints.points;
     let mut limits = vec![1e-6; points.len()];
     limits.resize(points.len().next_multiple_of(LANES), f32::NEG_INFINITY);
-    let (mut holders, mut held) = (vec![0u16; points.len()], vec![Vec::new(); balls.len()]);
-    for (ball, held) in balls.iter().zip(&mut held) {
-        each_within(points, ball.as_vec4(), &limits, |point, _| held.push(point));
-        held.iter().for_each(|point| holders[*point] += 1);
+    let (mut coverage, mut contained) = (vec![0u16; points.len()], vec![Vec::new(); balls.len()]);
+    for (ball, contained) in balls.iter().zip(&mut contained) {
+        each_within(points, ball.as_vec4(), &limits, |point, _| contained.push(point));
+        contained.iter().for_each(|point| coverage[*point] += 1);
     }
-    for (ball, held) in held.iter().enumerate().rev() {
-        if held.iter().all(|point| holders[*point] > 1) && !is_needed(tree, field, &balls, ball) {
-            held.iter().for_each(|point| holders[*point] -= 1);
+    for (ball, contained) in contained.iter().enumerate().rev() {
+        if contained.iter().all(|point| coverage[*point] > 1)
+            && !is_needed(tree, field, &balls, ball)
+        {
+            contained.iter().for_each(|point| coverage[*point] -= 1);
             centers.remove(ball);
             balls.remove(ball);
         }
@@ -58,7 +63,7 @@ pub(super) fn finish(
     (spheres, balls.iter().map(|ball| ball.as_vec4()).collect())
 }
 
-/// Grows each of `balls` to hold what `find` says that it misses.
+/// Grows each of `balls` to contain the points that `find` reports as missed by it.
 fn grow(balls: &mut [DVec4], find: impl FnOnce(&[DVec4], &mut dyn FnMut(usize, DVec3))) {
     let before = balls.to_vec();
     find(&before, &mut |ball, point| {

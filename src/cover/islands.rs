@@ -1,4 +1,4 @@
-//! Splits a model whose pieces are so small and far apart that one grid cannot show their shape.
+//! Splits a model into islands, if they are so small and far apart that one grid cannot resolve them.
 
 use std::collections::HashMap;
 
@@ -10,9 +10,10 @@ use crate::fit::Method;
 use crate::positions::Positions;
 use crate::surface::Surface;
 
-/// Each island with its share of `count` spheres; `None` if the model is better fitted as one.
+/// Each island, and how many of the `count` spheres it gets; `None` if the model is better fitted
+/// whole.
 pub(super) fn split(tree: &Tree<'_>, field: &Field, count: usize) -> Option<Vec<(Surface, usize)>> {
-    if count < 2 || field.shell > 6.0 * field.step {
+    if count < 2 || field.shell_overshoot > 6.0 * field.step {
         return None;
     }
     // Coarse cells that touch are one island.
@@ -20,7 +21,8 @@ pub(super) fn split(tree: &Tree<'_>, field: &Field, count: usize) -> Option<Vec<
     let around =
         |cell: IVec3| (0..27).map(move |nth| cell + IVec3::new(nth % 3, nth / 3 % 3, nth / 9) - 1);
     let corner = |face: &[u32; 3]| tree.point(face[0]).as_vec3();
-    let cells = field.skin.iter().copied().chain(tree.faces.iter().map(corner)).map(cell);
+    let cells =
+        field.surface_samples.iter().copied().chain(tree.faces.iter().map(corner)).map(cell);
     let mut labels: HashMap<IVec3, Option<usize>> =
         cells.clone().map(|cell| (cell, None)).collect();
     let mut found = 0;
@@ -54,7 +56,7 @@ pub(super) fn split(tree: &Tree<'_>, field: &Field, count: usize) -> Option<Vec<
         .iter()
         .map(|island| Method::Exact.fit(Positions::from_slice(&island.vertices)).ok());
     let spheres = spheres.collect::<Option<Vec<_>>>()?;
-    // No island's spheres may reach another, or some could be idle.
+    // No island's spheres may reach another island, or some could be redundant.
     let is_alone = |(nth, one): (usize, &crate::shape::Sphere)| {
         one.radius < tree.frame.radius / 4.0
             && spheres[..nth]
@@ -64,12 +66,12 @@ pub(super) fn split(tree: &Tree<'_>, field: &Field, count: usize) -> Option<Vec<
     if !spheres.iter().enumerate().all(is_alone) {
         return None;
     }
-    // Overshoot goes as the radius over the root of the count.
-    let mut shares = vec![1; found];
+    // Overshoot is proportional to the radius over the square root of the count.
+    let mut counts = vec![1; found];
     for _ in found..count {
-        let overshoot = |nth: &usize| spheres[*nth].radius / (shares[*nth] as f32).sqrt();
+        let overshoot = |nth: &usize| spheres[*nth].radius / (counts[*nth] as f32).sqrt();
         let worst = (0..found).max_by(|a, b| overshoot(a).total_cmp(&overshoot(b)))?;
-        shares[worst] += 1;
+        counts[worst] += 1;
     }
-    Some(islands.into_iter().zip(shares).collect())
+    Some(islands.into_iter().zip(counts).collect())
 }

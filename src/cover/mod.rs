@@ -3,10 +3,10 @@
 
 mod boundary;
 mod cavities;
+mod constraints;
 mod descent;
 mod field;
 mod finish;
-mod holds;
 mod islands;
 mod overshoot;
 mod radii;
@@ -85,7 +85,7 @@ pub(crate) fn volume(cover: &Cover) -> f64 {
         * f64::from(overshoot::volume(&cover.spheres.iter().map(ball).collect::<Vec<_>>()))
 }
 
-/// What the fits of one surface share.
+/// The state that is reused when one surface is fitted at several counts.
 struct Fitter<'a> {
     whole: Sphere,
     /// `None` if the surface is one point.
@@ -146,10 +146,10 @@ impl<'a> Fitter<'a> {
                     .iter()
                     .all(|sphere| sphere.center.is_finite() && sphere.radius.is_finite())
         });
-        // Nothing beats one sphere for a model that is one.
+        // The single sphere competes too, and wins if the model is round.
         fits.insert(0, (vec![self.whole], vec![Vec4::W]));
         let scores: Vec<_> =
-            fits.par_iter().map(|(_, balls)| overshoot::badness(&field, balls)).collect();
+            fits.par_iter().map(|(_, balls)| overshoot::fit_cost(&field, balls)).collect();
         let no_worse = fits.into_iter().zip(&scores).filter(|(_, score)| score.1 <= scores[0].1);
         let best = no_worse.min_by(|a, b| a.1.0.total_cmp(&b.1.0));
         let ((spheres, balls), _) = best.expect("there is the one sphere");
@@ -158,7 +158,7 @@ impl<'a> Fitter<'a> {
     }
 }
 
-/// Of the vertices that the faces use.
+/// The smallest sphere around the vertices that the faces use.
 fn smallest_sphere(surface: &Surface) -> Result<Sphere, FitError> {
     let of_all = Method::Exact.fit(Positions::from_slice(&surface.vertices));
     let mut is_used = vec![false; surface.vertices.len()];
@@ -174,6 +174,6 @@ fn smallest_sphere(surface: &Surface) -> Result<Sphere, FitError> {
         .enumerate()
         .map(|(vertex, is_used)| surface.vertices[if *is_used { vertex } else { first }]);
     let of_used = Method::Exact.fit(Positions::from_slice(&used.collect::<Vec<_>>()))?;
-    // If the others change nothing, the bits should be those of the model's own sphere.
+    // If the unused vertices make no difference, keep the exact bits of the model's own sphere.
     Ok(of_all.ok().filter(|all| all.radius <= of_used.radius * (1.0 + 1e-6)).unwrap_or(of_used))
 }

@@ -2,20 +2,20 @@
 
 use glam::{Vec3, Vec4};
 
-use super::boundary::{Neighbours, is_in_the_open};
+use super::boundary::{Neighbours, has_escaping_ray};
 use super::field::Field;
 use super::tree::Tree;
 use crate::random::Random;
 use crate::simd::balls::LANES;
 
-/// The most faces that are tried for exact distances, beyond the first point's.
-const MOST_WORK: usize = 200_000;
+/// The most faces that are tested for exact distances. The first point is always measured in full.
+const MAX_WORK: usize = 200_000;
 
-/// Calls `visit` with about `count` points all over the boundary, each with its ball, and with its
-/// direction times the solid angle that it stands for, as a share of the whole.
+/// Samples the boundary of the union at about `count` points. Calls `visit` with each point, its ball,
+/// and its normal times the fraction of the ball's area that it stands for.
 fn each_sample(balls: &[Vec4], count: usize, mut visit: impl FnMut(Vec3, Vec4, Vec3)) {
     let directions = Random(1).directions((count / balls.len()).max(64).next_multiple_of(LANES));
-    let (neighbours, mut caps, share) =
+    let (neighbours, mut caps, fraction) =
         (Neighbours::of(balls, 0.0), Vec::new(), 1.0 / directions.len() as f32);
     for (index, ball) in balls.iter().enumerate() {
         neighbours.each_exposed(
@@ -24,12 +24,12 @@ fn each_sample(balls: &[Vec4], count: usize, mut visit: impl FnMut(Vec3, Vec4, V
             &directions,
             &mut caps,
             #[inline(always)]
-            |direction| visit(ball.truncate() + direction * ball.w, *ball, direction * share),
+            |direction| visit(ball.truncate() + direction * ball.w, *ball, direction * fraction),
         );
     }
 }
 
-/// Of the union, over that of the unit ball. Unlike in [`badness`], balls may be far from the origin.
+/// The volume of the union, in unit balls. Unlike in [`fit_cost`], balls may be far from the origin.
 #[cfg(feature = "load")]
 pub(super) fn volume(balls: &[Vec4]) -> f32 {
     let (mut random, mut total) = (Random(0), 0.0);
@@ -40,10 +40,13 @@ pub(super) fn volume(balls: &[Vec4]) -> f32 {
             .copied()
             .filter(|other| other.truncate().distance(ball.truncate()) < other.w + ball.w)
             .collect();
-        // The greatest of three shares is spread as the radii of points in a ball are.
+        // The maximum of three uniform numbers is distributed as the radius of a uniform point in a
+        // ball.
         let points = directions.iter().map(|direction| {
             ball.truncate()
-                + direction * ball.w * random.share().max(random.share()).max(random.share())
+                + direction
+                    * ball.w
+                    * random.next_f32().max(random.next_f32()).max(random.next_f32())
         });
         let own = points
             .filter(|point| earlier.iter().all(|other| point.distance(other.truncate()) > other.w));
@@ -52,19 +55,19 @@ pub(super) fn volume(balls: &[Vec4]) -> f32 {
     total
 }
 
-/// A rough figure that is lower for a better fit, and the rough overshoot that is part of it.
-pub(super) fn badness(field: &Field, balls: &[Vec4]) -> (f32, f32) {
+/// An estimated cost, which is lower for a better fit, and the estimated overshoot.
+pub(super) fn fit_cost(field: &Field, balls: &[Vec4]) -> (f32, f32) {
     let (mut volume, mut overshoot) = (0.0, 0.0f32);
     each_sample(balls, 8192 + 128 * balls.len(), |point, ball, direction| {
         // By the divergence theorem.
         volume += point.dot(direction) * ball.w * ball.w;
         overshoot = overshoot.max(field.distance(point));
     });
-    // Volume is harder to lower, since most of it is the model's own.
+    // Volume is squared since it varies less: most of it is the model's own.
     (volume * volume * overshoot, overshoot)
 }
 
-/// The greatest distance from the boundary, where it can be reached from outside, to the surface.
+/// The overshoot: the greatest distance from the outer boundary of the union to the surface.
 pub(super) fn measure(tree: &Tree<'_>, field: &Field, balls: &[Vec4]) -> f64 {
     let (mut samples, mut greatest) = (Vec::new(), 0.0);
     each_sample(balls, 40_000 + 400 * balls.len(), |point, _, _| {
@@ -80,9 +83,9 @@ pub(super) fn measure(tree: &Tree<'_>, field: &Field, balls: &[Vec4]) -> f64 {
     // The grid's distances are upper bounds, so only the first few need the faces themselves.
     let (directions, mut exact, mut work) = (Random(0).directions(128), 0.0, 0);
     for (bound, point) in samples {
-        if f64::from(bound) <= exact * 1.005 || work > MOST_WORK {
+        if f64::from(bound) <= exact * 1.005 || work > MAX_WORK {
             break;
-        } else if field.distance(point) >= 0.0 || is_in_the_open(point, balls, &directions) {
+        } else if field.distance(point) >= 0.0 || has_escaping_ray(point, balls, &directions) {
             exact = exact.max(tree.distance(point.as_dvec3(), bound.into(), exact, &mut work));
         }
     }

@@ -1,11 +1,11 @@
-//! The search for good balls: several starts and changes, of which the best go on.
+//! A beam search: descents from several starts and perturbations, of which the best continue.
 
 use glam::{DVec3, DVec4, IVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::descent::Descent;
 use super::field::Field;
-use super::overshoot::badness;
+use super::overshoot::fit_cost;
 use super::radii::EVERYWHERE;
 use super::seeds::{self, Candidates};
 use super::tree::Tree;
@@ -13,20 +13,21 @@ use super::{radii, voids};
 use crate::random::Random;
 use crate::simd::balls::{Blocks, LANES};
 
-/// How many descents go on at each stage. It is fixed, so that the threads cannot change the result.
-const SURVIVORS: usize = 2;
+/// How many descents continue at each stage. It is fixed, so that the threads cannot change the
+/// result.
+const BEAM_WIDTH: usize = 2;
 
-/// A run of strides that slows down from one pace to another.
+/// A number of batches of steps, over which the learning rate decays from one value to another.
 struct Stage {
-    strides: usize,
-    paces: [f32; 2],
+    batches: usize,
+    learning_rates: [f32; 2],
 }
 
-const ROUGH: Stage = Stage { strides: 12, paces: [0.2, 0.05] };
-const FINE: Stage = Stage { strides: 42, paces: [0.14, 0.002] };
+const ROUGH: Stage = Stage { batches: 12, learning_rates: [0.2, 0.05] };
+const FINE: Stage = Stage { batches: 42, learning_rates: [0.14, 0.002] };
 
-/// The strides from one look at the true surface to the next.
-const BETWEEN_LOOKS: usize = 5;
+/// The batches between two searches of the true surface for missed points.
+const BATCHES_PER_CHECK: usize = 5;
 
 pub(super) struct Search<'a> {
     tree: &'a Tree<'a>,
@@ -42,8 +43,8 @@ impl<'a> Search<'a> {
         Self { tree, field, count, directions: (0..64).map(|_| random.directions(each)).collect() }
     }
 
-    /// The finished descents, whose balls all but hold the surface. The fewer the balls, the more
-    /// it matters where each starts, and the more starts and changes are tried.
+    /// The finished descents, whose balls nearly cover the surface. With fewer balls the start matters
+    /// more, so more starts and perturbations are tried.
     pub(super) fn run(&self) -> Vec<Descent> {
         let (field, count, candidates) = (self.field, self.count, Candidates::new(self.field));
         let deep =
@@ -52,19 +53,24 @@ impl<'a> Search<'a> {
         let start = |seed: usize| {
             let mut random = Random(seed as u64);
             let balls = seeds::choose(field, &candidates, count, &mut random);
-            let mut points = random.some(&field.skin, 1500 + 30 * count.min(400));
-            points.extend(random.some(&deep, points.len() / 8));
+            let mut points = random.sample(&field.surface_samples, 1500 + 30 * count.min(400));
+            points.extend(random.sample(&deep, points.len() / 8));
             self.descend(
-                Descent::new(balls, points.into_iter().collect(), field.shell / 2.0, random),
+                Descent::new(
+                    balls,
+                    points.into_iter().collect(),
+                    field.shell_overshoot / 2.0,
+                    random,
+                ),
                 &ROUGH,
             )
         };
-        let starts = (64 / count).clamp(1, 8).next_multiple_of(SURVIVORS);
+        let starts = (64 / count).clamp(1, 8).next_multiple_of(BEAM_WIDTH);
         let mut best = survivors((0..starts).into_par_iter().map(start).collect());
         for round in 0..(96 / count).min(4) {
             let change = |(nth, (_, descent)): (usize, &(f32, Descent))| {
                 let mut descent = descent.clone();
-                descent.random = Random((starts + round * SURVIVORS + nth) as u64);
+                descent.random = Random((starts + round * BEAM_WIDTH + nth) as u64);
                 (0..count.div_ceil(32)).for_each(|_| descent.relocate());
                 self.descend(descent, &ROUGH)
             };
@@ -74,22 +80,26 @@ impl<'a> Search<'a> {
         best.into_par_iter().map(|(_, descent)| self.descend(descent, &FINE).1).collect()
     }
 
-    /// `descent` after `stage`, with its badness.
+    /// `descent` after `stage`, with its cost.
     fn descend(&self, mut descent: Descent, stage: &Stage) -> (f32, Descent) {
-        let Stage { strides, paces: [first, last] } = *stage;
-        for stride in 0..strides {
-            let left = strides - stride;
-            if left % BETWEEN_LOOKS == 3 {
-                self.hold_missed(&mut descent, left % (3 * BETWEEN_LOOKS) == 8);
+        let Stage { batches, learning_rates: [first, last] } = *stage;
+        for batch in 0..batches {
+            let left = batches - batch;
+            if left % BATCHES_PER_CHECK == 3 {
+                self.constrain_missed(&mut descent, left % (3 * BATCHES_PER_CHECK) == 8);
             }
-            let share = left as f32 / strides as f32;
-            descent.stride(self.field, &self.directions, last + (first - last) * share * share);
+            let remaining = left as f32 / batches as f32;
+            descent.run_batch(
+                self.field,
+                &self.directions,
+                last + (first - last) * remaining * remaining,
+            );
         }
-        (badness(self.field, &descent.inflated()).0, descent)
+        (fit_cost(self.field, &descent.inflated()).0, descent)
     }
 
-    /// Adds to the points of `descent` the worst that each ball misses in each of 27 directions.
-    fn hold_missed(&self, descent: &mut Descent, with_voids: bool) {
+    /// Adds constraints: for each ball, the worst point that it misses in each of 27 directions.
+    fn constrain_missed(&self, descent: &mut Descent, with_voids: bool) {
         let balls: Vec<DVec4> = descent.balls.iter().map(|ball| ball.as_dvec4()).collect();
         let mut worst = vec![Vec4::ZERO; balls.len() * 27];
         let mut missed = |ball: usize, point: DVec3| {
@@ -108,12 +118,12 @@ impl<'a> Search<'a> {
         worst
             .iter()
             .filter(|worst| worst.w > 0.0)
-            .for_each(|worst| descent.holds.add(worst.truncate()));
+            .for_each(|worst| descent.constraints.add(worst.truncate()));
     }
 }
 
 fn survivors(mut all: Vec<(f32, Descent)>) -> Vec<(f32, Descent)> {
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
-    all.truncate(SURVIVORS);
+    all.truncate(BEAM_WIDTH);
     all
 }

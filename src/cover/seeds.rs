@@ -1,5 +1,5 @@
-//! First places for the spheres, by k-medoids with swaps (Schubert and Rousseeuw, 2021). A point
-//! costs the cube of how far a sphere must stick out of the model to reach it, which favours deep centres.
+//! Picks starting centres by k-medoids with swaps (Schubert and Rousseeuw, 2021). A point's cost is
+//! the cube of the overshoot that a sphere needs to reach it, which favours deep centres.
 
 use glam::{Vec3, Vec4};
 
@@ -7,9 +7,9 @@ use super::field::Field;
 use crate::random::Random;
 use crate::simd::balls::{Blocks, LANES, each_within};
 
-/// The centres to choose among, each with its depth: the radius that it can have for free.
+/// The candidate centres, each with its depth: the greatest radius that gives no overshoot.
 pub(super) struct Candidates {
-    /// The inside cells that lie on a ridge of depth.
+    /// The inside cells on the medial axis, where the depth has a ridge.
     ridges: Vec<Vec4>,
 }
 
@@ -29,14 +29,18 @@ impl Candidates {
 
     fn draw(&self, field: &Field, count: usize, random: &mut Random) -> Vec<Vec4> {
         let wanted = 300 + 14 * count.min(300);
-        let mut all = random.some(&self.ridges, wanted * 2 / 3);
-        // Thin parts have no inside, and one sphere may best take two of them from between.
+        let mut all = random.sample(&self.ridges, wanted * 2 / 3);
+        // Thin parts have no inside cells, and a sphere centred between two of them may cover both
+        // best.
         let directions = random.directions(LANES);
-        for point in random.some(&field.skin, wanted - all.len()) {
-            let others = [(); 6].map(|()| field.skin[random.below(field.skin.len())]);
-            let near = others.into_iter().find(|other| other.distance(point) < 3.0 * field.shell);
+        for point in random.sample(&field.surface_samples, wanted - all.len()) {
+            let others =
+                [(); 6].map(|()| field.surface_samples[random.below(field.surface_samples.len())]);
+            let near = others
+                .into_iter()
+                .find(|other| other.distance(point) < 3.0 * field.shell_overshoot);
             let center = near.map_or(point, |near| near.midpoint(point));
-            let radius = field.distance(center).abs() + field.shell / 2.0;
+            let radius = field.distance(center).abs() + field.shell_overshoot / 2.0;
             let overshoots =
                 directions.iter().map(|direction| field.distance(center + direction * radius));
             let depth = (radius - overshoots.fold(0.0, f32::max)).min(field.distance(center).abs());
@@ -49,15 +53,15 @@ impl Candidates {
     }
 }
 
-/// For each point, its two cheapest medoids and how far each must stick out to reach it.
+/// For each point, the overshoots that its two cheapest medoids need to reach it.
 struct Medoids {
     points: Blocks,
     chosen: Vec<Vec4>,
     first: Vec<(f32, usize)>,
-    /// With an entry for each lane.
+    /// Padded to a whole number of SIMD lanes.
     second: Vec<f32>,
-    /// For each medoid, what losing it would cost.
-    losses: Vec<f32>,
+    /// For each medoid, how much the cost would rise without it.
+    removal_costs: Vec<f32>,
 }
 
 fn cost(outside: f32) -> f32 {
@@ -77,13 +81,14 @@ pub(super) fn choose(
     random: &mut Random,
 ) -> Vec<Vec4> {
     let candidates = candidates.draw(field, count, random);
-    let points: Blocks = random.some(&field.skin, 600 + 12 * count.min(512)).into_iter().collect();
+    let points: Blocks =
+        random.sample(&field.surface_samples, 600 + 12 * count.min(512)).into_iter().collect();
     let mut second = vec![f32::NEG_INFINITY; points.len().next_multiple_of(LANES)];
     second[..points.len()].fill(0.0);
     let chosen = candidates[..count.min(candidates.len())].to_vec();
     let mut medoids = Medoids {
         first: vec![(0.0, 0); points.len()],
-        losses: vec![0.0; chosen.len()],
+        removal_costs: vec![0.0; chosen.len()],
         points,
         chosen,
         second,
@@ -119,15 +124,15 @@ impl Medoids {
             }
             (self.first[index], self.second[index]) = (first, second);
         }
-        self.losses.fill(0.0);
+        self.removal_costs.fill(0.0);
         for ((first, medoid), second) in self.first.iter().zip(&self.second) {
-            self.losses[*medoid] += cost(*second) - cost(*first);
+            self.removal_costs[*medoid] += cost(*second) - cost(*first);
         }
     }
 
-    /// Puts `candidate` in the place of the medoid for which that gains most, if any does.
+    /// Swaps `candidate` for the medoid that lowers the cost most. False if no swap lowers it.
     fn try_swap(&mut self, candidate: Vec4) -> bool {
-        let (mut losses, mut gain) = (self.losses.clone(), 0.0);
+        let (mut removal_costs, mut gain) = (self.removal_costs.clone(), 0.0);
         each_within(
             &self.points,
             candidate,
@@ -136,11 +141,13 @@ impl Medoids {
             |point, outside| {
                 let (first, medoid) = self.first[point];
                 gain += cost(first) - cost(outside.min(first));
-                losses[medoid] -= cost(self.second[point]) - cost(outside.max(first));
+                removal_costs[medoid] -= cost(self.second[point]) - cost(outside.max(first));
             },
         );
-        let least = losses.iter().enumerate().min_by(|a, b| a.1.total_cmp(b.1));
-        let Some((medoid, _)) = least.filter(|(_, loss)| loss.max(0.0) < gain * 0.999) else {
+        let least = removal_costs.iter().enumerate().min_by(|a, b| a.1.total_cmp(b.1));
+        let Some((medoid, _)) =
+            least.filter(|(_, removal_cost)| removal_cost.max(0.0) < gain * 0.999)
+        else {
             return false;
         };
         let mut changed = Vec::new();

@@ -1,17 +1,17 @@
-//! Finds what some balls miss of the inside of a model whose surface they hold.
+//! Finds the parts of a model's interior that some balls miss, given that they cover its surface.
 //!
-//! Within a cell of the power diagram the power is convex. So over the cell's share of a solid it is
-//! greatest on the surface, or at a vertex of the cell.
+//! Within a cell of the power diagram the power is convex. So over the intersection of the cell with a
+//! solid, it is greatest on the solid's surface or at a vertex of the cell.
 
 use glam::{DVec3, DVec4, Vec4};
 
-use super::boundary::is_in_the_open;
+use super::boundary::has_escaping_ray;
 use super::field::Field;
 use super::radii::{overlap, power};
 use crate::random::Random;
 
-/// A vertex of a convex cell, and the three planes that meet there. Those of balls have the ball's
-/// number, and those of the box around everything come after [`BOX`].
+/// A vertex of a convex cell, and the three planes that meet there. A plane has the index of the
+/// neighbouring ball, or is [`BOX`] or more for a side of the bounding box.
 type Vertex = (DVec3, [u16; 3]);
 const BOX: u16 = 1 << 15;
 
@@ -32,7 +32,7 @@ pub(super) fn find_missed(
                 let distance = field.cell(vertex.as_vec3()).distance;
                 if distance < -2.0 * field.step
                     || distance < 2.0 * field.step
-                        && !is_in_the_open(vertex.as_vec3(), &rounded, &directions)
+                        && !has_escaping_ray(vertex.as_vec3(), &rounded, &directions)
                 {
                     missed(own, vertex);
                 }
@@ -51,7 +51,7 @@ fn cell(balls: &[DVec4], own: usize) -> Vec<Vertex> {
         )
     };
     let (mut vertices, ball): (Vec<Vertex>, _) = ((0..8).map(corner).collect(), balls[own]);
-    // Those that overlap it cut most away, and leave the others little to do.
+    // Overlapping balls come first: they cut most away, so the others can mostly be skipped.
     let overlaps = |other: &usize| overlap(ball, balls[*other]);
     let mut reach = f64::INFINITY;
     let others = (0..balls.len()).filter(|other| *other != own);
@@ -62,8 +62,8 @@ fn cell(balls: &[DVec4], own: usize) -> Vec<Vertex> {
             continue;
         }
         let normal = 2.0 * (balls[other] - ball).truncate();
-        // Many balls can pass through one corner of a model. Moving each plane out by its own
-        // trifle keeps rounding from deciding how they meet.
+        // Many balls can pass through one corner of a model. A different tiny perturbation of each
+        // plane removes that degeneracy, so that rounding does not decide how they meet.
         let nudge = 1e-12 * (1.0 + (other as f64 * 0.618_034).fract());
         let offset = power(DVec3::ZERO, ball) - power(DVec3::ZERO, balls[other]) - nudge;
         let beyond = |(point, _): &Vertex| point.dot(normal) + offset;
@@ -80,8 +80,8 @@ fn cell(balls: &[DVec4], own: usize) -> Vec<Vertex> {
                 // Two vertices that share two planes are the ends of an edge.
                 let mut shared = from.1.into_iter().filter(|plane| to.1.contains(plane));
                 if let (Some(a), Some(b), None) = (shared.next(), shared.next(), shared.next()) {
-                    let share = beyond(&from) / (beyond(&from) - beyond(to));
-                    vertices.push((from.0 + (to.0 - from.0) * share, [a, b, other as u16]));
+                    let fraction = beyond(&from) / (beyond(&from) - beyond(to));
+                    vertices.push((from.0 + (to.0 - from.0) * fraction, [a, b, other as u16]));
                 }
             }
         }

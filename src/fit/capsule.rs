@@ -16,10 +16,10 @@ use crate::simd::balls::{self, Blocks, LANES};
 const DIRECTIONS: usize = 96;
 const FIRST_STEP: f32 = 0.18;
 
-/// How far outside the points may be, as a share of the radius, for the search to end.
+/// How far outside the points may be, as a fraction of the radius, for the search to end.
 const TOLERANCE: f32 = 1e-3;
 
-const MOST_TURNS: usize = 2000;
+const MAX_TURNS: usize = 2000;
 
 /// The relative rounding error of `f32`.
 const ROUNDOFF: f64 = 1.0 / (1 << 24) as f64;
@@ -28,7 +28,7 @@ struct Candidate {
     direction: Vec3,
     capsule: Capsule,
     volume: f32,
-    /// The angle by which it is turned next.
+    /// The angle of its next perturbation.
     step: f32,
     /// The size of the core set that it was fitted to.
     known: usize,
@@ -78,8 +78,8 @@ fn search(points: &Blocks) -> Capsule {
     let mut candidates: Vec<Candidate> =
         directions.map(|direction| along(direction, &core, FIRST_STEP)).collect();
     let mut best = Capsule { a: Vec3::ZERO, b: Vec3::ZERO, radius: 2.0 };
-    for _ in 0..MOST_TURNS {
-        // One that has been turned only coarsely may yet shrink.
+    for _ in 0..MAX_TURNS {
+        // A candidate whose direction is still coarse may yet shrink.
         let hope = |each: &Candidate| each.volume * (1.0 - each.step);
         let next = candidates
             .iter_mut()
@@ -90,8 +90,9 @@ fn search(points: &Blocks) -> Capsule {
             *next = along(next.direction, &core, next.step);
         } else if next.step > (0.004 * radius).max(1e-6) {
             let (u, v) = next.direction.any_orthonormal_pair();
-            // The three ways are turned each time, so that none stays blocked by a ridge.
-            let u = (u * (random.share() - 0.5) + v * (random.share() - 0.5)).normalize_or(u);
+            // The three search directions are rotated at random each time, so that a ridge cannot
+            // block the search.
+            let u = (u * (random.next_f32() - 0.5) + v * (random.next_f32() - 0.5)).normalize_or(u);
             let v = next.direction.cross(u);
             let turned = [u, -0.5 * u + 0.866 * v, -0.5 * u - 0.866 * v].into_iter().map(|side| {
                 along((next.direction + side * next.step).normalize(), &core, next.step)
@@ -144,7 +145,7 @@ fn along(direction: Vec3, core: &[Vec3], step: f32) -> Candidate {
         };
         Candidate { direction, capsule, volume: capsule.volume() as f32, step, known: core.len() }
     };
-    // A little more radius can shorten it much.
+    // A slightly larger radius can make the capsule much shorter.
     let mut best = with_radius(circle.radius);
     for factor in [1.004, 1.015, 1.035, 1.065, 1.1, 1.15, 1.22] {
         match with_radius(circle.radius * factor) {

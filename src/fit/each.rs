@@ -75,7 +75,7 @@ impl Method {
         {
             return Ok(sphere);
         }
-        // The long way, which also finds the cause of a failure.
+        // The slow path, which also finds the cause of a failure.
         let listed = points.gather(&indices[..count], room);
         let listed = listed.map_err(|index| FitError::NoSuchVertex { index })?;
         self.fit(listed).map_err(|cause| match cause {

@@ -41,7 +41,7 @@ fn farthest(spheres: &[Sphere], center: DVec3) -> (f64, Sphere) {
     })
 }
 
-/// The spheres that decide the answer so far.
+/// The basis: the spheres that support the answer so far.
 struct Basis {
     members: ArrayVec<Sphere, 4>,
     center: DVec3,

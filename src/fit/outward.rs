@@ -1,4 +1,5 @@
-//! Turns a measured reach into a radius that is certain to hold.
+//! Turns a measured distance into a radius that is certain to contain the points, by rounding
+//! outwards.
 
 use glam::Vec3;
 

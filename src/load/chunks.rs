@@ -15,8 +15,8 @@ use super::Blob;
 /// The bytes that a thread scans at a time, few enough to stay in its cache.
 pub(super) const CHUNK: usize = 256 << 10;
 
-/// Has `place` look at each chunk of `file` in turn, `scan` read them in parallel, and `merge` take
-/// what that gives in file order, until it breaks. Only a chunk or two for each thread is in memory.
+/// Calls `place` on each chunk of `file` in order, `scan` on the chunks in parallel, and `merge` on
+/// the results in file order, until it breaks. Only a chunk or two for each thread is in memory.
 pub(super) fn scan_in_order<P, T: Send>(
     file: &Blob,
     chunk_size: usize,
@@ -31,7 +31,8 @@ pub(super) fn scan_in_order<P, T: Send>(
         Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(file.reader()))
     };
     let chunks = Mutex::new((Chunks::new(reader, chunk_size.min(file.len() + 1)), place));
-    // The chunks that are ahead of their turn, and whose turn it is, if anyone's.
+    // The chunks that were scanned out of order, and the number of the next to merge, unless merging
+    // has stopped.
     let queue = Mutex::new((BTreeMap::new(), Some(0), merge));
     let work = |_| -> Result<()> {
         let mut buffer = Vec::new();

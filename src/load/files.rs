@@ -167,7 +167,7 @@ impl<'a> Files<'a> {
         if self.supplier.is_none() && Path::new(name).is_relative() {
             let path = self.path.with_file_name("").join(name);
             self.root.as_deref().map(|root| confine(&path, root)).transpose()?;
-            // What a link leads to is judged, and not what it is called.
+            // The extension that counts is that of a link's target.
             let real = path.canonicalize();
             let extension = real.as_ref().unwrap_or(&path).extension().unwrap_or_default();
             require!(

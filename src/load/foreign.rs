@@ -1,4 +1,4 @@
-//! Names the files that people mistake for ours.
+//! Recognises files in formats that are not read, so that an error can name the format.
 
 use super::head::Head;
 
@@ -29,7 +29,7 @@ pub(super) fn by_magic(head: &Head) -> Option<&'static str> {
     MAGIC.iter().find(|(magic, _)| head.start().starts_with(magic)).map(|(_, what)| *what)
 }
 
-/// Foreign formats whose signs are too weak to overrule a raw layout.
+/// Formats whose signatures are too weak to overrule a raw layout.
 pub(super) fn by_guess(head: &Head, is_named_stl: bool) -> Option<&'static str> {
     // A binary STL may start with anything.
     if is_named_stl && !head.is_text {

@@ -15,9 +15,11 @@ use crate::text::refuse_wide;
 pub(crate) struct Format {
     /// In lower case. The first is the format's name.
     pub(crate) extensions: &'static [&'static str],
-    /// Whether the content shows this format. It is told whether the file's name does.
+    /// Whether the content is in this format. The flag says whether the file's extension is this
+    /// format's.
     recognises: fn(&Head, bool) -> bool,
-    /// Says why a file with such a name, which nothing recognised, is not to be read all the same.
+    /// For a file with this extension whose content nothing recognised: fails if it should not be
+    /// tried anyway.
     admits: fn(&Head) -> Result<()>,
     read: fn(&Files<'_>, &LoadOptions) -> Result<Model>,
     /// Whether its files may have coordinates that are more precise than `f32`.
@@ -37,7 +39,7 @@ macro_rules! format_row {
     };
 }
 
-/// Those with the surest signs come first.
+/// Those with the most reliable signatures come first.
 static FORMATS: &[Format] = &[
     format_row!(gltf, ["gltf", "glb", "vrm"], rounded false),
     format_row!(x, ["x"], rounded true),

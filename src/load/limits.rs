@@ -1,4 +1,4 @@
-//! What a file may ask for beyond the bytes that it really holds. `docs/limits.md` lists these.
+//! Limits on the work and memory that a small file can demand. `docs/limits.md` lists them.
 
 use anyhow::Result;
 
@@ -50,8 +50,8 @@ pub(super) fn check_vertices(count: usize, file_size: usize) -> Result<()> {
     Ok(())
 }
 
-/// How many vertices and skin weights the joints of a model may have between them.
-pub(super) fn shares(file_size: usize) -> usize {
+/// The most vertices and skin weights, after instancing, to which joint spheres are fitted.
+pub(super) fn skin_weights(file_size: usize) -> usize {
     FACES.saturating_add(file_size.saturating_mul(4))
 }
 

@@ -113,7 +113,7 @@ pub(crate) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     limits::check_vertices(model.vertex_count(&model.draws), files.size())?;
     let part_names = model.parts.iter().flatten().flat_map(|part| &part.name);
     limits::check_names(part_names.map(|name| name.len()).sum(), files.size())?;
-    model.share_limit = limits::shares(files.size());
+    model.max_skin_weights = limits::skin_weights(files.size());
     if options.faces {
         model.face_limit = limits::faces(files.size());
     }

@@ -39,8 +39,8 @@ fn is_collision_name(name: &str) -> bool {
         || ["colonly", "convcolonly"].into_iter().any(has_suffix)
 }
 
-/// `test`, but run once for each long name, which a file can place a million times. The names must
-/// outlive it, since they are known by their addresses.
+/// Memoises `test` for long names, which a file can instance a million times. The names must outlive
+/// the result, since the cache is keyed by address.
 fn once_each(mut test: impl FnMut(&str) -> bool) -> impl FnMut(&str) -> bool {
     const LONG: usize = 64;
     let mut known = HashMap::new();
@@ -50,7 +50,8 @@ fn once_each(mut test: impl FnMut(&str) -> bool) -> impl FnMut(&str) -> bool {
     }
 }
 
-/// Those of its own node and mesh alone: engines still draw the children of a collision mesh.
+/// The names of a draw's own node and mesh. Ancestors do not count: engines still draw the children of
+/// a collision mesh.
 fn own_names<'a>(model: &'a Model, draw: &'a Draw) -> impl Iterator<Item = &'a str> {
     let node = draw.node.and_then(|node| model.nodes[node].name.as_deref());
     [node, draw.name.as_deref(), draw.mesh_name.as_deref()].into_iter().flatten()
@@ -100,7 +101,7 @@ fn ignore(model: Model, globs: &[String]) -> Result<Model> {
     Ok(model)
 }
 
-/// They stay if they are all that there is.
+/// Collision meshes are kept if the model has no other geometry.
 fn without_collision_meshes(model: Model) -> Result<Model> {
     let parts = model.parts.as_deref().unwrap_or_default();
     let draws = |part: &Part| &model.draws[part.draws.clone()];

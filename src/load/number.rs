@@ -52,8 +52,16 @@ fn plain_decimal(text: &[u8]) -> Option<(f32, usize)> {
 #[inline(always)]
 pub(super) fn scientific(text: &[u8]) -> Option<(f32, usize)> {
     let sign = usize::from(*text.first()? == b'-');
-    let all @ &[first, b'.', .., b'e' | b'E', way, tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..=b' '] =
-        text[sign..].first_chunk::<13>()?
+    let all @ &[
+        first,
+        b'.',
+        ..,
+        b'e' | b'E',
+        exponent_sign,
+        tens @ b'0'..=b'9',
+        ones @ b'0'..=b'9',
+        ..=b' ',
+    ] = text[sign..].first_chunk::<13>()?
     else {
         return None;
     };
@@ -62,8 +70,10 @@ pub(super) fn scientific(text: &[u8]) -> Option<(f32, usize)> {
         u64::from_le_bytes(*all.first_chunk()?) & !0xffff | u64::from(first) << 8 | u64::from(b'0');
     let digits = digits.wrapping_sub(EACH_BYTE * u64::from(b'0'));
     // In ASCII, the comma lies between plus and minus.
-    let (direction, shift) =
-        (isize::from(way) - isize::from(b','), isize::from((tens - b'0') * 10 + (ones - b'0')));
+    let (direction, shift) = (
+        isize::from(exponent_sign) - isize::from(b','),
+        isize::from((tens - b'0') * 10 + (ones - b'0')),
+    );
     if non_digits(digits) != 0 || direction.abs() != 1 {
         return None;
     }

@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::record::{Warning, WarningKind};
 use crate::text::escaped;
 
-/// How the messages end that a [`NameEncoding`] would put right.
+/// The ending of those messages whose cause a [`NameEncoding`] would fix.
 pub(crate) const UNKNOWN_ENCODING: &str = "its encoding is not known";
 
 /// `bytes` without a byte order mark, and converted if that says UTF-16. Others stay as they are.

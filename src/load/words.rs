@@ -37,7 +37,7 @@ impl<'a> Words<'a> {
 
     #[cold]
     fn skip_zeros(&mut self) {
-        // More than pad a name, and fewer than a disk's sector.
+        // More zeros than would pad a name, and fewer than a disk sector.
         const HOLE: usize = 128;
         let len = self.rest.iter().take_while(|byte| **byte == 0).count();
         self.rest = &self.rest[len..];

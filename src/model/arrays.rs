@@ -40,7 +40,7 @@ impl Model {
     }
 
     fn with_faces() -> Self {
-        Self { face_limit: usize::MAX, share_limit: usize::MAX, ..Self::default() }
+        Self { face_limit: usize::MAX, max_skin_weights: usize::MAX, ..Self::default() }
     }
 
     fn add_tobj(&mut self, tobj::Model { mesh, name }: tobj::Model) -> Result<()> {

@@ -10,7 +10,7 @@ pub(crate) struct Clip {
     pub(crate) name: Option<String>,
     /// By node, and one at most for each property.
     pub(crate) tracks: Vec<Track>,
-    /// How far from where these tracks put it the file's own curves may put a vertex.
+    /// The most that these tracks can misplace a vertex, compared with the file's own curves.
     pub(crate) margin: f64,
 }
 
@@ -36,7 +36,7 @@ pub(crate) enum Property {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Interpolation {
     Step,
-    /// For rotations, slerp by the shorter way.
+    /// For rotations, slerp along the shorter arc.
     Linear,
     /// Hermite, as in glTF.
     Cubic,
@@ -107,7 +107,7 @@ impl Track {
     ) -> Self {
         if interpolation != Interpolation::Cubic {
             if property == Property::Rotation {
-                // Compared as stored, so that an exact half turn goes the way that its signs say.
+                // Compared as stored, so that the signs decide the direction of an exact half turn.
                 let (mut previous, mut sign) = (DVec4::W, 1.0);
                 for key in &mut keys {
                     let stored = if *key == DVec4::ZERO { DVec4::W } else { *key };
@@ -143,15 +143,16 @@ impl Track {
         self.keys[if self.is_cubic() { 3 * index + 1 } else { index }]
     }
 
-    /// The value that it holds after `passed` keys, if it holds one.
+    /// Its value after `passed` keys, if that is constant until the next key.
     fn held(&self, passed: usize) -> Option<DVec4> {
         let holds =
             passed == 0 || passed == self.times.len() || self.interpolation == Interpolation::Step;
         holds.then(|| self.key(passed.saturating_sub(1)))
     }
 
-    /// How far `time` is from the last of `passed` keys to the next.
-    fn share(&self, passed: usize, time: f64) -> f64 {
+    /// The interpolation parameter, from 0 to 1, of `time` between the last of `passed` keys and the
+    /// next.
+    fn fraction(&self, passed: usize, time: f64) -> f64 {
         (time - self.times[passed - 1]) / (self.times[passed] - self.times[passed - 1])
     }
 
@@ -185,17 +186,18 @@ impl Track {
         } else if time >= self.times[passed] {
             return self.key(passed);
         }
-        let share = self.share(passed, time);
+        let fraction = self.fraction(passed, time);
         if self.is_slerp() {
             let (from, to) = (self.key(passed - 1), self.key(passed));
             let angle = 2.0 * libm::asin(from.distance(to) / 2.0);
             if angle > 1e-6 {
                 // Not divided by the sine of the angle, since a rotation may have any length.
-                return from * libm::sin((1.0 - share) * angle) + to * libm::sin(share * angle);
+                return from * libm::sin((1.0 - fraction) * angle)
+                    + to * libm::sin(fraction * angle);
             }
         }
         let [a, b, c, d] = self.polynomial(passed);
-        a + (b + (c + d * share) * share) * share
+        a + (b + (c + d * fraction) * fraction) * fraction
     }
 
     /// Bounds from `start` to `end`, which lie as for [`Track::value`]. For a rotation or a scale, they
@@ -227,10 +229,10 @@ impl Track {
                 acceleration: 0.0,
             };
         }
-        let (first, [a, b, c, d]) = (self.share(passed, start), self.polynomial(passed));
+        let (first, [a, b, c, d]) = (self.fraction(passed, start), self.polynomial(passed));
         let (middle, last) = (first + width / 2.0, first + width);
         // The second derivative is linear, so it is greatest at an end.
-        let bend = |share: f64| norm(2.0 * c + 6.0 * share * d) * width * width;
+        let bend = |fraction: f64| norm(2.0 * c + 6.0 * fraction * d) * width * width;
         let acceleration = bend(first).max(bend(last));
         let speed = norm(b + (2.0 * c + 3.0 * middle * d) * middle) * width + acceleration / 2.0;
         let size = norm(a + (b + (c + d * middle) * middle) * middle);
@@ -252,7 +254,7 @@ impl Track {
 }
 
 impl Trs {
-    /// Sets `property` to a track's `value`. A morph weight is not its to hold.
+    /// Sets `property` to a track's `value`. Morph weights are ignored.
     pub(crate) fn set(&mut self, property: Property, value: DVec4) {
         match property {
             Property::Translation => self.translation = value.truncate(),

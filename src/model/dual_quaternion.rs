@@ -27,7 +27,7 @@ impl DualJoint {
 impl Mesh {
     /// Whether dual quaternions blend any of its vertices.
     pub(super) fn is_dual(&self) -> bool {
-        self.influences.as_ref().is_some_and(|all| !all.dual_shares.is_empty())
+        self.influences.as_ref().is_some_and(|all| !all.dual_weights.is_empty())
     }
 
     /// Where `vertex` lies in the world, if morphs put it at `point` and a linear skin at `linear`.
@@ -38,14 +38,14 @@ impl Mesh {
         linear: DVec3,
         joints: &[DualJoint],
     ) -> DVec3 {
-        let share = self.influences.as_ref().map_or(0.0, |all| all.dual_shares[vertex]);
-        let Some(pivot) = self.strongest_joint(vertex).filter(|_| share > 0.0) else {
+        let dual_weight = self.influences.as_ref().map_or(0.0, |all| all.dual_weights[vertex]);
+        let Some(pivot) = self.strongest_joint(vertex).filter(|_| dual_weight > 0.0) else {
             return linear;
         };
         let (mut stretched, mut real, mut dual) = (DVec3::ZERO, DVec4::ZERO, DVec4::ZERO);
         for by in self.influences_of(vertex) {
             let joint = &joints[by.joint as usize];
-            // A quaternion and its negative are one rotation; this sign blends by the shorter way.
+            // A quaternion and its negative are one rotation; this sign blends along the shorter arc.
             let sign = if joint.real.dot(joints[pivot].real) < 0.0 { -1.0 } else { 1.0 };
             stretched += joint.stretch * point * by.weight;
             real += joint.real * (sign * by.weight);
@@ -53,7 +53,7 @@ impl Mesh {
         }
         let [real, dual] = [real, dual].map(|part| DQuat::from_vec4(part / real.length()));
         let blended = real * stretched + 2.0 * (dual * real.conjugate()).xyz();
-        linear + (blended - linear) * share
+        linear + (blended - linear) * dual_weight
     }
 }
 

@@ -10,7 +10,7 @@ use crate::positions::Positions;
 use crate::surface::Faces;
 
 /// Ear clipping takes quadratic time at worst, so a concave polygon of more corners is not cut.
-const MOST_EARS: usize = 10_000;
+const MAX_EARS: usize = 10_000;
 
 /// How many triangles, lines and points some [`Faces`] have.
 pub(crate) type Counts = [usize; 3];
@@ -32,8 +32,8 @@ impl<'a> Triangulator<'a> {
     pub(crate) fn add(&mut self, polygon: &[u32], faces: &mut Faces) {
         match self.ears(polygon) {
             Some(ears) => faces.triangles.extend(ears),
-            // A picture shows its outline.
-            None if self.too_large.is_some() && polygon.len() > MOST_EARS => {
+            // Too large to triangulate. Previews draw its outline.
+            None if self.too_large.is_some() && polygon.len() > MAX_EARS => {
                 faces.add_polyline(&[polygon, &polygon[..1]].concat());
             }
             None => faces.add_fan(polygon),
@@ -44,7 +44,7 @@ impl<'a> Triangulator<'a> {
     pub(crate) fn fault(&self) -> Option<SurfaceFault> {
         let corners = self.too_large?;
         let message = format!(
-            "a concave polygon of {corners} corners is over the limit of {MOST_EARS}; triangulate it"
+            "a concave polygon of {corners} corners is over the limit of {MAX_EARS}; triangulate it"
         );
         Some((ErrorKind::Limit, message))
     }
@@ -61,7 +61,7 @@ impl<'a> Triangulator<'a> {
         let normal: DVec3 = fan.clone().sum();
         if fan.into_iter().all(|triangle| triangle.dot(normal) >= 0.0) {
             return None;
-        } else if polygon.len() > MOST_EARS {
+        } else if polygon.len() > MAX_EARS {
             self.too_large.get_or_insert(polygon.len());
             return None;
         }

@@ -89,8 +89,9 @@ pub(crate) fn shared<T: bytemuck::Pod + Send>(items: Vec<T>) -> Bytes {
     Bytes::from_owner(Items(items))
 }
 
-/// Brings `slots` of `table` into the cache. With no store or guess between them, the misses overlap.
+/// Prefetches `slots` of `table`. With no store or branch between the loads, their cache misses
+/// overlap.
 #[inline(always)]
-pub(super) fn warm<T: Copy + Into<u64>>(table: &[T], slots: impl Iterator<Item = usize>) {
+pub(super) fn prefetch<T: Copy + Into<u64>>(table: &[T], slots: impl Iterator<Item = usize>) {
     std::hint::black_box(slots.fold(0, |all, slot| all ^ table[slot].into()));
 }

@@ -89,9 +89,9 @@ pub(crate) struct Mesh {
     pub(crate) influences: Option<Influences>,
     /// Empty unless the loader was asked for faces.
     pub(crate) faces: Faces,
-    /// How many of the last vertices lie on earlier ones at rest, and part from them only in clips.
-    /// They do not count, and no face uses them.
-    pub(crate) twins: usize,
+    /// How many of the last vertices duplicate earlier ones at rest, and differ only under animated
+    /// morph targets. They do not count, and no face uses them.
+    pub(crate) rest_duplicates: usize,
 }
 
 impl Mesh {
@@ -101,20 +101,20 @@ impl Mesh {
             morphs: Vec::new(),
             influences: None,
             faces: Faces::default(),
-            twins: 0,
+            rest_duplicates: 0,
         }
     }
 
     /// How many vertices count at rest.
     pub(crate) fn len(&self) -> usize {
-        self.vertices.len() - self.twins
+        self.vertices.len() - self.rest_duplicates
     }
 
     pub(crate) fn influences_of(&self, vertex: usize) -> &[Influence] {
         self.influences.as_ref().map_or(&[], |all| all.of(vertex))
     }
 
-    /// The first of the joints that have the greatest share in `vertex`.
+    /// The joint with the greatest weight in `vertex`, the first on a tie.
     pub(crate) fn strongest_joint(&self, vertex: usize) -> Option<usize> {
         let influences = self.influences_of(vertex).iter().rev();
         influences.max_by(|a, b| a.weight.total_cmp(&b.weight)).map(|by| by.joint as usize)
@@ -137,7 +137,7 @@ impl Mesh {
     }
 }
 
-/// One joint's share in a vertex.
+/// One joint's weight in a vertex.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Influence {
     pub(crate) joint: u32,
@@ -157,8 +157,8 @@ pub(crate) struct Influences {
     all: Vec<Influence>,
     /// Where each vertex's entries end in `all`.
     ends: Vec<usize>,
-    /// For each vertex, how much of it dual quaternions blend; empty if they blend none.
-    pub(super) dual_shares: Vec<f64>,
+    /// For each vertex, the weight of dual-quaternion skinning; empty if all are 0.
+    pub(super) dual_weights: Vec<f64>,
 }
 
 impl Influences {
@@ -183,11 +183,13 @@ impl Influences {
         all
     }
 
-    /// With dual quaternions blending that share of each vertex. They change nothing for a lone joint.
-    pub(crate) fn with_dual_shares(self, dual_shares: Vec<f64>) -> Self {
-        let matters = |(vertex, share): (usize, &f64)| *share > 0.0 && self.of(vertex).len() > 1;
-        if dual_shares.iter().enumerate().any(matters) {
-            Self { dual_shares, ..self }
+    /// Sets each vertex's weight of dual-quaternion skinning. It has no effect on a vertex with one
+    /// joint.
+    pub(crate) fn with_dual_weights(self, dual_weights: Vec<f64>) -> Self {
+        let matters =
+            |(vertex, dual_weight): (usize, &f64)| *dual_weight > 0.0 && self.of(vertex).len() > 1;
+        if dual_weights.iter().enumerate().any(matters) {
+            Self { dual_weights, ..self }
         } else {
             self
         }
@@ -205,8 +207,8 @@ impl Influences {
             selected.all.extend(self.of(*index as usize));
             selected.ends.push(selected.all.len());
         }
-        let shares = indices.iter().filter_map(|index| self.dual_shares.get(*index as usize));
-        selected.with_dual_shares(shares.copied().collect())
+        let weights = indices.iter().filter_map(|index| self.dual_weights.get(*index as usize));
+        selected.with_dual_weights(weights.copied().collect())
     }
 
     /// The joint of each influence of each vertex.

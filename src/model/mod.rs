@@ -73,8 +73,8 @@ pub struct Model {
     pub(crate) sample_limit: usize,
     /// How many faces a surface may have; 0 if faces were not asked for.
     pub(crate) face_limit: usize,
-    /// How many places the joints may give its vertices.
-    pub(crate) share_limit: usize,
+    /// The most vertices and skin weights, after instancing, to which joint spheres are fitted.
+    pub(crate) max_skin_weights: usize,
     /// Whether pictures must mirror it to look as it does in its game.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only previews read it"))]
     pub(crate) is_left_handed: bool,
@@ -85,9 +85,9 @@ pub struct Model {
 #[derive(Clone, Default)]
 pub(crate) struct Draw {
     pub(crate) meshes: Range<usize>,
-    /// That of its part.
+    /// The name of its part.
     pub(crate) name: Option<Name>,
-    /// The mesh's own, where the part goes by its node's.
+    /// The mesh's own name, if the part is named after its node.
     pub(crate) mesh_name: Option<Name>,
     /// Moves the vertices that no joint does. Without one they stay where they are.
     pub(crate) node: Option<usize>,
@@ -102,7 +102,7 @@ pub(crate) struct Draw {
 pub(crate) struct Part {
     pub(crate) name: Option<Name>,
     pub(crate) draws: Range<usize>,
-    /// For an OBJ group: its share of the one mesh, which nothing moves.
+    /// For an OBJ group: its vertices and faces within the file's one mesh, which has no transform.
     pub(crate) subset: Option<Subset>,
 }
 

@@ -1,13 +1,13 @@
-//! Narrows a large mesh down to the vertices that may share their position with another.
+//! Narrows a large mesh down to the vertices that may be duplicates.
 //!
-//! A table of every vertex would miss the cache on each one. Two Bloom filters are small enough not
-//! to: the first finds positions that may have come before, the second their firsts.
+//! A hash table of every vertex would miss the cache on each one. Two Bloom filters are small enough
+//! not to: the first finds positions that may have come before, the second their first occurrences.
 
 use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Buffer;
-use super::memory::warm;
+use super::memory::prefetch;
 use crate::positions::Positions;
 use crate::simd::{self, SPAN};
 
@@ -18,7 +18,7 @@ const FILTER_FROM: usize = 1 << 15;
 const BATCH: usize = 1024;
 
 /// The most threads that fill the first filter. Each reads every hash, so more would gain nothing.
-const MOST_SHARES: usize = 8;
+const MAX_SHARDS: usize = 8;
 
 /// The words of a filter that a core's own cache can be expected to hold.
 const CACHED_WORDS: usize = 1 << 18;
@@ -34,32 +34,32 @@ pub(super) fn find(points: Positions<'_>) -> Result<Vec<u32>> {
     hashes.par_chunks_mut(SPAN).with_min_len(32).enumerate().for_each(|(span, hashes)| {
         simd::hash_each(points.slice(span * SPAN..(span + 1) * SPAN), hashes);
     });
-    let shares = 1 << rayon::current_num_threads().min(MOST_SHARES).ilog2();
-    let twice = (0..shares).into_par_iter().map(|share| seen_twice(hashes, share, shares));
+    let shards = 1 << rayon::current_num_threads().min(MAX_SHARDS).ilog2();
+    let twice = (0..shards).into_par_iter().map(|shard| seen_twice(hashes, shard, shards));
     let twice = twice.collect::<Result<Vec<_>>>()?.concat();
     let mut repeated = vec![0u64; twice.len() / 2 + 1];
     for hash in twice {
         let word = word_of(hash, repeated.len());
         repeated[word] |= mask_of(hash);
     }
-    let in_span = |(span, hashes)| held_by(&repeated, hashes, (span * SPAN) as u32);
+    let in_span = |(span, hashes)| matching(&repeated, hashes, (span * SPAN) as u32);
     Ok(hashes.par_chunks(SPAN).enumerate().map(in_span).collect::<Vec<_>>().concat())
 }
 
-/// Every hash that occurs more than once and whose lowest bits are `share`, of a power of two of
-/// `shares`. A byte of filter for each hash adds about one in a hundred more.
+/// Every hash in `shard` that occurs more than once, and about 1% false positives. A hash's lowest
+/// bits choose its shard, so `shards` is a power of two.
 #[inline(never)]
-fn seen_twice(hashes: &[u32], share: u32, shares: u32) -> Result<Vec<u32>> {
-    let mut seen = Buffer::zeroed((hashes.len() / shares as usize).next_multiple_of(8))?;
+fn seen_twice(hashes: &[u32], shard: u32, shards: u32) -> Result<Vec<u32>> {
+    let mut seen = Buffer::zeroed((hashes.len() / shards as usize).next_multiple_of(8))?;
     let seen: &mut [u64] = bytemuck::cast_slice_mut(&mut seen);
     // A fresh page that is read before it is written faults twice, and stops the other threads.
     std::hint::black_box(&mut *seen).fill(0);
     let (mut twice, mut kept, mut again) = (Vec::new(), [0; BATCH], [0; BATCH]);
     for batch in hashes.chunks(BATCH) {
-        let own = keep(batch, &mut kept, move |hash| hash & (shares - 1) == share);
+        let own = keep(batch, &mut kept, move |hash| hash & (shards - 1) == shard);
         let seen = &mut *seen;
         if seen.len() > CACHED_WORDS {
-            warm(seen, own.iter().map(|hash| word_of(*hash, seen.len())));
+            prefetch(seen, own.iter().map(|hash| word_of(*hash, seen.len())));
         }
         twice.extend(keep(own, &mut again, move |hash| {
             let (word, mask) = (&mut seen[word_of(hash, seen.len())], mask_of(hash));
@@ -86,10 +86,10 @@ fn keep<'a>(
 
 /// The vertices, counted from `first`, whose hashes `filter` may hold.
 #[inline(never)]
-fn held_by(filter: &[u64], hashes: &[u32], first: u32) -> Vec<u32> {
-    let is_held = |hash: &u32| mask_of(*hash) & !filter[word_of(*hash, filter.len())] == 0;
+fn matching(filter: &[u64], hashes: &[u32], first: u32) -> Vec<u32> {
+    let may_contain = |hash: &u32| mask_of(*hash) & !filter[word_of(*hash, filter.len())] == 0;
     let (mut found, mut rest) = (Vec::new(), hashes.iter());
-    while rest.any(is_held) {
+    while rest.any(may_contain) {
         found.push(first + (hashes.len() - rest.len() - 1) as u32);
     }
     found
@@ -114,8 +114,8 @@ fn mask_of(hash: u32) -> u64 {
         }
         masks
     };
-    // The bits below those that choose the word, and above those that choose the share.
-    MASKS[hash as usize / MOST_SHARES % MASKS.len()]
+    // The bits below those that choose the word, and above those that choose the shard.
+    MASKS[hash as usize / MAX_SHARDS % MASKS.len()]
 }
 
 #[cfg(test)]

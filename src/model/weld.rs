@@ -8,8 +8,8 @@ use super::{Buffer, Mesh, suspects};
 use crate::positions::Positions;
 
 impl Mesh {
-    /// Without the vertices that repeat an earlier one. Those that differ only in morph targets
-    /// that are idle at rest, as `is_idle` tells, are kept as twins.
+    /// Removes the vertices that repeat an earlier one. Those that differ only in morph targets that
+    /// have no weight at rest, as `is_idle` tells, are kept at the end as `rest_duplicates`.
     pub(crate) fn welded(self, is_idle: impl Fn(usize) -> bool) -> Result<Self> {
         let suspects = suspects::find(self.vertices.positions())?;
         let at_rest = repeats(&self, &suspects, |target| !is_idle(target))?;
@@ -30,12 +30,12 @@ impl Mesh {
         let counted = kept.len();
         if self.morphs.iter().any(|(target, _)| is_idle(*target)) {
             let always = repeats(&self, &suspects, |_| true)?;
-            let is_twin =
+            let differs_in_clips =
                 |vertex: &u32| always.binary_search_by_key(vertex, |pair| pair.0).is_err();
-            kept.extend(at_rest.iter().map(|(repeat, _)| *repeat).filter(is_twin));
+            kept.extend(at_rest.iter().map(|(repeat, _)| *repeat).filter(differs_in_clips));
         }
         let mesh = self.reorder(&kept, |vertex| places[vertex as usize])?;
-        Ok(Self { twins: kept.len() - counted, ..mesh })
+        Ok(Self { rest_duplicates: kept.len() - counted, ..mesh })
     }
 }
 

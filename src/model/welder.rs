@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use anyhow::{Result, ensure};
 
 use super::Buffer;
-use super::memory::warm;
+use super::memory::prefetch;
 use super::weld::mix;
 
 /// Numbers positions in the order in which they first come.
@@ -43,7 +43,7 @@ impl Welder {
             let mut hashes = [0; BATCH];
             hashes.iter_mut().zip(batch).for_each(|(hash, point)| *hash = self.hash(plain(point)));
             let table: &[u32] = bytemuck::cast_slice(&self.table);
-            warm(table, hashes.iter().map(|hash| *hash as usize & (table.len() - 1)));
+            prefetch(table, hashes.iter().map(|hash| *hash as usize & (table.len() - 1)));
             for (point, hash) in batch.iter().zip(hashes) {
                 vertices.push(self.add(plain(point), hash)?);
             }

@@ -157,8 +157,8 @@ pub(crate) fn farthest_from_segment(
         for (index, block) in (0..).zip(blocks) {
             let [x, y, z] = load(simd, block);
             let (x, y, z) = (x - a.x, y - a.y, z - a.z);
-            let share = (x * per_length.x + y * per_length.y + z * per_length.z).max(zero).min(one);
-            let (x, y, z) = (x - share * along.x, y - share * along.y, z - share * along.z);
+            let fraction = (x * per_length.x + y * per_length.y + z * per_length.z).max(zero).min(one);
+            let (x, y, z) = (x - fraction * along.x, y - fraction * along.y, z - fraction * along.z);
             let squared = x * x + y * y + z * z;
             (most, owner) = (most.max(squared), squared.simd_gt(most).select(u32x16::splat(simd, index), owner));
         }

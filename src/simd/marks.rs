@@ -1,4 +1,4 @@
-//! How far each few points reach from a centre, and the pass that finds out.
+//! Marks: for each quarter of a block of points, the cached greatest squared distance from a centre.
 
 use fearless_simd::{prelude::*, u32x4, u32x16};
 

@@ -68,7 +68,7 @@ fn level_to_stream(points: Positions<'_>) -> Level {
     level()
 }
 
-/// The instruction sets to which `BSPHERE_SIMD` can hold this CPU, so that each can be measured.
+/// The instruction sets to which `BSPHERE_SIMD` can restrict this CPU, so that each can be measured.
 fn lesser_levels() -> impl Iterator<Item = (&'static str, Level)> {
     #[cfg(target_arch = "x86_64")]
     let levels = [

@@ -12,10 +12,11 @@ use crate::positions::Positions;
 /// The blocks that have a bit for each quarter in one `u64`.
 const BATCH: usize = 16;
 
-/// What a pass need not look at.
+/// What earlier passes found, by which this one skips points.
 #[derive(Clone, Copy)]
 pub(crate) struct Known {
-    /// The greatest old mark whose points need no second look. `None` has all measured and marked.
+    /// Points whose old mark is at most this are skipped. With `None`, all are measured and marked
+    /// anew.
     pub(crate) skip: Option<u32>,
     /// A new mark that some point is certain to exceed, so that lesser ones cannot decide the reach.
     pub(crate) floor: Option<u32>,
@@ -140,7 +141,7 @@ impl Found<'_> {
                 start + hits.trailing_zeros() as usize
             };
             self.outliers.push(points.at(index).to_array());
-            // Blocks that poke out far less than another are mostly cured along with it.
+            // Growing the ball for the worst block mostly takes in those that stick out far less.
             self.threshold = self.limit.midpoint(self.most);
             self.least = self.least.max(mark_within_squared(self.threshold).unwrap_or(0));
         }

@@ -1,4 +1,4 @@
-//! Every kernel, on every instruction set of this machine, against a scalar twin.
+//! Every kernel, on every instruction set of this machine, against a scalar reference.
 
 use std::cell::Cell;
 
@@ -65,7 +65,7 @@ fn pivots_match_the_scalar_twin() {
         });
         found.unwrap()
     };
-    let twin = |listed: Positions<'_>| {
+    let reference = |listed: Positions<'_>| {
         let (index, reach) = farthest(listed, center);
         (listed.at(index), reach)
     };
@@ -76,12 +76,15 @@ fn pivots_match_the_scalar_twin() {
         on_every_level(|| {
             let mut tiles = Tiles::new();
             tiles.fill(few);
-            assert_eq!(found(&tiles), twin(few), "{points:?}");
+            assert_eq!(found(&tiles), reference(few), "{points:?}");
             assert!(Tiles::new().gather(points, &mut vec![points.len() as u32 - 1]).is_none());
             if !list.is_empty() {
                 let mut tiles = Tiles::new();
                 tiles.gather(points, &mut list.clone()).unwrap();
-                assert_eq!(found(&tiles), twin(points.gather(&list, &mut Vec::new()).unwrap()));
+                assert_eq!(
+                    found(&tiles),
+                    reference(points.gather(&list, &mut Vec::new()).unwrap())
+                );
             }
         });
     });

@@ -1,4 +1,4 @@
-//! The D3DX twins, through their C symbols, against every recorded call.
+//! The D3DX replacements, through their C symbols, against every recorded call.
 
 #[path = "../common/vectors.rs"]
 mod vectors;

@@ -6,9 +6,9 @@ use fastrand::Rng;
 
 use crate::brute_capsule::least_volume;
 
-fn holds(Capsule { a, b, radius }: Capsule, point: Vec3) -> bool {
-    let share = ((point - a).dot(b - a) / (b - a).length_squared()).clamp(0.0, 1.0);
-    let plain = point.distance_squared(if share.is_nan() { a } else { a + (b - a) * share })
+fn contains(Capsule { a, b, radius }: Capsule, point: Vec3) -> bool {
+    let fraction = ((point - a).dot(b - a) / (b - a).length_squared()).clamp(0.0, 1.0);
+    let plain = point.distance_squared(if fraction.is_nan() { a } else { a + (b - a) * fraction })
         <= radius * radius;
     let [point, a, b] = [point, a, b].map(|vector| vector.as_dvec3());
     let nearest: DVec3 = a
@@ -33,7 +33,10 @@ fn capsules_hold_and_are_within_three_percent_of_a_search_over_directions() {
                 Capsule::fit((&points[..]).into()).unwrap(),
                 Method::Exact.fit((&points[..]).into()).unwrap(),
             );
-            assert!(points.iter().all(|point| holds(capsule, *point)), "{round} {scale} {shift}");
+            assert!(
+                points.iter().all(|point| contains(capsule, *point)),
+                "{round} {scale} {shift}"
+            );
             assert!(
                 capsule.volume()
                     <= Capsule { a: sphere.center, b: sphere.center, radius: sphere.radius }

@@ -14,7 +14,7 @@ fn soup(corners: &[Vec3]) -> Surface {
     Surface::new(corners.into(), &triangles).unwrap()
 }
 
-/// The corners of the triangles of a patch, which `place` gives for two shares.
+/// The corners of the triangles of a patch, which `place` gives for two parameters from 0 to 1.
 fn patch(cells: u16, place: impl Fn(f32, f32) -> Vec3) -> Vec<Vec3> {
     let at =
         |u: u16, v: u16| place(f32::from(u) / f32::from(cells), f32::from(v) / f32::from(cells));

@@ -101,8 +101,8 @@ pub fn random_scene(rng: &mut Rng) -> Fbx {
             }
         }
     }
-    let holder = fbx.node(0, &[]);
-    let mesh = fbx.mesh(holder, &TRIANGLE, &[0, 1, 2], 3, Vec::new());
+    let parent = fbx.node(0, &[]);
+    let mesh = fbx.mesh(parent, &TRIANGLE, &[0, 1, 2], 3, Vec::new());
     let skin = fbx.add("Deformer", "Skin", Vec::new());
     fbx.connect(skin, mesh, None);
     for joint in &nodes[2..] {

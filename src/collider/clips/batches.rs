@@ -5,20 +5,20 @@
 
 use anyhow::Result;
 
-use super::Effort;
+use super::SampleBudget;
 use super::playback::Playback;
 use super::rig::Object;
 
 /// A batch ends at this many clusters, which bounds the memory for its poses.
-const MOST_CLUSTERS: usize = 4096;
+const MAX_CLUSTERS: usize = 4096;
 
 /// What it costs to set a batch up, in poses of it.
 const SETUP: usize = 4;
 
-pub(super) fn plan(playback: &Playback<'_>, effort: &Effort) -> Result<Vec<Vec<Object>>> {
+pub(super) fn plan(playback: &Playback<'_>, budget: &SampleBudget) -> Result<Vec<Vec<Object>>> {
     let (rig, mut groups, mut batches) = (playback.rig, Vec::new(), Vec::new());
     if playback.draws.len() > 1 {
-        divide(playback, &playback.draws, &mut groups, effort)?;
+        divide(playback, &playback.draws, &mut groups, budget)?;
     } else {
         groups.push(&playback.draws[..]);
     }
@@ -26,7 +26,7 @@ pub(super) fn plan(playback: &Playback<'_>, effort: &Effort) -> Result<Vec<Vec<O
         let (mut batch, mut clusters) = (Vec::new(), 0);
         for draw in group.iter().map(|draw| &rig.draws[*draw]) {
             for object in &rig.objects[draw.objects.clone()] {
-                if clusters >= MOST_CLUSTERS {
+                if clusters >= MAX_CLUSTERS {
                     batches.push(std::mem::take(&mut batch));
                     clusters = 0;
                 }
@@ -45,13 +45,13 @@ fn divide<'a>(
     playback: &Playback<'_>,
     draws: &'a [usize],
     groups: &mut Vec<&'a [usize]>,
-    effort: &Effort,
+    budget: &SampleBudget,
 ) -> Result<usize> {
-    let (together, may_gain) = estimate(playback, draws, effort)?;
+    let (together, may_gain) = estimate(playback, draws, budget)?;
     if may_gain && draws.len() > 1 {
         let ((left, right), before) = (draws.split_at(draws.len() / 2), groups.len());
-        let apart = divide(playback, left, groups, effort)?
-            .saturating_add(divide(playback, right, groups, effort)?);
+        let apart = divide(playback, left, groups, budget)?
+            .saturating_add(divide(playback, right, groups, budget)?);
         if apart < together {
             return Ok(apart);
         }
@@ -61,9 +61,13 @@ fn divide<'a>(
     Ok(together)
 }
 
-/// How many nodes and clusters one sweep of `draws` poses, and whether their clusters might be posed
-/// less than half as often in smaller groups.
-fn estimate(playback: &Playback<'_>, draws: &[usize], effort: &Effort) -> Result<(usize, bool)> {
+/// How many nodes and clusters one sweep of `draws` poses, and whether smaller groups might more than
+/// halve the poses of clusters.
+fn estimate(
+    playback: &Playback<'_>,
+    draws: &[usize],
+    budget: &SampleBudget,
+) -> Result<(usize, bool)> {
     let (mut carriers, mut timelines) = (Vec::new(), Vec::new());
     let (mut clusters, mut least) = (0, 0usize);
     for &index in draws {
@@ -85,7 +89,7 @@ fn estimate(playback: &Playback<'_>, draws: &[usize], effort: &Effort) -> Result
     timelines.sort_unstable_by_key(|times| times.as_ptr());
     timelines.dedup_by_key(|times| times.as_ptr());
     let mut times = timelines.concat();
-    effort.spend(draws.len() + nodes.len())?;
+    budget.spend(draws.len() + nodes.len())?;
     times.sort_unstable_by(f64::total_cmp);
     times.dedup();
     let poses = SETUP + times.len();

@@ -1,16 +1,17 @@
-//! Spheres that hold a model at every moment of its clips.
+//! Spheres that contain a model at every moment of its clips.
 //!
 //! The smallest ball around some sampled positions is a lower bound. A sweep through a clip adds
-//! positions to it, and proves a sphere that holds all the motion, which is an upper bound. Sweeps
+//! positions to it, and proves a sphere that contains all the motion, which is an upper bound. Sweeps
 //! repeat until the two are close.
 //!
-//! An *object* is one instance of one draw, and a *body* is one of its meshes. A *cluster* is, as in
-//! skinning, the vertices of a mesh that one joint has a share in; a rigid mesh has one. A *span*
-//! is a stretch of time with no key inside it, and a vertex's *deviation* is how far it leaves the chord
-//! between its places at the span's ends.
+//! An *object* is one instance of one draw, and has a *mesh instance* for each of its meshes. A
+//! *cluster* is, as in skinning, the vertices of a mesh that one joint influences; a rigid mesh has
+//! one. A *span* is an interval of time with no key inside it, and a vertex's *deviation* is its
+//! greatest distance from the chord between its positions at the span's ends.
 
 mod batches;
 mod check;
+mod clusters;
 mod core_set;
 mod morphs;
 mod motion;
@@ -19,7 +20,6 @@ mod player;
 mod proof;
 mod rest_tree;
 mod rig;
-mod shape;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -45,12 +45,12 @@ use rig::Rig;
 const GAP: f64 = 0.008;
 
 /// Counts the nodes and vertices that have been posed, for the limit on animation samples.
-struct Effort {
+struct SampleBudget {
     spent: AtomicUsize,
     limit: usize,
 }
 
-impl Effort {
+impl SampleBudget {
     fn spend(&self, samples: usize) -> Result<()> {
         let spent = self.spent.fetch_add(samples, Ordering::Relaxed) + samples;
         require!(
@@ -65,13 +65,17 @@ impl Effort {
 
 /// The sphere of each clip of `model`, and one over all of them and the vertices at `rest`.
 pub(super) fn fit(model: &Model, rest: Positions<'_>) -> Result<(Vec<Sphere>, Sphere)> {
-    fit_counting(model, rest, &Effort { spent: AtomicUsize::new(0), limit: model.sample_limit })
+    fit_counting(
+        model,
+        rest,
+        &SampleBudget { spent: AtomicUsize::new(0), limit: model.sample_limit },
+    )
 }
 
 fn fit_counting(
     model: &Model,
     rest: Positions<'_>,
-    effort: &Effort,
+    budget: &SampleBudget,
 ) -> Result<(Vec<Sphere>, Sphere)> {
     let at_rest = Method::Exact.fit(rest)?;
     let clips = model.clips.as_deref().unwrap_or_default();
@@ -87,7 +91,7 @@ fn fit_counting(
         );
         return Ok((vec![at_rest; clips.len()], at_rest));
     }
-    let rig = Rig::new(model, effort)?;
+    let rig = Rig::new(model, budget)?;
     ensure!(!rig.objects.is_empty(), "the clips have no vertices to move");
     // The buffer that D3DX loads is not what the draws give.
     let rest_tree = if model.d3dx_rest.is_some() {
@@ -96,7 +100,7 @@ fn fit_counting(
     } else {
         RestTree::new(&rig, rest, Some(at_rest))?
     };
-    let player = |index: usize| Player::new((&rig, &rest_tree), &clips[index], effort);
+    let player = |index: usize| Player::new((&rig, &rest_tree), &clips[index], budget);
     let fit_clip = |index: usize| {
         let player = player(index)?;
         let mut core = player.first_guess()?;
@@ -108,15 +112,15 @@ fn fit_counting(
         }
     };
     let (spheres, cores): (Vec<Sphere>, Vec<CoreSet>) =
-        for_each_clip(clips.len(), effort, fit_clip)?.into_iter().unzip();
+        for_each_clip(clips.len(), budget, fit_clip)?.into_iter().unzip();
 
     let mut shared = CoreSet::at(rest.at(0).as_dvec3())?;
     shared.absorb(&cores)?;
-    shared.take_in_all(rest)?;
+    shared.enclose_all(rest)?;
     let envelope = loop {
         let cover_clip = |index: usize| {
             // Most clips lie well inside already.
-            if shared.holds(spheres[index], GAP / 2.0) {
+            if shared.contains(spheres[index], GAP / 2.0) {
                 return Ok((spheres[index], None));
             }
             let mut core = shared.clone();
@@ -124,16 +128,16 @@ fn fit_counting(
             Ok((proven, (core.sphere() != shared.sphere()).then_some(core)))
         };
         let (mut covers, grown): (Vec<Sphere>, Vec<_>) =
-            for_each_clip(clips.len(), effort, cover_clip)?.into_iter().unzip();
+            for_each_clip(clips.len(), budget, cover_clip)?.into_iter().unzip();
         // The rest pose does not move, so measuring its vertices is proof enough.
         let mut core = shared.clone();
-        covers.push(core.take_in_all(rest)?);
+        covers.push(core.enclose_all(rest)?);
         shared.absorb(grown.iter().flatten().chain([&core]))?;
         let proven = shared.around_all(&covers);
         if shared.is_within(proven, GAP) {
             break proven;
         }
-        effort.spend(rest.len())?;
+        budget.spend(rest.len())?;
     };
     // Each sphere has its own margin, so a clip's could otherwise be larger than the envelope.
     let radius = spheres
@@ -145,11 +149,11 @@ fn fit_counting(
 /// Runs `job` for each clip in parallel, and gives the same error however they were scheduled.
 fn for_each_clip<T: Send>(
     count: usize,
-    effort: &Effort,
+    budget: &SampleBudget,
     job: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let outcomes: Vec<Result<T>> = (0..count).into_par_iter().map(&job).collect();
-    effort.spend(0)?;
+    budget.spend(0)?;
     let name =
         |(index, outcome): (usize, Result<T>)| outcome.with_context(|| format!("clip {index}"));
     outcomes.into_iter().enumerate().map(name).collect()

@@ -5,10 +5,10 @@ use std::ops::Range;
 use anyhow::Result;
 use glam::{DAffine3, DVec3};
 
-use super::Effort;
+use super::SampleBudget;
+use super::clusters::ClusteredMesh;
 use super::playback::{NODE_COST, Parent, Playback};
 use super::rig::Object;
-use super::shape::Shape;
 use crate::model::{Placement, Property, Rates, Track};
 use crate::shape::greatest_stretch;
 
@@ -19,24 +19,24 @@ pub(super) struct Motion<'a> {
     /// What one call of [`Motion::pose`] or [`Motion::bound`] costs, in samples.
     pub(super) cost: usize,
     /// The nodes that move, parents first.
-    joints: Vec<Joint>,
-    pub(super) bodies: Vec<Body<'a>>,
-    /// For each cluster of each body.
+    joints: Vec<MovingNode>,
+    pub(super) instances: Vec<MeshInstance<'a>>,
+    /// For each cluster of each mesh instance.
     bindings: Vec<Binding>,
-    /// For each morph of each body: its weight before any key, and the track that changes it.
+    /// For each morph of each mesh instance: its weight before any key, and the track that changes it.
     weights: Vec<(f64, Option<usize>)>,
 }
 
 /// One mesh of one object.
-pub(super) struct Body<'a> {
-    pub(super) shape: &'a Shape<'a>,
+pub(super) struct MeshInstance<'a> {
+    pub(super) clustered: &'a ClusteredMesh<'a>,
     pub(super) clusters: Range<usize>,
     pub(super) weights: Range<usize>,
     /// Whether any track changes it over time.
     moves: bool,
 }
 
-struct Joint {
+struct MovingNode {
     parent: Parent,
     placement: Placement,
     /// The length of its own translation and the stretch of its linear part, where no track changes them.
@@ -61,16 +61,16 @@ pub(super) struct Pose {
     joints: Vec<DAffine3>,
     /// For each cluster, from its mesh's space to the world.
     pub(super) clusters: Vec<DAffine3>,
-    /// For each morph of each body.
+    /// For each morph of each mesh instance.
     weights: Vec<f64>,
 }
 
 /// Bounds that hold throughout a span of time.
-pub(super) struct Bounds {
+pub(super) struct SpanBounds {
     /// For each joint: the rates of its linear part and of its translation, in the world.
     joints: Vec<(Rates, Rates)>,
     pub(super) clusters: Vec<ClusterBounds>,
-    /// For each morph of each body.
+    /// For each morph of each mesh instance.
     pub(super) weights: Vec<Rates>,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Motion<'a> {
     pub(super) fn new(
         playback: &Playback<'a>,
         objects: &[Object],
-        effort: &Effort,
+        budget: &SampleBudget,
     ) -> Result<Self> {
         let by_draw = || objects.chunk_by(|a, b| a.draw == b.draw);
         let carriers = by_draw().flat_map(|copies| playback.carriers(copies[0].draw));
@@ -98,7 +98,7 @@ impl<'a> Motion<'a> {
             is_cubic: false,
             cost: 0,
             joints: Vec::with_capacity(places.len()),
-            bodies: Vec::new(),
+            instances: Vec::new(),
             bindings: Vec::new(),
             weights: Vec::new(),
         };
@@ -106,7 +106,7 @@ impl<'a> Motion<'a> {
         for &place in &places {
             let (node, first) = (&playback.nodes[place], motion.tracks.len());
             motion.tracks.extend(playback.tracks_of(place));
-            motion.joints.push(Joint {
+            motion.joints.push(MovingNode {
                 parent: match node.parent {
                     Parent::Moving(parent) => Parent::Moving(joint_at(parent)),
                     fixed @ Parent::Fixed(..) => fixed,
@@ -118,12 +118,12 @@ impl<'a> Motion<'a> {
         }
         for copies in by_draw() {
             let rig = playback.rig;
-            for shape in rig.shapes(rig.draws[copies[0].draw].draw) {
-                let weights = motion.add_weights(playback, copies[0].draw, shape);
+            for clustered in rig.clustered_meshes(rig.draws[copies[0].draw].draw) {
+                let weights = motion.add_weights(playback, copies[0].draw, clustered);
                 let morphs = motion.weights[weights.clone()].iter().any(|(_, by)| by.is_some());
                 for object in copies {
                     let first = motion.bindings.len();
-                    motion.bindings.extend(shape.clusters.iter().map(|cluster| {
+                    motion.bindings.extend(clustered.clusters.iter().map(|cluster| {
                         let (node, offset) = rig.binding(*object, cluster);
                         let (world, place) = playback.locate(node);
                         let offset = if place.is_some() { offset } else { world * offset };
@@ -136,22 +136,32 @@ impl<'a> Motion<'a> {
                     let clusters = first..motion.bindings.len();
                     let moves =
                         morphs || motion.bindings[first..].iter().any(|to| to.joint.is_some());
-                    motion.bodies.push(Body { shape, clusters, weights: weights.clone(), moves });
+                    motion.instances.push(MeshInstance {
+                        clustered,
+                        clusters,
+                        weights: weights.clone(),
+                        moves,
+                    });
                 }
             }
         }
         motion.is_cubic = motion.tracks.iter().any(|track| track.is_cubic());
-        motion.cost = NODE_COST * (motion.joints.len() + motion.moving_bodies().count())
+        motion.cost = NODE_COST * (motion.joints.len() + motion.moving_instances().count())
             + motion.tracks.len()
             + motion.weights.len();
-        effort.spend(motion.cost + NODE_COST * motion.bindings.len())?;
+        budget.spend(motion.cost + NODE_COST * motion.bindings.len())?;
         Ok(motion)
     }
 
-    /// Adds the morph weights of `shape`, which all the instances of `draw` share.
-    fn add_weights(&mut self, playback: &Playback<'a>, draw: usize, shape: &Shape) -> Range<usize> {
+    /// Adds the morph weights of a mesh, which all the instances of `draw` share.
+    fn add_weights(
+        &mut self,
+        playback: &Playback<'a>,
+        draw: usize,
+        clustered: &ClusteredMesh,
+    ) -> Range<usize> {
         let (tracks, first) = (playback.weights_of(draw), self.weights.len());
-        for &(target, _) in &shape.mesh.morphs {
+        for &(target, _) in &clustered.mesh.morphs {
             let at = tracks.binary_search_by_key(&Property::Weight(target), |track| track.property);
             self.weights.push(match at.map(|at| tracks[at]) {
                 Ok(track) if track.times().len() > 1 => {
@@ -165,8 +175,8 @@ impl<'a> Motion<'a> {
         first..self.weights.len()
     }
 
-    pub(super) fn moving_bodies(&self) -> impl Iterator<Item = &Body<'a>> + Clone {
-        self.bodies.iter().filter(|body| body.moves)
+    pub(super) fn moving_instances(&self) -> impl Iterator<Item = &MeshInstance<'a>> + Clone {
+        self.instances.iter().filter(|instance| instance.moves)
     }
 
     /// A pose for [`Motion::pose`] to fill in, with what never moves already in place.
@@ -179,17 +189,17 @@ impl<'a> Motion<'a> {
     }
 
     /// Bounds for [`Motion::bound`] to fill in, which already hold for what never moves.
-    pub(super) fn blank_bounds(&self) -> Bounds {
-        let mut bounds = Bounds {
+    pub(super) fn blank_bounds(&self) -> SpanBounds {
+        let mut bounds = SpanBounds {
             joints: vec![(Rates::still(0.0), Rates::still(0.0)); self.joints.len()],
             clusters: vec![ClusterBounds::default(); self.bindings.len()],
             weights: self.weights.iter().map(|(weight, _)| Rates::still(weight.abs())).collect(),
         };
-        self.bound_bodies(self.bodies.iter().filter(|body| !body.moves), &mut bounds);
+        self.bound_instances(self.instances.iter().filter(|instance| !instance.moves), &mut bounds);
         bounds
     }
 
-    /// Makes `pose` the one at `time`, when each track has `passed` so many keys.
+    /// Sets `pose` to the pose at `time`. `passed` has the number of keys passed on each track.
     pub(super) fn pose(&self, passed: &[usize], time: f64, pose: &mut Pose) {
         let value = |track: usize| self.tracks[track].value(passed[track], time);
         for (index, joint) in self.joints.iter().enumerate() {
@@ -217,8 +227,8 @@ impl<'a> Motion<'a> {
         }
     }
 
-    /// Makes `bounds` hold from `start` to `end`, between which no track has a key.
-    pub(super) fn bound(&self, passed: &[usize], start: f64, end: f64, bounds: &mut Bounds) {
+    /// Sets `bounds` for the span from `start` to `end`, inside which no track has a key.
+    pub(super) fn bound(&self, passed: &[usize], start: f64, end: f64, bounds: &mut SpanBounds) {
         let rates = |track: usize| self.tracks[track].rates(passed[track], start, end);
         for (index, joint) in self.joints.iter().enumerate() {
             let [mut translation, mut scale] = joint.sizes.map(Rates::still);
@@ -242,16 +252,20 @@ impl<'a> Motion<'a> {
                 *weight = rates(track);
             }
         }
-        self.bound_bodies(self.moving_bodies(), bounds);
+        self.bound_instances(self.moving_instances(), bounds);
     }
 
-    /// Derives the bounds on the clusters of `bodies` from those on the joints and weights.
-    fn bound_bodies<'b>(&self, bodies: impl Iterator<Item = &'b Body<'b>>, bounds: &mut Bounds) {
-        for body in bodies {
-            let morphs = (body.shape.morphs.as_ref()).map_or(Rates::still(0.0), |morphs| {
-                morphs.rates(&bounds.weights[body.weights.clone()])
+    /// Derives the bounds on the clusters of `instances` from those on the joints and weights.
+    fn bound_instances<'b>(
+        &self,
+        instances: impl Iterator<Item = &'b MeshInstance<'b>>,
+        bounds: &mut SpanBounds,
+    ) {
+        for instance in instances {
+            let morphs = (instance.clustered.morphs.as_ref()).map_or(Rates::still(0.0), |morphs| {
+                morphs.rates(&bounds.weights[instance.weights.clone()])
             });
-            for index in body.clusters.clone() {
+            for index in instance.clusters.clone() {
                 let binding = &self.bindings[index];
                 let morphed = Rates::still(binding.stretch) * morphs;
                 let (stretch, vertex) = match binding.joint.map(|joint| bounds.joints[joint]) {
@@ -270,15 +284,15 @@ impl<'a> Motion<'a> {
     }
 }
 
-impl Body<'_> {
+impl MeshInstance<'_> {
     /// Where `vertex` is in the world.
     #[inline]
     pub(super) fn place(&self, pose: &Pose, vertex: usize) -> DVec3 {
-        let (shape, clusters) = (self.shape, &pose.clusters[self.clusters.clone()]);
-        let mut point = shape.points.at(vertex).as_dvec3();
-        if let Some(morphs) = &shape.morphs {
+        let (clustered, clusters) = (self.clustered, &pose.clusters[self.clusters.clone()]);
+        let mut point = clustered.points.at(vertex).as_dvec3();
+        if let Some(morphs) = &clustered.morphs {
             point = morphs.apply(vertex, point, &pose.weights[self.weights.clone()]);
         }
-        shape.mesh.skin(vertex, point, |joint| &clusters[shape.slot(joint)])
+        clustered.mesh.skin(vertex, point, |joint| &clusters[clustered.slot(joint)])
     }
 }

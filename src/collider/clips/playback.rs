@@ -7,7 +7,7 @@ use std::ops::Range;
 use anyhow::Result;
 use glam::DAffine3;
 
-use super::Effort;
+use super::SampleBudget;
 use super::rig::Rig;
 use crate::model::{Clip, Placement, Property, Track};
 use crate::shape::greatest_stretch;
@@ -54,8 +54,8 @@ fn of_node(tracks: &[&Track], node: usize) -> Range<usize> {
 }
 
 impl<'a> Playback<'a> {
-    pub(super) fn new(rig: &'a Rig<'a>, clip: &'a Clip, effort: &Effort) -> Result<Self> {
-        effort.spend(NODE_COST * clip.tracks.len())?;
+    pub(super) fn new(rig: &'a Rig<'a>, clip: &'a Clip, budget: &SampleBudget) -> Result<Self> {
+        budget.spend(NODE_COST * clip.tracks.len())?;
         let (weights, mut transforms): (Vec<&Track>, Vec<&Track>) =
             clip.tracks.iter().partition(|track| matches!(track.property, Property::Weight(_)));
         transforms.retain(|track| rig.nodes[track.node].moves_vertices());
@@ -73,7 +73,7 @@ impl<'a> Playback<'a> {
                 waiting.extend(rig.nodes[node].children.iter().copied().map(Reverse));
             }
         }
-        effort.spend(NODE_COST * playback.nodes.len() + playback.draws.len())?;
+        budget.spend(NODE_COST * playback.nodes.len() + playback.draws.len())?;
         playback.draws.sort_unstable();
         playback.draws.dedup();
         Ok(playback)

@@ -15,11 +15,11 @@ use crate::model::{Rates, try_collect};
 use crate::positions::Positions;
 use crate::shape::{Sphere, greatest_stretch, round_up};
 
-/// A ball of the tree that reaches no more than this share of the radius too far is taken whole.
+/// A ball of the tree is not opened if it sticks out by at most this fraction of the radius.
 const TOLERANCE: f64 = 2e-3;
 
 /// The most vertices in a tree, which takes about 50 bytes for each.
-const MOST_VERTICES: usize = 4_000_000;
+const MAX_VERTICES: usize = 4_000_000;
 
 pub(super) struct RestTree {
     tree: SphereTree,
@@ -42,7 +42,7 @@ impl RestTree {
     /// `rest` is the vertices of the rig's draws, and `fitted` their smallest sphere, if they are finite.
     pub(super) fn new(rig: &Rig<'_>, rest: Positions<'_>, fitted: Option<Sphere>) -> Result<Self> {
         let (count, clips) = (rig.objects.len(), rig.clips());
-        let worth_building = MOST_VERTICES.min(clips.saturating_mul(count));
+        let worth_building = MAX_VERTICES.min(clips.saturating_mul(count));
         let (tree, members) = if fitted.is_some() && rest.len() <= worth_building {
             let ends = rig.draws.iter().scan(0, |end, draw| {
                 *end += rig.model.vertex_count(std::slice::from_ref(draw.draw));
@@ -108,7 +108,7 @@ impl RestTree {
                 }
             }
         }
-        proof.effort.spend(tried)
+        proof.budget.spend(tried)
     }
 
     fn enclose_member(
@@ -131,7 +131,7 @@ impl RestTree {
             _ if playback.changes_all(draw, draw) => Ok(()),
             Members::Objects(_) => {
                 let object = playback.rig.objects[number as usize];
-                sweep::sample(&Motion::new(playback, &[object], proof.effort)?, 0, proof)
+                sweep::sample(&Motion::new(playback, &[object], proof.budget)?, 0, proof)
             }
             Members::Vertices(_) => proof.enclose_point(center.as_dvec3()),
         }
@@ -152,7 +152,7 @@ impl RestTree {
 }
 
 impl Members {
-    /// The draw that member `number` belongs to. It never falls as the number rises.
+    /// The draw that member `number` belongs to. Monotonic in `number`.
     fn draw(&self, rig: &Rig<'_>, number: u32) -> usize {
         match self {
             Self::Objects(_) => rig.objects[number as usize].draw,
@@ -166,12 +166,13 @@ fn sphere_around(rig: &Rig<'_>, object: Object) -> Sphere {
     let draw = rig.draws[object.draw].draw;
     let mut first: Option<Vec3> = None;
     let mut most = 0.0f64;
-    for shape in rig.shapes(draw) {
-        let morph_offset = shape.morphs.as_ref().map_or(0.0, |morphs| {
-            let weights = shape.mesh.morphs.iter().map(|(target, _)| draw.weight(*target).abs());
+    for clustered in rig.clustered_meshes(draw) {
+        let morph_offset = clustered.morphs.as_ref().map_or(0.0, |morphs| {
+            let weights =
+                clustered.mesh.morphs.iter().map(|(target, _)| draw.weight(*target).abs());
             morphs.rates(&weights.map(Rates::still).collect::<Vec<_>>()).size
         });
-        for cluster in &shape.clusters {
+        for cluster in &clustered.clusters {
             let ((node, offset), ball) = (rig.binding(object, cluster), &cluster.tree.balls()[0]);
             let world = node.map_or(DAffine3::IDENTITY, |node| rig.rest_worlds[node]) * offset;
             let center = world.transform_point3(ball.center);

@@ -6,8 +6,8 @@ use anyhow::Result;
 use glam::DAffine3;
 use rayon::prelude::*;
 
-use super::Effort;
-use super::shape::{Cluster, Shape};
+use super::SampleBudget;
+use super::clusters::{Cluster, ClusteredMesh};
 use crate::model::{Draw, Model};
 
 /// What each cluster of each object costs, in samples. Charging for it bounds the memory for objects.
@@ -16,7 +16,7 @@ const CLUSTER_COST: usize = 100;
 pub(super) struct Rig<'a> {
     pub(super) model: &'a Model,
     /// For each mesh of the model that is drawn.
-    shapes: Vec<Option<Shape<'a>>>,
+    clustered_meshes: Vec<Option<ClusteredMesh<'a>>>,
     pub(super) draws: Vec<RiggedDraw<'a>>,
     pub(super) objects: Vec<Object>,
     /// The number of clusters in all the objects.
@@ -60,14 +60,20 @@ impl RiggedNode {
 }
 
 impl<'a> Rig<'a> {
-    pub(super) fn new(model: &'a Model, effort: &Effort) -> Result<Self> {
+    pub(super) fn new(model: &'a Model, budget: &SampleBudget) -> Result<Self> {
         let draws = &model.draws;
         let mut is_drawn = vec![false; model.meshes.len()];
         draws.iter().for_each(|draw| is_drawn[draw.meshes.clone()].fill(true));
-        let shape = |(mesh, is_drawn): (_, bool)| is_drawn.then(|| Shape::new(mesh)).transpose();
+        let clustered =
+            |(mesh, is_drawn): (_, bool)| is_drawn.then(|| ClusteredMesh::new(mesh)).transpose();
         let mut rig = Self {
             model,
-            shapes: model.meshes.par_iter().zip(is_drawn).map(shape).collect::<Result<_>>()?,
+            clustered_meshes: model
+                .meshes
+                .par_iter()
+                .zip(is_drawn)
+                .map(clustered)
+                .collect::<Result<_>>()?,
             draws: Vec::new(),
             objects: Vec::new(),
             clusters: 0,
@@ -75,7 +81,7 @@ impl<'a> Rig<'a> {
             rest_worlds: model.rest_worlds(),
         };
         for draw in draws {
-            rig.add(draw, effort)?;
+            rig.add(draw, budget)?;
         }
         for (index, node) in model.nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent.filter(|_| rig.nodes[index].moves_vertices()) {
@@ -85,8 +91,9 @@ impl<'a> Rig<'a> {
         Ok(rig)
     }
 
-    fn add(&mut self, draw: &'a Draw, effort: &Effort) -> Result<()> {
-        let clusters: usize = self.shapes(draw).map(|shape| shape.clusters.len()).sum();
+    fn add(&mut self, draw: &'a Draw, budget: &SampleBudget) -> Result<()> {
+        let clusters: usize =
+            self.clustered_meshes(draw).map(|clustered| clustered.clusters.len()).sum();
         // An accessor with no data gives any number of instances in one place, and one of them will do.
         let is_new = |copy: &usize| {
             *copy == 0 || draw.instances.as_ref().is_some_and(|all| all[*copy] != all[copy - 1])
@@ -96,19 +103,19 @@ impl<'a> Rig<'a> {
         if clusters * count == 0 {
             return Ok(());
         }
-        effort.spend(CLUSTER_COST * clusters * count)?;
+        budget.spend(CLUSTER_COST * clusters * count)?;
         self.clusters += clusters * count;
         let (index, first) = (self.draws.len(), self.objects.len());
         self.objects.try_reserve(count)?;
         self.objects.extend(copies.map(|copy| Object { draw: index, copy }));
 
-        let all = self.shapes(draw).flat_map(|shape| &shape.clusters);
+        let all = self.clustered_meshes(draw).flat_map(|clustered| &clustered.clusters);
         let mut nodes: Vec<usize> =
             all.filter_map(|cluster| self.binding_of(draw, 0, cluster).0).collect();
         nodes.sort_unstable();
         nodes.dedup();
         nodes.iter().for_each(|node| self.nodes[*node].carries.push(index));
-        let has_morphs = self.shapes(draw).any(|shape| shape.morphs.is_some());
+        let has_morphs = self.clustered_meshes(draw).any(|clustered| clustered.morphs.is_some());
         draw.node.filter(|_| has_morphs).inspect(|node| self.nodes[*node].morphs.push(index));
         let objects = first..self.objects.len();
         self.draws.push(RiggedDraw { draw, objects, nodes, clusters, has_morphs });
@@ -120,8 +127,14 @@ impl<'a> Rig<'a> {
     }
 
     /// The meshes of `draw` that have vertices.
-    pub(super) fn shapes(&self, draw: &Draw) -> impl Iterator<Item = &Shape<'a>> + use<'_, 'a> {
-        self.shapes[draw.meshes.clone()].iter().flatten().filter(|shape| !shape.clusters.is_empty())
+    pub(super) fn clustered_meshes(
+        &self,
+        draw: &Draw,
+    ) -> impl Iterator<Item = &ClusteredMesh<'a>> + use<'_, 'a> {
+        self.clustered_meshes[draw.meshes.clone()]
+            .iter()
+            .flatten()
+            .filter(|clustered| !clustered.clusters.is_empty())
     }
 
     /// The node that `cluster` of `object` follows, and the transform from its mesh's space to the node's.

@@ -3,19 +3,19 @@
 use anyhow::Result;
 use glam::DVec3;
 
-use super::motion::{Bounds, Motion, Pose};
+use super::motion::{Motion, Pose, SpanBounds};
 use super::proof::Proof;
 
 /// How often a span is halved at most: to the resolution of an `f32` time. Only a cubic rotation that
 /// passes through the zero quaternion gets there, and that is a jump.
-const DEEPEST: usize = 24;
+const MAX_DEPTH: usize = 24;
 
 struct Sweep<'a, 'b> {
     motion: &'a Motion<'a>,
     proof: &'a mut Proof<'b>,
     /// For each track, the keys at or before the span's start.
     passed: Vec<usize>,
-    bounds: Bounds,
+    bounds: SpanBounds,
     /// Poses to reuse.
     spare: Vec<Pose>,
 }
@@ -24,7 +24,7 @@ struct Sweep<'a, 'b> {
 pub(super) fn any_position(motion: &Motion<'_>) -> DVec3 {
     let mut pose = motion.blank_pose();
     motion.pose(&vec![0; motion.tracks.len()], 0.0, &mut pose);
-    motion.bodies[0].place(&pose, 0)
+    motion.instances[0].place(&pose, 0)
 }
 
 /// Encloses the first pose and `count` more at even times, so that a sweep has little to add.
@@ -84,24 +84,24 @@ impl<'a, 'b> Sweep<'a, 'b> {
         next.reduce(f64::min)
     }
 
-    /// Makes `pose` the one before any key, and encloses it. Bodies that never move are checked only here.
+    /// Sets `pose` to the pose before any key, and encloses it. Static meshes are checked only here.
     fn first_pose(&mut self, pose: &mut Pose) -> Result<()> {
         // No key has been passed, so the time does not matter.
         self.seek(0.0, pose)?;
-        self.proof.enclose(self.motion.bodies.iter(), [pose; 2], (&self.bounds, 0.0)).map(drop)
+        self.proof.enclose(self.motion.instances.iter(), [pose; 2], (&self.bounds, 0.0)).map(drop)
     }
 
-    /// Makes `pose` the one at `time`, and encloses it.
+    /// Sets `pose` to the pose at `time`, and encloses it.
     fn instant(&mut self, time: f64, pose: &mut Pose) -> Result<()> {
         self.seek(time, pose)?;
-        self.proof.enclose(self.motion.moving_bodies(), [pose; 2], (&self.bounds, 0.0)).map(drop)
+        self.proof.enclose(self.motion.moving_instances(), [pose; 2], (&self.bounds, 0.0)).map(drop)
     }
 
-    /// Makes `pose` and the bounds those at `time`.
+    /// Sets `pose` and the bounds for the instant `time`.
     fn seek(&mut self, time: f64, pose: &mut Pose) -> Result<()> {
         self.motion.pose(&self.passed, time, pose);
         self.motion.bound(&self.passed, time, time, &mut self.bounds);
-        self.proof.effort.spend(2 * self.motion.cost)
+        self.proof.budget.spend(2 * self.motion.cost)
     }
 
     /// Encloses all that happens between two times and their poses.
@@ -111,20 +111,22 @@ impl<'a, 'b> Sweep<'a, 'b> {
         (end, to): (f64, &Pose),
         depth: usize,
     ) -> Result<()> {
-        self.proof.effort.spend(2 * self.motion.cost)?;
+        self.proof.budget.spend(2 * self.motion.cost)?;
         // Bounds on a span hold for its halves, which deviate a quarter as far. Only for cubic tracks
         // is it worth finding tighter ones.
         let is_fresh = depth == 0 || self.motion.is_cubic;
         if is_fresh {
             self.motion.bound(&self.passed, start, end, &mut self.bounds);
         }
-        let share = match depth {
-            DEEPEST => 0.0,
+        let fraction = match depth {
+            MAX_DEPTH => 0.0,
             _ if is_fresh => 1.0,
             _ => 1.0 / (1u64 << (2 * depth)) as f64,
         };
-        let bodies = self.motion.moving_bodies();
-        if self.proof.enclose(bodies, [from, to], (&self.bounds, share))? || depth == DEEPEST {
+        let instances = self.motion.moving_instances();
+        if self.proof.enclose(instances, [from, to], (&self.bounds, fraction))?
+            || depth == MAX_DEPTH
+        {
             return Ok(());
         }
         let time = start.midpoint(end);

@@ -7,7 +7,7 @@ mod builder;
 #[expect(dead_code, reason = "shared with the tests that check the answers")]
 mod inputs;
 
-use super::{Effort, fit_counting};
+use super::{SampleBudget, fit_counting};
 use crate::{LoadOptions, load_bytes};
 use builder::{Gltf, TETRAHEDRON};
 use inputs::Animated;
@@ -16,9 +16,9 @@ use inputs::Animated;
 fn work(input: Animated) -> usize {
     let options = LoadOptions { clips: true, ..LoadOptions::default() };
     let model = load_bytes("a.glb", input.glb, &options, |_| unreachable!()).unwrap();
-    let effort = Effort { spent: 0.into(), limit: model.sample_limit };
-    fit_counting(&model, model.vertices().unwrap().positions(), &effort).unwrap();
-    effort.spent.into_inner()
+    let budget = SampleBudget { spent: 0.into(), limit: model.sample_limit };
+    fit_counting(&model, model.vertices().unwrap().positions(), &budget).unwrap();
+    budget.spent.into_inner()
 }
 
 /// Quadratic growth would be 16 times the work.

@@ -8,16 +8,16 @@ const LEAF: usize = 8;
 
 pub(super) struct SphereTree {
     /// Depth first, so that a ball's children follow it.
-    balls: Vec<Ball>,
+    balls: Vec<TreeNode>,
     /// The centre and the number of each.
     members: Vec<(Vec3, u32)>,
 }
 
-pub(super) struct Ball {
+pub(super) struct TreeNode {
     pub(super) center: DVec3,
     pub(super) radius: f64,
     members: Range<usize>,
-    /// The next ball that is not inside this one.
+    /// The skip pointer: the next ball that is not a descendant of this one.
     after: usize,
 }
 
@@ -29,7 +29,7 @@ pub(super) enum Contents<'a> {
 
 /// What [`SphereTree::search`] asks about.
 #[derive(Clone, Copy)]
-pub(super) enum Item {
+pub(super) enum TreeItem {
     Ball(usize),
     Member(usize),
 }
@@ -68,7 +68,7 @@ impl SphereTree {
         let center = low.as_dvec3().midpoint(high.as_dvec3());
         let radius = radius_of(center, members);
         let index = self.balls.len();
-        self.balls.push(Ball { center, radius, members: range.clone(), after: index + 1 });
+        self.balls.push(TreeNode { center, radius, members: range.clone(), after: index + 1 });
         if members.len() > LEAF {
             let (axis, half) = ((high - low).max_position(), members.len() / 2);
             // The number settles ties, so that the halves do not depend on how the selection works.
@@ -82,7 +82,7 @@ impl SphereTree {
     }
 
     /// The root comes first, and every ball before those that it holds.
-    pub(super) fn balls(&self) -> &[Ball] {
+    pub(super) fn balls(&self) -> &[TreeNode] {
         &self.balls
     }
 
@@ -95,26 +95,26 @@ impl SphereTree {
         }
     }
 
-    /// Calls `visit` with each point that is in no ball, given by centre and radius, that `is_culled`.
-    /// Gives the number of balls tried.
+    /// Calls `visit` with each point, unless `is_culled` accepts it or a ball above it, given the
+    /// centre and radius. Gives the number of tests.
     #[inline]
     pub(super) fn search<T>(
         &self,
         state: &mut T,
-        is_culled: impl Fn(&mut T, Item, DVec3, f64) -> bool,
+        is_culled: impl Fn(&mut T, TreeItem, DVec3, f64) -> bool,
         visit: impl Fn(&mut T, usize),
     ) -> usize {
         let (mut index, mut tried) = (0, 0);
         while let Some(ball) = self.balls.get(index) {
             tried += 1;
-            if is_culled(state, Item::Ball(index), ball.center, ball.radius) {
+            if is_culled(state, TreeItem::Ball(index), ball.center, ball.radius) {
                 index = ball.after;
                 continue;
             }
             index += 1;
             if ball.after == index {
                 for &(point, number) in &self.members[ball.members.clone()] {
-                    if !is_culled(state, Item::Member(number as usize), point.as_dvec3(), 0.0) {
+                    if !is_culled(state, TreeItem::Member(number as usize), point.as_dvec3(), 0.0) {
                         visit(state, number as usize);
                     }
                 }

@@ -7,7 +7,7 @@
 
 use glam::{DVec3, Vec3};
 
-/// How far outside, in squared radii, a point still counts as held: a few `f64` roundings.
+/// How far outside a point still counts as inside, in squared radii: a few `f64` roundings.
 const HELD: f64 = 1.0 + 1e-14;
 
 pub(super) struct Ball {
@@ -31,7 +31,7 @@ impl Ball {
         self.center.as_vec3()
     }
 
-    /// The points that decide the ball.
+    /// The support points.
     pub(super) fn support(&self) -> &[Vec3] {
         &self.support[..self.count]
     }
@@ -74,7 +74,7 @@ impl Ball {
         }
         (self.support[0], self.count) = (point, 1);
         for (index, held) in old.into_iter().take(N).enumerate() {
-            // Written in any case, since a branch here could not be foreseen.
+            // Written unconditionally, since a branch here would be mispredicted.
             self.support[self.count] = held;
             self.count += (best.members >> index & 1) as usize;
         }
@@ -116,7 +116,7 @@ impl Candidate {
         Some(ball)
     }
 
-    /// Replaces `self` with `other` if that is larger, and says whether it then holds every offset.
+    /// Replaces `self` with `other` if that is larger, and says whether it then contains every offset.
     #[inline(always)]
     fn settled_by(&mut self, other: Option<Self>, offsets: &[DVec3]) -> bool {
         let Some(other) = other.filter(|other| other.variance > self.variance) else {

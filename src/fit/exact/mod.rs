@@ -34,7 +34,7 @@ const FINAL_TOLERANCE: f64 = 14.0 * ROUNDOFF;
 
 /// `None` if a point is not finite.
 pub(super) fn fit(points: Positions<'_>) -> Option<Sphere> {
-    // Pivoting on all of so few beats sampling.
+    // For so few points, pivoting on all of them is faster than sampling.
     if points.len() <= Tiles::MOST {
         let mut tiles = Tiles::new();
         tiles.fill(points);
@@ -117,7 +117,7 @@ fn pivot(ball: &mut Ball, limit: &mut f64, farthest: Vec3, reach_squared: f64) -
     if !is_outside || !ball.take_in(farthest) {
         return None;
     }
-    // Worked out here, it is ready when the next search ends.
+    // Computed here, so that it is ready when the next search ends.
     *limit = ball.limit_squared(PIVOT_TOLERANCE);
     Some(ball.rounded_center())
 }

@@ -10,8 +10,8 @@ use crate::simd::{self, BLOCK, Known, Marks, SPAN};
 pub(super) struct Survey<'a> {
     points: Positions<'a>,
     marks: Vec<Marks>,
-    /// Where the marks were measured from. By the triangle inequality, they bound the reach from
-    /// any other centre too.
+    /// The centre from which the marks (cached block distances) were measured. By the triangle
+    /// inequality, they also bound the distance from any other centre.
     anchor: Option<Vec3>,
 }
 
@@ -55,11 +55,11 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// The greatest mark that needs no second look, unless it is better to mark everything anew.
+    /// The greatest mark whose points can be skipped; `None` if remeasuring everything is cheaper.
     fn mark_to_skip(&self, center: Vec3, inner: f64) -> Option<u32> {
         let moved = center.as_dvec3().distance(self.anchor?.as_dvec3());
         let skip = simd::mark_within(inner - moved)?;
-        // Every fourth block tells well enough, and so do 64.
+        // An estimate is enough, so sample every fourth block, or about 64 of them.
         let tried = self.marks.iter().step_by(self.marks.len() / 64 + 4);
         let above = |marks: &Marks| marks.iter().filter(|mark| **mark > skip).count();
         (tried.clone().map(above).sum::<usize>() < 2 * tried.len()).then_some(skip)

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use ufbx::BlendChannel;
 
-use super::Spending;
+use super::FileBudget;
 use crate::model::Trs;
 
-/// An interval is cut in three this often at most. What is still not straight then is a jump.
-const DEEPEST: u32 = 16;
+/// The most times that an interval is trisected. What is still not linear then is a discontinuity.
+const MAX_DEPTH: u32 = 16;
 
 /// The bytes that a key of a node takes in the end: a time and a value in each of three tracks.
 const KEY_SIZE: usize = 120;
@@ -22,9 +22,9 @@ pub(super) enum Seeds<'a> {
 
 pub(super) struct Baker<'a, T> {
     pub(super) evaluate: &'a dyn Fn(f64) -> T,
-    /// Whether the last value is near enough to the blend of the first two at that share.
+    /// Whether the last value is close enough to the interpolation of the first two at that fraction.
     pub(super) is_near: &'a dyn Fn(&T, &T, f64, &T) -> bool,
-    pub(super) budget: &'a mut Spending,
+    pub(super) budget: &'a mut FileBudget,
 }
 
 type Key<T> = (f64, T);
@@ -49,25 +49,27 @@ impl<T: Copy> Baker<'_, T> {
         seed: f64,
         keys: &mut Vec<Key<T>>,
     ) -> Result<()> {
-        let at = |share: f64| {
-            let time = from.0 + (to.0 - from.0) * share;
+        let at = |fraction: f64| {
+            let time = from.0 + (to.0 - from.0) * fraction;
             (time, (self.evaluate)(time))
         };
-        // The error of a cubic is at most 1.3 times that at its thirds. The odd share catches whole turns.
+        // The error of a cubic is at most 1.3 times that at its thirds. A third, irregular sample
+        // catches full rotations, which can look linear at the thirds.
         let thirds = [at(1.0 / 3.0), at(2.0 / 3.0)];
-        let is_near = |share: f64, key: Key<T>| (self.is_near)(&from.1, &to.1, share, &key.1);
+        let is_near = |fraction: f64, key: Key<T>| (self.is_near)(&from.1, &to.1, fraction, &key.1);
         let is_straight = is_near(1.0 / 3.0, thirds[0])
             && is_near(2.0 / 3.0, thirds[1])
             && is_near(0.4729, at(0.4729));
-        if !is_straight && depth < DEEPEST {
+        if !is_straight && depth < MAX_DEPTH {
             for [from, to] in [from, thirds[0], thirds[1], to].array_windows() {
                 self.refine(*from, *to, depth + 1, seed, keys)?;
             }
             return Ok(());
         }
         self.budget.spend(KEY_SIZE)?;
-        // Steps fall on seeds, so that nodes which step together are never seen apart.
-        // One just after a seed leaves the seed's own value a moment, since a frame may fall on it.
+        // Discontinuities are snapped to seeds, so that nodes which step together stay in step. One
+        // just after a seed is put one ulp later, since a frame may fall on the seed and must get the
+        // seed's value.
         if !is_straight {
             let time = if from.0 == seed { seed.next_up().min(to.0) } else { to.0 };
             keys.extend([(time, from.1), (time, to.1)]);

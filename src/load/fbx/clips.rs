@@ -10,34 +10,35 @@ use glam::{DQuat, DVec3, DVec4};
 use ufbx::{AnimProp, AnimStack, BlendChannel, ElementType, Scene};
 
 use super::baking::{Baker, Seeds};
-use super::curves::{Heirs, animated};
-use super::inherit::Share;
-use super::rig::Rig;
+use super::curves::{ScaleInheritors, animated};
+use super::inherit::TransformPart;
+use super::scene_map::SceneMap;
 use super::tolerance::{MARGIN, Tolerances};
-use super::{Spending, vector};
+use super::{FileBudget, vector};
 use crate::model::{Clip, Interpolation, Model, Property, Track, Trs};
 
 pub(super) fn read<'a>(
     scene: &'a Scene,
     model: &Model,
-    rig: &Rig<'a>,
-    budget: &mut Spending,
+    scene_map: &SceneMap<'a>,
+    budget: &mut FileBudget,
 ) -> Result<Vec<Clip>> {
-    let (moving, heirs, mut seeds) = (model.moving_nodes(), Heirs::of(scene), Vec::new());
+    let (moving, inheritors, mut seeds) =
+        (model.moving_nodes(), ScaleInheritors::of(scene), Vec::new());
     for (index, stack) in scene.anim_stacks.iter().enumerate() {
         seeds.push(
-            seeds_of(scene, stack, rig, (&moving, &heirs), budget)
+            seeds_of(scene, stack, scene_map, (&moving, &inheritors), budget)
                 .with_context(|| format!("clip {index}"))?,
         );
     }
-    let tolerances = Tolerances::new(model, rig, seeds.iter().flatten())?;
+    let tolerances = Tolerances::new(model, scene_map, seeds.iter().flatten())?;
     let clip = |(stack, seeds): (&AnimStack, Vec<Seeds<'_>>)| {
         let mut tracks = Vec::new();
         for seeds in &seeds {
             match seeds {
                 Seeds::Node(evaluate, place, seeds) => {
-                    let is_near = |from: &Trs, to: &Trs, share, at: &Trs| {
-                        tolerances.allow(*place, &blend(from, to, share), at)
+                    let is_near = |from: &Trs, to: &Trs, fraction, at: &Trs| {
+                        tolerances.allow(*place, &blend(from, to, fraction), at)
                     };
                     let keys =
                         Baker { evaluate: &evaluate, is_near: &is_near, budget }.bake(seeds)?;
@@ -45,13 +46,13 @@ pub(super) fn read<'a>(
                 }
                 Seeds::Channel(evaluate, channel, seeds) => {
                     let tolerance = tolerances.of_channel(channel);
-                    let is_near = |from: &f64, to: &f64, share: f64, at: &f64| {
-                        (from + (to - from) * share - at).abs() <= tolerance
+                    let is_near = |from: &f64, to: &f64, fraction: f64, at: &f64| {
+                        (from + (to - from) * fraction - at).abs() <= tolerance
                     };
                     let keys =
                         Baker { evaluate: &evaluate, is_near: &is_near, budget }.bake(seeds)?;
                     let keys = with_crossings(&keys, channel, budget)?;
-                    for (place, used) in &rig.channels[&channel.element.element_id] {
+                    for (place, used) in &scene_map.channels[&channel.element.element_id] {
                         budget.spend(
                             keys.len().saturating_mul(channel.keyframes.len() * size_of::<DVec4>()),
                         )?;
@@ -77,39 +78,39 @@ pub(super) fn read<'a>(
 fn seeds_of<'a>(
     scene: &'a Scene,
     stack: &'a AnimStack,
-    rig: &Rig<'a>,
-    (moving, heirs): (&[bool], &Heirs),
-    budget: &mut Spending,
+    scene_map: &SceneMap<'a>,
+    (moving, inheritors): (&[bool], &ScaleInheritors),
+    budget: &mut FileBudget,
 ) -> Result<Vec<Seeds<'a>>> {
-    let animated = animated(stack, &rig.targets, heirs, budget)?;
+    let animated = animated(stack, &scene_map.targets, inheritors, budget)?;
     let (mut all, scaled) = (Vec::new(), Rc::new(animated.scaled));
     for (element, times) in animated.times {
         let element = &scene.elements[element as usize];
         let (number, times) = (element.typed_id as usize, times.iter().copied());
         if element.type_ == ElementType::BlendChannel
-            && rig.channels.contains_key(&element.element_id)
+            && scene_map.channels.contains_key(&element.element_id)
         {
             let channel = &scene.blend_channels[number];
-            let AnimProp { element: holder, prop_name, .. } = animated.weights[&element.element_id];
+            let AnimProp { element: owner, prop_name, .. } = animated.weights[&element.element_id];
             let evaluate = move |time: f64| {
-                ufbx::evaluate_prop(&stack.anim, holder, prop_name, time).value_vec4.x * 0.01
+                ufbx::evaluate_prop(&stack.anim, owner, prop_name, time).value_vec4.x * 0.01
             };
             let seeds: Vec<_> = times.map(|time| (time, evaluate(time))).collect();
             ensure!(seeds.iter().all(|(_, weight)| weight.is_finite()), "a key is NaN or infinite");
             all.push(Seeds::Channel(Box::new(evaluate), channel, seeds));
         } else if element.type_ == ElementType::Node
-            && let Some(last) = rig.places[number]
+            && let Some(last) = scene_map.places[number]
         {
             let node = &scene.nodes[number];
-            let shares = Share::all_of(node).iter().rev().zip((0..=last).rev());
-            let with_copies = shares.flat_map(|(share, place)| {
-                let copies = rig.copies.get(&place).into_iter().flatten().copied();
-                copies.chain([place]).map(|place| (*share, place))
+            let parts = TransformPart::all_of(node).iter().rev().zip((0..=last).rev());
+            let with_copies = parts.flat_map(|(part, place)| {
+                let copies = scene_map.copies.get(&place).into_iter().flatten().copied();
+                copies.chain([place]).map(|place| (*part, place))
             });
-            for (share, place) in with_copies {
+            for (part, place) in with_copies {
                 if node.is_root
                     || !moving[place]
-                    || share == Share::Scale && !scaled.contains(&element.element_id)
+                    || part == TransformPart::Scale && !scaled.contains(&element.element_id)
                 {
                     continue;
                 }
@@ -117,7 +118,7 @@ fn seeds_of<'a>(
                 let scaled = Rc::clone(&scaled);
                 let evaluate = move |time: f64| {
                     let local = ufbx::evaluate_transform(&stack.anim, node, time);
-                    share.of(node, local, |other| scale_at(stack, other, time, &scaled))
+                    part.of(node, local, |other| scale_at(stack, other, time, &scaled))
                 };
                 let seeds: Vec<_> = times.clone().map(|time| (time, evaluate(time))).collect();
                 ensure!(
@@ -131,7 +132,7 @@ fn seeds_of<'a>(
     Ok(all)
 }
 
-/// The scale that `node` passes on at `time`. Only the `scaled` nodes' changes.
+/// The scale that the children of `node` inherit at `time`. It varies only for the `scaled` nodes.
 fn scale_at(stack: &AnimStack, node: &ufbx::Node, time: f64, scaled: &HashSet<u32>) -> DVec3 {
     let mut product = DVec3::ONE;
     for node in std::iter::successors(Some(node), |node| node.inherit_scale_node.as_deref()) {
@@ -143,17 +144,17 @@ fn scale_at(stack: &AnimStack, node: &ufbx::Node, time: f64, scaled: &HashSet<u3
     product
 }
 
-/// As a clip plays two linear keys.
-fn blend(from: &Trs, to: &Trs, share: f64) -> Trs {
+/// Interpolates as playback does between two linear keys.
+fn blend(from: &Trs, to: &Trs, fraction: f64) -> Trs {
     let (a, b) = (DVec4::from(from.rotation), DVec4::from(to.rotation));
     let b = if a.dot(b) < 0.0 { -b } else { b };
     let angle = 2.0 * libm::asin((a.distance(b) / 2.0).min(1.0));
-    let weight = |share: f64| if angle > 1e-6 { libm::sin(share * angle) } else { share };
-    let mix = |from: DVec3, to: DVec3| from + (to - from) * share;
+    let weight = |fraction: f64| if angle > 1e-6 { libm::sin(fraction * angle) } else { fraction };
+    let mix = |from: DVec3, to: DVec3| from + (to - from) * fraction;
     Trs {
         translation: mix(from.translation, to.translation),
         rotation: DQuat::from_vec4(
-            (a * weight(1.0 - share) + b * weight(share)).normalize_or(DVec4::W),
+            (a * weight(1.0 - fraction) + b * weight(fraction)).normalize_or(DVec4::W),
         ),
         scale: mix(from.scale, to.scale),
     }
@@ -176,25 +177,25 @@ fn node_tracks(keys: &[(f64, Trs)]) -> [Track; 3] {
     ]
 }
 
-/// `keys`, and one wherever the weight passes that of a shape, so that each shape's is linear between them.
+/// `keys`, with a key added wherever the weight crosses that of an in-between shape, so that each
+/// shape's own weight is linear between keys.
 fn with_crossings(
     keys: &[(f64, f64)],
     channel: &BlendChannel,
-    budget: &mut Spending,
+    budget: &mut FileBudget,
 ) -> Result<Vec<(f64, f64)>> {
     budget.spend(keys.len().saturating_mul(channel.keyframes.len() * size_of::<(f64, f64)>()))?;
     let mut all = keys[..1].to_vec();
     for &[(start, from), (end, to)] in keys.array_windows() {
         let corners = channel.keyframes.iter().map(|key| key.target_weight).chain([0.0]);
-        let shares = corners.map(|corner| (corner - from) / (to - from));
-        let mut shares: Vec<f64> =
-            shares.filter(|share| start < end && *share > 0.0 && *share < 1.0).collect();
-        shares.sort_by(f64::total_cmp);
-        all.extend(
-            shares.iter().map(|share| {
-                ((start + (end - start) * share).min(end), from + (to - from) * share)
-            }),
-        );
+        let fractions = corners.map(|corner| (corner - from) / (to - from));
+        let mut fractions: Vec<f64> = fractions
+            .filter(|fraction| start < end && *fraction > 0.0 && *fraction < 1.0)
+            .collect();
+        fractions.sort_by(f64::total_cmp);
+        all.extend(fractions.iter().map(|fraction| {
+            ((start + (end - start) * fraction).min(end), from + (to - from) * fraction)
+        }));
         all.push((end, to));
     }
     Ok(all)
@@ -216,9 +217,11 @@ fn shape_tracks(
         // Beyond the last stop, the last two are extrapolated.
         let next = stops.partition_point(|stop| stop.0 <= *weight).clamp(1, stops.len() - 1);
         let (low, high) = (stops[next - 1], stops[next]);
-        let share = (weight - low.0) / (high.0 - low.0);
-        for (shape, share) in [(low.1, 1.0 - share), (high.1, share)] {
-            shape.filter(|_| share.is_finite()).inspect(|shape| values[*shape][key].x = share);
+        let fraction = (weight - low.0) / (high.0 - low.0);
+        for (shape, fraction) in [(low.1, 1.0 - fraction), (high.1, fraction)] {
+            shape
+                .filter(|_| fraction.is_finite())
+                .inspect(|shape| values[*shape][key].x = fraction);
         }
     }
     let times: Arc<[f64]> = keys.iter().map(|(time, _)| *time).collect();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::Result;
 use ufbx::{AnimCurve, AnimProp, AnimStack, ElementType, Extrapolation, ExtrapolationMode, Scene};
 
-use super::Spending;
+use super::FileBudget;
 use super::inherit::is_plain;
 use super::targets::{Targets, is_channel_weight, is_transform};
 
@@ -13,7 +13,7 @@ use super::targets::{Targets, is_channel_weight, is_transform};
 pub(super) struct Animated<'a> {
     /// By element, the times from the stack's start to its end between which it moves smoothly.
     pub(super) times: BTreeMap<u32, Vec<f64>>,
-    /// The elements of the nodes whose scale changes, or that which they inherit.
+    /// The elements of the nodes whose own or inherited scale changes.
     pub(super) scaled: HashSet<u32>,
     /// By element, the property that holds each blend channel's weight.
     pub(super) weights: HashMap<u32, &'a AnimProp>,
@@ -21,9 +21,9 @@ pub(super) struct Animated<'a> {
 
 /// By element, the nodes that a node's scale reaches by an inherit mode, each with whether it changes
 /// their scale or their place.
-pub(super) struct Heirs(HashMap<u32, Vec<(u32, bool)>>);
+pub(super) struct ScaleInheritors(HashMap<u32, Vec<(u32, bool)>>);
 
-impl Heirs {
+impl ScaleInheritors {
     pub(super) fn of(scene: &Scene) -> Self {
         let mut all = HashMap::<u32, Vec<_>>::new();
         for node in scene.nodes.iter().filter(|node| !is_plain(node)) {
@@ -52,8 +52,8 @@ fn is_flat(curve: &AnimCurve) -> bool {
 pub(super) fn animated<'a>(
     stack: &'a AnimStack,
     targets: &Targets<'a>,
-    heirs: &Heirs,
-    budget: &mut Spending,
+    inheritors: &ScaleInheritors,
+    budget: &mut FileBudget,
 ) -> Result<Animated<'a>> {
     let (mut curves, mut of_layers) = (BTreeMap::<u32, Vec<&AnimCurve>>::new(), Vec::new());
     let (mut scaled, mut weights) = (HashSet::new(), HashMap::new());
@@ -75,7 +75,7 @@ pub(super) fn animated<'a>(
                 curves.entry(element).or_default().extend(own.clone());
                 if scales {
                     scaled.insert(element);
-                    pending.extend(heirs.0.get(&element).into_iter().flatten());
+                    pending.extend(inheritors.0.get(&element).into_iter().flatten());
                 }
             }
         }
@@ -105,7 +105,7 @@ fn add_times(
     begin: f64,
     end: f64,
     times: &mut Vec<f64>,
-    budget: &mut Spending,
+    budget: &mut FileBudget,
 ) -> Result<()> {
     let (first, last, period) = (curve.min_time, curve.max_time, curve.max_time - curve.min_time);
     let repeats = |how: &Extrapolation, span: f64| match how.mode {

@@ -12,9 +12,9 @@ pub(super) fn is_plain(node: &Node) -> bool {
     node.inherit_mode == InheritMode::Normal
 }
 
-/// The share of a scene's node that one of the model's nodes stands for.
+/// The part of an FBX node's transform that one of the model's nodes carries.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Share {
+pub(super) enum TransformPart {
     Whole,
     /// Its translation and rotation.
     Pose,
@@ -22,7 +22,7 @@ pub(super) enum Share {
     Scale,
 }
 
-impl Share {
+impl TransformPart {
     pub(super) fn all_of(node: &Node) -> &'static [Self] {
         if node.children.iter().all(|child| is_plain(child)) {
             &[Self::Whole]
@@ -31,7 +31,8 @@ impl Share {
         }
     }
 
-    /// This share of `node`, whose own transform is `local`. `scale_of` gives what another node passes on.
+    /// This part of the transform `local` of `node`. `scale_of` gives the scale that another node
+    /// passes to its children.
     pub(super) fn of(
         self,
         node: &Node,

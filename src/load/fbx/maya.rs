@@ -7,11 +7,11 @@ use anyhow::Result;
 use glam::{DAffine3, DVec3};
 use ufbx::Scene;
 
-use super::rig::Rig;
-use super::{Spending, matrix, vector};
+use super::scene_map::SceneMap;
+use super::{FileBudget, matrix, vector};
 use crate::model::{Draw, Model, Node, Placement};
 
-/// A node that moves its mesh by less than this share of the mesh's size is where it was bound.
+/// A node that moves its mesh by less than this fraction of the mesh's size is where it was bound.
 const ROUNDING: f64 = 1e-4;
 
 /// Whether Maya was the last program to save `scene`.
@@ -37,10 +37,10 @@ impl MovedSkins {
     /// which hangs from its node.
     pub(super) fn add(
         &self,
-        (model, rig): (&mut Model, &mut Rig<'_>),
+        (model, scene_map): (&mut Model, &mut SceneMap<'_>),
         draw: &Draw,
         mesh: &ufbx::Mesh,
-        budget: &mut Spending,
+        budget: &mut FileBudget,
     ) -> Result<Option<Draw>> {
         let (Some(node), Some(skin)) = (draw.node, draw.skin) else { return Ok(None) };
         let mut clusters = mesh.skin_deformers.iter().flat_map(|skin| &skin.clusters);
@@ -74,7 +74,7 @@ impl MovedSkins {
             let Node { ref name, parent, rest, is_helper } = model.nodes[*place];
             let parent = Some(parent.map_or(root, |parent| skeleton[&parent]));
             model.nodes.push(Node { name: name.clone(), parent, rest, is_helper });
-            rig.copies.entry(*place).or_default().push(*copy);
+            scene_map.copies.entry(*place).or_default().push(*copy);
         }
         let joints = model.skins[skin].iter().map(|(joint, bind)| (skeleton[joint], *bind));
         model.skins.push(joints.collect());

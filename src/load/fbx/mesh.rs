@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Spending, skin, vector};
+use super::{FileBudget, skin, vector};
 use crate::model::{Draw, Mesh, Model, Triangulator, Vertices};
 use crate::positions::POSITION_SIZE;
 
@@ -24,7 +24,7 @@ pub(super) fn add<'a>(
     places: &[Option<usize>],
     driven: &HashSet<u32>,
     wants_faces: bool,
-    budget: &mut Spending,
+    budget: &mut FileBudget,
 ) -> Result<(Draw, Vec<Channel<'a>>)> {
     let count = source.vertices.len();
     let mut mesh = Mesh::rigid(Vertices::filled(count, |points| {

@@ -9,8 +9,8 @@ mod free_form;
 mod inherit;
 mod maya;
 mod mesh;
-mod rig;
 mod scene;
+mod scene_map;
 mod skin;
 mod targets;
 mod tolerance;
@@ -48,8 +48,8 @@ pub(super) fn admits(head: &Head) -> Result<()> {
 pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let scene =
         parse(files.model(), LoadOpts { ignore_animation: !options.clips, ..LoadOpts::default() })?;
-    let mut budget = Spending { budget: Budget::default(), file_size: files.size() };
-    let (mut model, rig) = scene::build(&scene, options, &mut budget)?;
+    let mut budget = FileBudget { budget: Budget::default(), file_size: files.size() };
+    let (mut model, scene_map) = scene::build(&scene, options, &mut budget)?;
     // Before version 7, `ufbx` drops the curves along with their keys, so only a second look shows them.
     if !options.clips && scene.metadata.version < 7000 && !scene.anim_values.is_empty() {
         let keyed = parse(files.model(), LoadOpts { ignore_geometry: true, ..LoadOpts::default() });
@@ -57,21 +57,21 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
             keyed.map_or(Ok(true), |keyed| scene::is_animated(&keyed, &mut budget))?;
     }
     if options.clips && !model.draws.is_empty() {
-        unplayable::refuse(&scene, &model, &rig, &mut budget)?;
+        unplayable::refuse(&scene, &model, &scene_map, &mut budget)?;
         limits::check_vertices(model.vertex_count(&model.draws), files.size())?;
-        model.clips = Some(clips::read(&scene, &model, &rig, &mut budget)?);
+        model.clips = Some(clips::read(&scene, &model, &scene_map, &mut budget)?);
     }
-    encoding::restore_names(files.model(), options, &rig.places, &mut model)?;
+    encoding::restore_names(files.model(), options, &scene_map.places, &mut model)?;
     Ok(model)
 }
 
-/// Counts what is made from the file beside what `ufbx` allocates.
-struct Spending {
+/// Counts the bytes that we derive from the file, apart from what `ufbx` allocates.
+struct FileBudget {
     budget: Budget,
     file_size: usize,
 }
 
-impl Spending {
+impl FileBudget {
     fn spend(&mut self, bytes: usize) -> Result<()> {
         self.budget.spend(bytes, self.file_size)
     }

@@ -7,12 +7,12 @@ use anyhow::{Context, Result, ensure};
 use ufbx::{Element, ElementType, Scene};
 
 use super::curves::changes;
-use super::inherit::{Share, is_plain};
+use super::inherit::{TransformPart, is_plain};
 use super::maya::{self, MovedSkins};
 use super::mesh::{self, Channel};
-use super::rig::Rig;
+use super::scene_map::SceneMap;
 use super::targets::{Targets, is_transform};
-use super::{Spending, free_form, matrix, unplayable, vector};
+use super::{FileBudget, free_form, matrix, unplayable, vector};
 use crate::error::{ErrorKind, require};
 use crate::load::text::quote;
 use crate::load::{LoadOptions, limits};
@@ -21,25 +21,29 @@ use crate::model::{Draw, Model, Name, Node, Placement};
 pub(super) fn build<'a>(
     scene: &'a Scene,
     options: &LoadOptions,
-    budget: &mut Spending,
-) -> Result<(Model, Rig<'a>)> {
+    budget: &mut FileBudget,
+) -> Result<(Model, SceneMap<'a>)> {
     let mut model = Model { parts: options.parts.then(Vec::new), ..Model::default() };
     let (places, targets) = (vec![None; scene.nodes.len()], Targets::of(scene, budget)?);
-    let mut rig = Rig { places, channels: HashMap::new(), copies: HashMap::new(), targets };
-    let drawn = add_nodes(scene, &mut model, &mut rig.places);
+    let mut scene_map =
+        SceneMap { places, channels: HashMap::new(), copies: HashMap::new(), targets };
+    let drawn = add_nodes(scene, &mut model, &mut scene_map.places);
     let properties = scene.anim_layers.iter().flat_map(|layer| &layer.anim_props);
-    let driven = properties.filter(|_| options.clips).flat_map(|each| rig.targets.moved_by(each));
+    let driven =
+        properties.filter(|_| options.clips).flat_map(|each| scene_map.targets.moved_by(each));
     let driven: HashSet<u32> = driven.copied().collect();
     model.is_animated = is_animated(scene, budget)?;
     let moved_skins = (maya::wrote(scene) && !scene.skin_deformers.is_empty())
-        .then(|| MovedSkins::new(&model, changing_nodes(scene, &rig)));
+        .then(|| MovedSkins::new(&model, changing_nodes(scene, &scene_map)));
     let mut read: HashMap<u32, (Draw, Vec<Channel<'a>>)> = HashMap::new();
     for &(place, geometry) in &drawn {
         let name = model.nodes[place].name.clone();
         let mesh = as_mesh(scene, geometry);
         if let Entry::Vacant(new) = read.entry(geometry.element_id) {
             let added = match mesh {
-                Some(it) => mesh::add(&mut model, it, &rig.places, &driven, options.faces, budget),
+                Some(it) => {
+                    mesh::add(&mut model, it, &scene_map.places, &driven, options.faces, budget)
+                }
                 None => free_form::read(scene, geometry, options.faces)
                     .map(|points| (model.add_mesh(points), Vec::new())),
             };
@@ -59,14 +63,15 @@ pub(super) fn build<'a>(
         }
         budget.spend(channels.len() * size_of::<Channel<'_>>())?;
         for channel in channels {
-            rig.channels
+            scene_map
+                .channels
                 .entry(channel.source.element.element_id)
                 .or_default()
                 .push((place, channel.clone()));
         }
         let draw = Draw { node: Some(place), ..draw.clone() };
         let in_maya = match moved_skins.as_ref().zip(mesh) {
-            Some((skins, mesh)) => skins.add((&mut model, &mut rig), &draw, mesh, budget)?,
+            Some((skins, mesh)) => skins.add((&mut model, &mut scene_map), &draw, mesh, budget)?,
             None => None,
         };
         model.add_part(name, [draw].into_iter().chain(in_maya));
@@ -85,11 +90,11 @@ pub(super) fn build<'a>(
         !model.draws.is_empty() || !scene.meshes.iter().any(|mesh| is_lost(mesh)),
         "the file is damaged: it has a mesh, but no connection places one in the scene"
     );
-    Ok((model, rig))
+    Ok((model, scene_map))
 }
 
 /// Whether curves, a cache or a constraint may move something in `scene`.
-pub(super) fn is_animated(scene: &Scene, budget: &mut Spending) -> Result<bool> {
+pub(super) fn is_animated(scene: &Scene, budget: &mut FileBudget) -> Result<bool> {
     let targets = Targets::of(scene, budget)?;
     let mut properties = scene.anim_layers.iter().flat_map(|layer| &layer.anim_props);
     Ok(properties.any(|each| !targets.moved_by(each).is_empty()) || unplayable::may_move(scene))
@@ -100,10 +105,10 @@ fn as_mesh<'a>(scene: &'a Scene, element: &Element) -> Option<&'a ufbx::Mesh> {
 }
 
 /// The places of the nodes whose transform changes in a clip. There are none unless keys were read.
-fn changing_nodes(scene: &Scene, rig: &Rig<'_>) -> HashSet<usize> {
+fn changing_nodes(scene: &Scene, scene_map: &SceneMap<'_>) -> HashSet<usize> {
     let properties = scene.anim_layers.iter().flat_map(|layer| &layer.anim_props);
     let changing = properties.filter(|each| is_transform(each) && changes(each));
-    changing.filter_map(|each| rig.places[each.element.typed_id as usize]).collect()
+    changing.filter_map(|each| scene_map.places[each.element.typed_id as usize]).collect()
 }
 
 /// Adds the nodes depth first, and gives the geometry that counts, each piece with the place of its node.
@@ -125,20 +130,22 @@ fn add_nodes<'a>(
             });
             *parent.insert(model.nodes.len() - 1)
         };
-        let add_share = |share: &Share| {
-            add(match share {
+        let add_transform = |part: &TransformPart| {
+            add(match part {
                 // As a matrix, the change of axes is exact.
-                Share::Whole if node.is_root => Placement::Matrix(matrix(&node.node_to_parent)),
+                TransformPart::Whole if node.is_root => {
+                    Placement::Matrix(matrix(&node.node_to_parent))
+                }
                 _ => Placement::Trs(
-                    share.of(node, node.local_transform, |other| vector(other.inherit_scale)),
+                    part.of(node, node.local_transform, |other| vector(other.inherit_scale)),
                 ),
             })
         };
-        let shares: Vec<usize> = Share::all_of(node).iter().map(add_share).collect();
-        let (posed, scaled) = (shares[0], shares[shares.len() - 1]);
+        let parts: Vec<usize> = TransformPart::all_of(node).iter().map(add_transform).collect();
+        let (posed, scaled) = (parts[0], parts[parts.len() - 1]);
         places[node.element.typed_id as usize] = Some(scaled);
         // Children do not inherit the geometric transform.
-        let holder = if node.has_geometry_transform {
+        let owner = if node.has_geometry_transform {
             add(Placement::Matrix(matrix(&node.geometry_to_node)))
         } else {
             scaled
@@ -151,7 +158,7 @@ fn add_nodes<'a>(
         let linked = node.element.connections_dst.iter().map(|link| &*link.src);
         let unknown = linked.filter(|each| each.type_ == ElementType::Unknown);
         let attributes = (&node.all_attribs).into_iter().chain(unknown).filter(|_| counts);
-        drawn.extend(attributes.filter(draws).map(|each| (holder, each)));
+        drawn.extend(attributes.filter(draws).map(|each| (owner, each)));
         // Of a group of levels of detail only the first counts. The others may still hold joints.
         let has_levels = node.all_attribs.iter().any(|each| each.type_ == ElementType::LodGroup);
         for (index, child) in node.children.iter().enumerate().rev() {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use ufbx::{SkinDeformer, SkinningMethod};
 
-use super::{Spending, matrix};
+use super::{FileBudget, matrix};
 use crate::error::require;
 use crate::model::{Influence, Influences, Skin};
 
@@ -12,7 +12,7 @@ use crate::model::{Influence, Influences, Skin};
 pub(super) fn read(
     mesh: &ufbx::Mesh,
     places: &[Option<usize>],
-    budget: &mut Spending,
+    budget: &mut FileBudget,
 ) -> Result<Option<(Skin, Influences)>> {
     if mesh.skin_deformers.is_empty() {
         return Ok(None);
@@ -48,24 +48,24 @@ pub(super) fn read(
     if pairs.is_empty() {
         return Ok(None);
     }
-    let shares = dual_shares(mesh, &owners)?;
-    Ok(Some((joints, Influences::from_pairs(count, pairs).with_dual_shares(shares))))
+    let weights = dual_weights(mesh, &owners)?;
+    Ok(Some((joints, Influences::from_pairs(count, pairs).with_dual_weights(weights))))
 }
 
-/// For each vertex, how much of it dual quaternions blend.
-fn dual_shares(mesh: &ufbx::Mesh, owners: &[Option<usize>]) -> Result<Vec<f64>> {
+/// For each vertex, the weight of dual-quaternion skinning against linear skinning.
+fn dual_weights(mesh: &ufbx::Mesh, owners: &[Option<usize>]) -> Result<Vec<f64>> {
     let skins = &mesh.skin_deformers;
     let is_dual = |number: usize| skins[number].skinning_method == SkinningMethod::DualQuaternion;
-    let mut shares: Vec<f64> =
+    let mut weights: Vec<f64> =
         owners.iter().map(|owner| f64::from(u8::from(owner.is_some_and(is_dual)))).collect();
     let is_blended = |skin: &SkinDeformer| skin.skinning_method == SkinningMethod::BlendedDqLinear;
     for (number, skin) in skins.iter().enumerate().filter(|(_, skin)| is_blended(skin)) {
-        for (&vertex, &share) in skin.dq_vertices.iter().zip(&skin.dq_weights) {
-            ensure!(share.is_finite(), "vertex {vertex} has a dual-quaternion weight of {share}");
+        for (&vertex, &weight) in skin.dq_vertices.iter().zip(&skin.dq_weights) {
+            ensure!(weight.is_finite(), "vertex {vertex} has a dual-quaternion weight of {weight}");
             if owners.get(vertex as usize) == Some(&Some(number)) {
-                shares[vertex as usize] = share.clamp(0.0, 1.0);
+                weights[vertex as usize] = weight.clamp(0.0, 1.0);
             }
         }
     }
-    Ok(shares)
+    Ok(weights)
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use ufbx::{AnimProp, ElementType, Scene};
 
-use super::Spending;
+use super::FileBudget;
 
 /// Whether `property` is part of a node's own transform.
 pub(super) fn is_transform(property: &AnimProp) -> bool {
@@ -24,15 +24,15 @@ pub(super) fn is_channel_weight(property: &AnimProp) -> bool {
 pub(super) struct Targets<'a>(HashMap<(u32, &'a str), Vec<u32>>);
 
 impl<'a> Targets<'a> {
-    pub(super) fn of(scene: &'a Scene, budget: &mut Spending) -> Result<Self> {
+    pub(super) fn of(scene: &'a Scene, budget: &mut FileBudget) -> Result<Self> {
         let mut all = HashMap::<_, Vec<_>>::new();
         for mesh in scene.meshes.iter().filter(|_| !scene.anim_layers.is_empty()) {
             let nodes = mesh.element.instances.iter().filter(|_| scene.metadata.version < 7200);
-            let holders: Vec<_> = nodes.map(|node| &node.element).chain([&mesh.element]).collect();
+            let owners: Vec<_> = nodes.map(|node| &node.element).chain([&mesh.element]).collect();
             for channel in mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels) {
-                budget.spend(holders.len() * size_of::<((u32, &str), Vec<u32>)>())?;
-                for holder in &holders {
-                    let key = (holder.element_id, &*channel.element.name);
+                budget.spend(owners.len() * size_of::<((u32, &str), Vec<u32>)>())?;
+                for owner in &owners {
+                    let key = (owner.element_id, &*channel.element.name);
                     all.entry(key).or_default().push(channel.element.element_id);
                 }
             }

@@ -1,4 +1,5 @@
-//! How far each baked node and blend weight may be off, for no vertex to be off by more than the margin.
+//! Error budgets for baked nodes and blend weights, such that no vertex is off by more than the
+//! margin.
 
 use std::collections::HashMap;
 
@@ -6,14 +7,14 @@ use anyhow::Result;
 use glam::{DVec3, DVec4};
 
 use super::baking::Seeds;
-use super::rig::Rig;
+use super::scene_map::SceneMap;
 use crate::model::{Model, Placement, Trs};
 use crate::shape::{Aabb, greatest_stretch};
 
-/// What a clip's sphere gains for having been baked, as a share of the model's size.
+/// What is added to a clip's radius for the error of baking, as a fraction of the model's size.
 pub(super) const MARGIN: f64 = 1e-3;
 
-/// Errors are measured at a few times only, and the extents at the keys only.
+/// A safety factor, since errors are measured only at a few times, and extents only at the keys.
 const SAFETY: f64 = 1.5;
 
 /// The rounding of `ufbx`'s own arithmetic, which finer keys cannot cure.
@@ -23,7 +24,7 @@ pub(super) struct Tolerances {
     /// Half the longest side of the model at rest.
     pub(super) size: f64,
     /// How far one node or channel may move a vertex, in the world.
-    share: f64,
+    max_error: f64,
     nodes: Vec<Extent>,
     /// By element, how far each channel moves a vertex in the world for a unit of weight.
     channels: HashMap<u32, f64>,
@@ -45,7 +46,7 @@ struct Extent {
 impl Tolerances {
     pub(super) fn new<'a, 'b: 'a>(
         model: &Model,
-        rig: &Rig<'_>,
+        scene_map: &SceneMap<'_>,
         seeds: impl Iterator<Item = &'a Seeds<'b>>,
     ) -> Result<Self> {
         let extent = |placement: Placement| {
@@ -74,7 +75,7 @@ impl Tolerances {
             nodes[index].errors += parent.map_or(0, |parent| parent.errors);
         }
         let (mut channels, mut on_node) = (HashMap::new(), HashMap::<usize, usize>::new());
-        for (element, uses) in &rig.channels {
+        for (element, uses) in &scene_map.channels {
             let scales =
                 uses.iter().map(|(place, _)| nodes[*place].outer_scale * nodes[*place].scale);
             channels.insert(*element, scales.fold(0.0, f64::max) * steepness(uses[0].1.source));
@@ -91,10 +92,10 @@ impl Tolerances {
         } else {
             nodes.first().map_or(0.0, |root| root.scale * root.lever)
         };
-        Ok(Self { size, share: MARGIN * size / SAFETY / errors.max(1) as f64, nodes, channels })
+        Ok(Self { size, max_error: MARGIN * size / SAFETY / errors.max(1) as f64, nodes, channels })
     }
 
-    /// Whether the node at `place` may be `baked` where it is `truly`.
+    /// Whether the `baked` transform of the node at `place` is close enough to the true one.
     pub(super) fn allow(&self, place: usize, baked: &Trs, truly: &Trs) -> bool {
         let Extent { translation, scale, outer_scale, lever, .. } = self.nodes[place];
         let (a, b) =
@@ -103,11 +104,11 @@ impl Tolerances {
         let stretch = (baked.scale - truly.scale).abs().max_element();
         let error =
             baked.translation.distance(truly.translation) + (turn * scale + stretch) * lever;
-        error * outer_scale <= self.share || error <= NOISE * (translation + scale * lever)
+        error * outer_scale <= self.max_error || error <= NOISE * (translation + scale * lever)
     }
 
     pub(super) fn of_channel(&self, channel: &ufbx::BlendChannel) -> f64 {
-        (self.share / self.channels[&channel.element.element_id]).max(NOISE)
+        (self.max_error / self.channels[&channel.element.element_id]).max(NOISE)
     }
 }
 

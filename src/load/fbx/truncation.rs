@@ -83,7 +83,8 @@ pub(super) fn check_text(file: &[u8]) -> Result<()> {
     let line = || line_of(file, file.len());
     ensure!(depth <= 0, "line {}: the file is truncated before a closing brace", line());
     ensure!(has_connections, "line {}: the FBX text is truncated before its 'Connections'", line());
-    // Version 6 keeps its animation after the connections, where Autodesk's writer never stops.
+    // Version 6 keeps its animation after the connections, and Autodesk's writer always writes that
+    // section.
     let in_header =
         |text: &[u8]| memchr::memmem::find(&file[..file.len().min(4096)], text).is_some();
     let goes_on = in_header(b"FBXVersion: 6") && in_header(b"FBX SDK");

@@ -6,9 +6,9 @@ use std::collections::HashSet;
 use anyhow::Result;
 use ufbx::{AnimProp, AnimStack, Constraint, ConstraintType, ElementType, Node, Scene};
 
-use super::Spending;
+use super::FileBudget;
 use super::curves::changes;
-use super::rig::Rig;
+use super::scene_map::SceneMap;
 use super::targets::is_transform;
 use crate::error::{ErrorKind, require};
 use crate::load::text::quote;
@@ -31,12 +31,12 @@ fn is_geometric(property: &AnimProp) -> bool {
 pub(super) fn refuse(
     scene: &Scene,
     model: &Model,
-    rig: &Rig<'_>,
-    budget: &mut Spending,
+    scene_map: &SceneMap<'_>,
+    budget: &mut FileBudget,
 ) -> Result<()> {
     let moving = model.moving_nodes();
     let counts =
-        |node: &Node| rig.places[node.element.typed_id as usize].is_some_and(|at| moving[at]);
+        |node: &Node| scene_map.places[node.element.typed_id as usize].is_some_and(|at| moving[at]);
     let name = |node: &Node| quote(node.element.name.as_bytes());
     for mesh in scene.meshes.iter().filter(|mesh| !mesh.cache_deformers.is_empty()) {
         for node in &mesh.element.instances {
@@ -73,7 +73,7 @@ pub(super) fn refuse(
 fn constrained<'a>(
     scene: &'a Scene,
     stack: &AnimStack,
-    budget: &mut Spending,
+    budget: &mut FileBudget,
 ) -> Result<Vec<&'a Node>> {
     if scene.constraints.is_empty() {
         return Ok(Vec::new());

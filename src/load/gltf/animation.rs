@@ -60,7 +60,7 @@ fn aim(followers: &Followers, target: &Target) -> Option<Aim> {
     Some(Aim { nodes, property })
 }
 
-/// What `target` drives, if that could move vertices and is not played, and its node if that is known.
+/// Describes `target` if it could move vertices but is not played, with its node if that is known.
 fn unplayable(target: &Target) -> Option<(&str, Option<usize>)> {
     if aim(&Followers::new(), target).is_some() {
         return None;
@@ -86,13 +86,13 @@ fn unplayable(target: &Target) -> Option<(&str, Option<usize>)> {
 
 /// Fails if a channel that is not played could move a vertex of `model`.
 pub(super) fn refuse_unplayable(document: &Document, tree: &Nodes, model: &Model) -> Result<()> {
-    let movers = std::cell::LazyCell::new(|| model.moving_nodes());
+    let deformers = std::cell::LazyCell::new(|| model.moving_nodes());
     for index in 0..document.animations.len() {
         let channels = &document.animations.get(index, "animation")?.channels;
         for (number, channel) in channels.iter().enumerate() {
             let Some((what, node)) = unplayable(&channel.target) else { continue };
             require!(
-                node.and_then(|node| tree.places.get(node)).is_some_and(|place| !movers[*place]),
+                node.and_then(|node| tree.places.get(node)).is_some_and(|place| !deformers[*place]),
                 Unsupported,
                 "animation {index}, channel {number}: its target, '{what}', is not played"
             );

@@ -39,7 +39,7 @@ struct Asset {
     min_version: Option<Value>,
 }
 
-/// Unlike the crate's, keeps transforms in `f64`, where large offsets can cancel without loss.
+/// Unlike the `gltf` crate's node, keeps transforms in `f64`, where large offsets can cancel exactly.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Node {
@@ -75,14 +75,14 @@ pub(super) struct Instancing {
     pub(super) attributes: BTreeMap<String, usize>,
 }
 
-/// Unlike the crate's, may be empty.
+/// Unlike the `gltf` crate's scene, may be empty.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Scene {
     pub(super) nodes: Vec<usize>,
 }
 
-/// Unlike the crate's, may have channels that target something other than a node.
+/// Unlike the `gltf` crate's animation, may have channels that target something other than a node.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Animation {
@@ -112,7 +112,7 @@ pub(super) struct Sampler {
     pub(super) interpolation: Option<String>,
 }
 
-/// Objects, each of which is a fault only once something needs it.
+/// An array of objects. A malformed one is an error only when it is used.
 pub(super) struct List<T>(Vec<Result<T, String>>);
 
 impl<T> List<T> {
@@ -161,7 +161,7 @@ impl Document {
         Ok(document)
     }
 
-    /// The slow way, for JSON that the types refuse as it stands.
+    /// The slow path, for JSON that must be tidied before it deserialises.
     fn salvage(mut root: Value) -> Result<Self> {
         let asset = Asset::deserialize(&root["asset"]).unwrap_or_default();
         asset.ensure_version_2()?;

@@ -81,8 +81,8 @@ impl Nodes {
 
     /// Fails with the first fault in a node that moves a vertex of `model`.
     pub(super) fn check(self, model: &Model) -> Result<()> {
-        let movers = std::cell::LazyCell::new(|| model.moving_nodes());
-        let fault = self.faults.into_iter().find(|(node, _)| movers[self.places[*node]]);
+        let deformers = std::cell::LazyCell::new(|| model.moving_nodes());
+        let fault = self.faults.into_iter().find(|(node, _)| deformers[self.places[*node]]);
         fault.map_or(Ok(()), |(_, fault)| Err(fault))
     }
 }

@@ -16,7 +16,7 @@ use crate::model::{Influence, Influences, Mesh, Vertices};
 
 /// What moves a mesh where it is drawn, and so has to be read.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Movers {
+pub(super) struct Deformers {
     /// The morph targets that have a weight at rest or in a clip.
     pub(super) targets: BTreeSet<usize>,
     /// Those that have one at rest.
@@ -31,7 +31,7 @@ pub(super) type SharedPositions = HashMap<usize, Vertices>;
 /// primitives and gains this one's. Past the limit on faces they are counted but not stored.
 pub(super) fn read(
     primitive: &Primitive,
-    movers: &Movers,
+    deformers: &Deformers,
     face_count: Option<&mut usize>,
     buffers: &mut Buffers<'_>,
     shared: &mut SharedPositions,
@@ -39,46 +39,47 @@ pub(super) fn read(
     let extensions = primitive.extensions.as_ref().map(|extensions| &extensions.others);
     let draco = extension(extensions, draco::NAME)?.map(|packed| Draco::decode(packed, buffers));
     let draco = draco.transpose().context(draco::NAME)?;
-    let mut source = Source { primitive, buffers, draco };
-    let Some(vertices) = source.positions(shared)? else {
+    let mut reader = PrimitiveReader { primitive, buffers, draco };
+    let Some(vertices) = reader.positions(shared)? else {
         let mut names = extensions.into_iter().flat_map(|all| all.keys());
-        let holder = names.find(|name| *name != draco::NAME && !extensions::is_inert(name));
-        return holder.map_or(Ok(None), |holder| Err(held_by(holder, "POSITION")));
+        let extension = names.find(|name| *name != draco::NAME && !extensions::is_inert(name));
+        return extension
+            .map_or(Ok(None), |extension| Err(unread_extension(extension, "POSITION")));
     };
     let count = vertices.len();
     ensure!(u32::try_from(count + 1).is_ok(), "{count} vertices are more than indices can name");
-    let indices = source.index_column().context("indices")?;
-    let used = source.used(indices.as_ref(), count).context("indices")?;
+    let indices = reader.index_column().context("indices")?;
+    let used = reader.used(indices.as_ref(), count).context("indices")?;
     let used_count = used.as_ref().map_or(count, Vec::len);
     if used_count == 0 {
         return Ok(None);
     }
-    source.buffers.spend(used_count * 12)?;
-    let influences = if movers.skinned { source.influences(count, &used)? } else { None };
-    let mut mesh = Mesh { morphs: source.morphs(count, movers)?, ..Mesh::rigid(vertices) };
+    reader.buffers.spend(used_count * 12)?;
+    let influences = if deformers.skinned { reader.influences(count, &used)? } else { None };
+    let mut mesh = Mesh { morphs: reader.morphs(count, deformers)?, ..Mesh::rigid(vertices) };
     if let Some(face_count) = face_count {
-        let is_decoded = source.draco.as_ref().is_some_and(Draco::has_triangles);
+        let is_decoded = reader.draco.as_ref().is_some_and(Draco::has_triangles);
         let mode = if is_decoded { Valid(Mode::Triangles) } else { primitive.mode };
-        let corners = source.corners(indices.as_ref(), count)?;
+        let corners = reader.corners(indices.as_ref(), count)?;
         *face_count += faces::count(mode, corners.len());
-        if *face_count <= source.buffers.face_limit() {
+        if *face_count <= reader.buffers.face_limit() {
             mesh.faces = faces::build(mode, &corners, count);
         }
     }
     if let Some(used) = &used {
         mesh = mesh.select(used)?;
     }
-    Mesh { influences, ..mesh }.welded(|target| !movers.weighted.contains(&target)).map(Some)
+    Mesh { influences, ..mesh }.welded(|target| !deformers.weighted.contains(&target)).map(Some)
 }
 
 /// The attributes of a primitive, from Draco where it has them and otherwise from accessors.
-struct Source<'a, 'b> {
+struct PrimitiveReader<'a, 'b> {
     primitive: &'a Primitive,
     buffers: &'a mut Buffers<'b>,
     draco: Option<Draco>,
 }
 
-impl Source<'_, '_> {
+impl PrimitiveReader<'_, '_> {
     fn accessor(&self, semantic: &Semantic) -> Option<usize> {
         self.primitive.attributes.get(&Valid(semantic.clone())).map(|index| index.value())
     }
@@ -96,7 +97,7 @@ impl Source<'_, '_> {
             // That means zeros, unless an extension holds the data, and then zeros would be silently wrong.
             let mut extensions = self.primitive.extensions.iter().flat_map(|all| all.others.keys());
             if let Some(extension) = extensions.find(|name| !name.starts_with("KHR_materials_")) {
-                return Err(held_by(extension, &name));
+                return Err(unread_extension(extension, &name));
             }
         }
         self.buffers.column(index, width).map(Some).context(name)
@@ -131,7 +132,7 @@ impl Source<'_, '_> {
         used::named_by_column(indices, count, restarts)
     }
 
-    /// The corners in drawing order. Call after [`Source::used`] has checked them.
+    /// The corners in drawing order. Call after [`PrimitiveReader::used`] has checked them.
     fn corners(&self, indices: Option<&Column>, count: usize) -> Result<Vec<u32>> {
         let listed = match (&self.draco, indices) {
             (Some(draco), _) => draco.indices(),
@@ -141,10 +142,10 @@ impl Source<'_, '_> {
         Ok(listed.unwrap_or_else(|| (0..count as u32).collect()))
     }
 
-    fn morphs(&mut self, count: usize, movers: &Movers) -> Result<Vec<(usize, Vertices)>> {
+    fn morphs(&mut self, count: usize, deformers: &Deformers) -> Result<Vec<(usize, Vertices)>> {
         let targets = self.primitive.targets.as_deref().unwrap_or_default();
         let mut morphs = Vec::new();
-        for &target in movers.targets.iter().take_while(|target| **target < targets.len()) {
+        for &target in deformers.targets.iter().take_while(|target| **target < targets.len()) {
             if let Some(index) = targets[target].positions {
                 let column = self.buffers.column(index.value(), 3);
                 let offsets = column.and_then(|column| ensure_count(&column, count)?.vertices());
@@ -192,8 +193,8 @@ impl Source<'_, '_> {
     }
 }
 
-/// The error for an `attribute` that has no data but what `extension` may hold.
-fn held_by(extension: &str, attribute: &str) -> anyhow::Error {
+/// The error for an `attribute` whose data, if there is any, is in an `extension` that is not read.
+fn unread_extension(extension: &str, attribute: &str) -> anyhow::Error {
     if extensions::is_of_splats(extension) {
         return extensions::packed_splats(extension);
     }

@@ -11,7 +11,7 @@ use super::buffers::Buffers;
 use super::document::{Document, EXTERNAL_ASSET, get};
 use super::instances;
 use super::nodes::{self, Nodes};
-use super::primitive::{self, Movers, SharedPositions};
+use super::primitive::{self, Deformers, SharedPositions};
 use crate::error::ErrorKind;
 use crate::error::require;
 use crate::load::{LoadOptions, limits};
@@ -24,7 +24,7 @@ struct Scene<'a, 'b> {
     /// For each node of the document, its place in the model.
     places: &'b [usize],
     /// The model's meshes for a mesh of the document, and the joints that they need.
-    meshes: HashMap<(usize, Movers), (Range<usize>, usize)>,
+    meshes: HashMap<(usize, Deformers), (Range<usize>, usize)>,
     mesh_names: HashMap<usize, Option<Name>>,
     skins: HashMap<usize, usize>,
     positions: SharedPositions,
@@ -159,7 +159,7 @@ impl Scene<'_, '_> {
         let targets = weighted.iter().chain(driven.into_iter().flatten()).copied().collect();
         self.mesh_names.entry(index).or_insert_with(|| mesh.name.as_deref().map(Name::from));
         let skinned = node.is_some_and(|node| node.skin.is_some());
-        let key = (index, Movers { targets, weighted, skinned });
+        let key = (index, Deformers { targets, weighted, skinned });
         if !self.meshes.contains_key(&key) {
             self.buffers.spend(mesh.primitives.len() * size_of::<Mesh>())?;
             let first = self.model.meshes.len();

@@ -77,9 +77,9 @@ where
         }
         Ok(Some(marks))
     };
-    let shares: Option<Vec<_>> =
+    let shards: Option<Vec<_>> =
         (0..workers).into_par_iter().map(mark_share).collect::<Result<_>>()?;
-    Ok(shares.into_iter().flatten().reduce(|mut marks, more| {
+    Ok(shards.into_iter().flatten().reduce(|mut marks, more| {
         marks.iter_mut().zip(more).for_each(|(mark, also)| *mark |= also);
         marks
     }))

@@ -116,7 +116,8 @@ impl Merger {
             warnings.push(commas::check(file, "v vt vn")?);
         }
         if let Some((line, message)) = &whole.unknown {
-            // Such a text is not a sound model without geometry.
+            // Unknown statements without vertices suggest that this is not OBJ, so it must not pass as
+            // empty.
             ensure!(count > 0, "line {}: {message}, and there are no vertices", line + 1);
             let message = format!("line {}: {message}, and is skipped", line + 1);
             warnings.push(WarningKind::UnknownStatement.because(message));
@@ -146,7 +147,7 @@ impl Merger {
 }
 
 impl FreeForm {
-    /// Takes that of a chunk that starts after so many `lines`.
+    /// Merges in the state of a chunk that starts after so many `lines`.
     fn append(&mut self, chunk: Self, lines: usize) {
         self.first = self.first.or(chunk.first.map(|line| lines + line));
         self.unbounded = self.unbounded.take().or(chunk.unbounded);

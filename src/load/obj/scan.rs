@@ -17,10 +17,10 @@ pub(super) enum Element {
     Face = 3,
 }
 
-/// Elements in a row that are alike.
+/// Consecutive elements of one kind and size.
 pub(super) struct Run {
     pub(super) kind: Element,
-    /// Of each.
+    /// The corners in each element.
     pub(super) corners: usize,
     pub(super) count: usize,
 }

@@ -57,7 +57,7 @@ impl Corners {
         Ok(())
     }
 
-    /// The model of those `vertices` that are used, or without faces of all that are not missing.
+    /// The model of the `vertices` that faces use, or if there are no faces, of all that are not NaN.
     pub(super) fn into_model(mut self, vertices: Vertices, elements: &[Element]) -> Result<Model> {
         let (mut faces, mut model) = (Faces::default(), Model::default());
         if let Some([polygons, strips, lines]) = self.lists.take() {
@@ -106,7 +106,7 @@ impl Corners {
         Ok(Some((0..).zip(self.is_used).filter_map(|(index, is)| is.then_some(index)).collect()))
     }
 
-    /// The points of a cloud but those that a scanner missed and wrote as NaN; `None` if all are finite.
+    /// The points of a cloud, without those that a scanner wrote as NaN; `None` if all are finite.
     fn samples(self, vertices: &Vertices, warnings: &mut Vec<Warning>) -> Result<Option<Vec<u32>>> {
         let (points, count) = (vertices.positions(), vertices.len());
         if count == 0 || simd::bounds(points).is_some() {

@@ -44,11 +44,12 @@ struct Gap<'a> {
     lines: usize,
 }
 
-/// The text of some corners, each with its place among the points. Neighbouring facets repeat them.
+/// A cache from the text of a corner to its index among the points. Neighbouring facets repeat
+/// corners.
 type Recent<'a> = [(&'a [u8], u32); RECENT];
 const RECENT: usize = 64;
 
-/// A longer line has more on it than a normal, or is read word by word for nothing.
+/// The longest line that is assumed to have only a normal on it. Longer ones are parsed word by word.
 const LONGEST_NORMAL: usize = 128;
 
 #[inline(always)]

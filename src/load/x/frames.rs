@@ -13,7 +13,7 @@ use crate::record::WarningKind;
 pub(super) fn file<'a>(tokens: impl Tokens<'a>, options: &LoadOptions) -> Result<Objects> {
     let mut parser = Parser::new(tokens, options);
     let top = parser.items(0).with_context(|| parser.place())?;
-    parser.objects.warnings.extend(parser.borrowed.warnings(parser.wants_bones)?);
+    parser.objects.warnings.extend(parser.mesh_references.warnings(parser.wants_bones)?);
     ensure!(
         parser.objects.has_data || !top.is_empty(),
         "the file is truncated, or only declares templates: it ends before its first object"
@@ -82,7 +82,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                     let message = "a CompressedAnimationSet cannot be played, so only the rest pose can be measured";
                     self.warn(WarningKind::Unplayed, message);
                 }
-                self.borrowed.offer(kind, &label);
+                self.mesh_references.offer(kind, &label);
                 self.skip_other(label)?;
                 Ok(None)
             }

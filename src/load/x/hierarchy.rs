@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use glam::{DAffine3, Mat4};
 
-use super::names::Targets;
+use super::names::FrameLookup;
 use super::objects::{self, Item, Label, Objects};
 use super::parser::wants_bones;
-use super::place::Layout;
+use super::place::Instances;
 use super::sets;
 use crate::error::{ErrorKind, require};
 use crate::load::text::quote;
@@ -23,7 +23,7 @@ fn affine(matrix: Mat4) -> DAffine3 {
 
 pub(super) fn build(
     mut objects: Objects,
-    layout: &Layout,
+    instances: &Instances,
     options: &LoadOptions,
     names: NameEncoding,
     file_size: usize,
@@ -37,9 +37,9 @@ pub(super) fn build(
         is_left_handed: true,
         ..Model::default()
     };
-    let mut targets = Targets::new(&objects);
+    let mut targets = FrameLookup::new(&objects);
     let frame_names: Vec<_> = objects.frames.iter().map(|frame| name(&frame.label)).collect();
-    for &(frame, parent) in &layout.frames {
+    for &(frame, parent) in &instances.frames {
         // Of several matrices, the hierarchy keeps the last.
         let matrix = objects.frames[frame].items.iter().rev().find_map(|item| match item {
             Item::Matrix(matrix) => Some(affine(**matrix)),
@@ -52,7 +52,7 @@ pub(super) fn build(
     if wants_bones(options) {
         let (worlds, moves) = (model.rest_worlds(), options.clips && model.is_animated);
         let lost: Vec<_> = objects.meshes.iter().map(|mesh| lost_bone(&targets, mesh)).collect();
-        for placed in &layout.meshes {
+        for placed in &instances.meshes {
             let (mesh, Some(bone)) = (&objects.meshes[placed.mesh], lost[placed.mesh]) else {
                 continue;
             };
@@ -69,7 +69,7 @@ pub(super) fn build(
     let meshes: Vec<(Option<Name>, Draw)> = meshes
         .map(|mesh| (name(&mesh.label), add_mesh(&mut model, &mut targets, mesh, options.faces)))
         .collect();
-    for placed in &layout.meshes {
+    for placed in &instances.meshes {
         let (name, draw) = meshes[placed.mesh].clone();
         // Exporters often name the frame and leave its mesh nameless.
         let name = name.or_else(|| model.nodes[placed.node?].name.clone());
@@ -92,14 +92,14 @@ fn weighted_bones(mesh: &objects::Mesh) -> impl Iterator<Item = &objects::Bone> 
 }
 
 /// A bone without a frame, if others have one. A mesh with none of its skeleton is drawn as it was bound.
-fn lost_bone<'a>(targets: &Targets, mesh: &'a objects::Mesh) -> Option<&'a objects::Bone> {
+fn lost_bone<'a>(targets: &FrameLookup, mesh: &'a objects::Mesh) -> Option<&'a objects::Bone> {
     let has_skeleton = weighted_bones(mesh).any(|bone| targets.has(&bone.frame));
     weighted_bones(mesh).find(|bone| has_skeleton && !targets.has(&bone.frame))
 }
 
 /// Whether the bones that have frames leave `mesh` at `world`, so that a lost one would as well.
 fn is_as_bound(
-    targets: &Targets,
+    targets: &FrameLookup,
     mesh: &objects::Mesh,
     world: DAffine3,
     worlds: &[DAffine3],
@@ -115,7 +115,7 @@ fn is_as_bound(
 /// Adds the listed vertices of `mesh`, with its skin.
 fn add_mesh(
     model: &mut Model,
-    targets: &mut Targets,
+    targets: &mut FrameLookup,
     mesh: objects::Mesh,
     wants_faces: bool,
 ) -> Draw {
@@ -138,7 +138,7 @@ fn add_mesh(
 }
 
 /// A vertex with no weight follows the mesh's frame.
-fn skin(targets: &mut Targets, mesh: &objects::Mesh) -> (Skin, Influences) {
+fn skin(targets: &mut FrameLookup, mesh: &objects::Mesh) -> (Skin, Influences) {
     let (mut skin, mut weights) = (Vec::new(), Vec::new());
     for bone in &mesh.bones {
         if let Some(node) =

@@ -56,11 +56,11 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             let (kind, label) = match child {
                 Child::Object(kind, label) => (kind, label),
                 Child::Reference(label) => {
-                    self.borrowed.references.push(label);
+                    self.mesh_references.references.push(label);
                     continue;
                 }
             };
-            self.borrowed.offer(&kind, &label);
+            self.mesh_references.offer(&kind, &label);
             match &kind[..] {
                 b"meshnormals" => match self.copies(mesh.vertices.len(), &mesh.polygons) {
                     Ok(copies) => mesh.copies = copies,

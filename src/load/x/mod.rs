@@ -2,7 +2,6 @@
 
 mod animation;
 mod binary;
-mod borrowed;
 mod frames;
 mod hierarchy;
 mod mesh;
@@ -11,6 +10,7 @@ mod names;
 mod objects;
 mod parser;
 mod place;
+mod references;
 mod sets;
 mod text;
 mod tokens;
@@ -37,7 +37,7 @@ pub(super) fn admits(_: &Head) -> Result<()> {
 
 pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let names = options.name_encoding.in_file(&files.model().peek(0, 4)?);
-    let Body { file, start, doubles } = Body::open(files.model())?;
+    let Payload { file, start, doubles } = Payload::open(files.model())?;
     let mut objects = match doubles {
         None => frames::file(Text::new(&file, start, names), options)?,
         Some(doubles) => frames::file(Binary::new(&file, start, doubles), options)?,
@@ -49,26 +49,26 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let labels = labels.chain(objects.sets.iter().map(|set| &set.label));
     let undecoded = names.warning(labels.map(|label| &label.name[..]));
     objects.warnings.extend(undecoded);
-    let mut layout = place::layout(&objects)?;
-    layout.meshes.retain(|placed| !objects.meshes[placed.mesh].vertices.is_empty());
+    let mut instances = place::instances(&objects)?;
+    instances.meshes.retain(|placed| !objects.meshes[placed.mesh].vertices.is_empty());
     let has_bones = objects.meshes.iter().any(|mesh| !mesh.bones.is_empty());
     let rests_as_d3dx = !has_bones || options.skin == Some(false);
     let wants_buffer = rests_as_d3dx || options.skin.is_none();
-    let d3dx_rest = wants_buffer.then(|| vertex_buffer::build(&objects, &layout.meshes, size));
+    let d3dx_rest = wants_buffer.then(|| vertex_buffer::build(&objects, &instances.meshes, size));
     let d3dx_rest = d3dx_rest.transpose()?;
-    let model = hierarchy::build(objects, &layout, options, names, size)?;
+    let model = hierarchy::build(objects, &instances, options, names, size)?;
     Ok(Model { d3dx_rest, rests_as_d3dx, ..model })
 }
 
 /// What follows the header, inflated.
-struct Body {
+struct Payload {
     file: Bytes,
     start: usize,
     /// Whether binary floats have 64 bits; `None` for text.
     doubles: Option<bool>,
 }
 
-impl Body {
+impl Payload {
     fn open(blob: &Blob) -> Result<Self> {
         let bytes = blob.load()?;
         let file = match narrow(&bytes) {

@@ -42,7 +42,8 @@ fn blocks(file: &[u8], start: usize) -> Result<Vec<Block<'_>>> {
     let declared = file.get(start..start + 4).with_context(|| truncated(start))?;
     let declared = (bytemuck::pod_read_unaligned::<u32>(declared) as usize).saturating_sub(HEADER);
     let (mut start, mut total, mut blocks) = (start + 4, 0, Vec::new());
-    // A wrong total must not cost blocks, nor padding after the last be taken for one.
+    // A wrong total size must not drop blocks, and padding after the last block must not be read as
+    // one.
     while total < declared || file.get(start + 4..start + 6) == Some(b"CK") {
         let sizes = file.get(start..start + 4).with_context(|| truncated(start))?;
         let [inflated_size, stored] =

@@ -8,10 +8,10 @@ use super::objects::{Label, Object, Objects};
 use crate::load::text::quote;
 use crate::record::{Warning, WarningKind};
 
-/// Names are not unique: the first to bear one has it.
+/// Names are not unique: a name refers to the first object that has it.
 pub(super) struct Names<T = Option<Object>>(HashMap<Vec<u8>, T>);
 
-/// The ways to look a label up, the surest first.
+/// The keys under which to look a label up, the most specific first.
 fn keys(label: &Label) -> [Vec<u8>; 3] {
     [label.guid.to_ascii_lowercase(), label.name.clone(), label.name.to_ascii_lowercase()]
 }
@@ -52,7 +52,7 @@ impl Names {
 }
 
 /// The frames that bones and animations name.
-pub(super) struct Targets {
+pub(super) struct FrameLookup {
     frames: Names<usize>,
     /// For each frame, the nodes at which it appears.
     pub(super) nodes: Vec<Vec<usize>>,
@@ -60,7 +60,7 @@ pub(super) struct Targets {
     lost: BTreeSet<String>,
 }
 
-impl Targets {
+impl FrameLookup {
     pub(super) fn new(objects: &Objects) -> Self {
         let frames = objects.frames.iter().enumerate().map(|(index, frame)| (&frame.label, index));
         let nodes = vec![Vec::new(); objects.frames.len()];
@@ -76,7 +76,7 @@ impl Targets {
         self.nodes[self.frames.find(label)?].first().copied()
     }
 
-    /// A label that names none is remembered for [`Targets::warning`].
+    /// A label that names none is remembered for [`FrameLookup::warning`].
     pub(super) fn frame(&mut self, label: &Label) -> Option<usize> {
         let frame = self.frames.find(label);
         self.lost.extend(frame.is_none().then(|| quote(&label.name)));

@@ -1,10 +1,10 @@
-//! What reading any object takes, over either kind of tokens.
+//! The parsing primitives that all objects use, over text or binary tokens.
 
 use anyhow::{Result, bail, ensure};
 use glam::Mat4;
 
-use super::borrowed::Borrowed;
 use super::objects::{Label, Objects};
+use super::references::MeshReferences;
 use super::tokens::{Token, Tokens};
 use crate::load::text::{is_among, quote};
 use crate::load::{LoadOptions, limits};
@@ -15,9 +15,9 @@ pub(super) struct Parser<T> {
     pub(super) objects: Objects,
     pub(super) wants_clips: bool,
     pub(super) wants_bones: bool,
-    /// How many have been asked for, each of which may be kept.
+    /// How many children have been read, for the limit on placed objects.
     children: usize,
-    pub(super) borrowed: Borrowed,
+    pub(super) mesh_references: MeshReferences,
 }
 
 /// What a body holds next, after its own data.
@@ -29,14 +29,14 @@ pub(super) enum Child {
 
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub(super) fn new(tokens: T, options: &LoadOptions) -> Self {
-        let (objects, borrowed) = Default::default();
+        let (objects, mesh_references) = Default::default();
         Self {
             tokens,
             objects,
             wants_clips: options.clips,
             wants_bones: wants_bones(options),
             children: 0,
-            borrowed,
+            mesh_references,
         }
     }
 

@@ -10,25 +10,25 @@ use super::objects::{Item, Object, Objects};
 use crate::load::limits;
 use crate::load::text::quote;
 
-/// Every appearance of a frame or a mesh, depth first.
+/// Every instance of a frame or a mesh, depth first.
 #[derive(Default)]
-pub(super) struct Layout {
-    /// A frame, and the appearance that holds it.
+pub(super) struct Instances {
+    /// A frame, and its parent instance.
     pub(super) frames: Vec<(usize, Option<usize>)>,
     pub(super) meshes: Vec<Placed>,
 }
 
-/// One appearance of a mesh.
+/// One instance of a mesh.
 pub(super) struct Placed {
     pub(super) mesh: usize,
-    /// The appearance of the frame that holds it.
+    /// The instance of its parent frame.
     pub(super) node: Option<usize>,
     /// In `f32`, as D3DX computes it.
     pub(super) world: Mat4,
 }
 
 /// A top-level object that a frame refers to is drawn only there.
-pub(super) fn layout(objects: &Objects) -> Result<Layout> {
+pub(super) fn instances(objects: &Objects) -> Result<Instances> {
     let names = Names::of_all(objects);
     let mut referenced = HashSet::new();
     let mut child = |item: &Item| match item {
@@ -39,7 +39,7 @@ pub(super) fn layout(objects: &Objects) -> Result<Layout> {
     let children = objects.frames.iter().map(|frame| frame.items.iter().map(&mut child).collect());
     let children = children.collect::<Result<_>>()?;
     let open = vec![None; objects.frames.len()];
-    let mut walk = Walk { objects, children, open, visits: 0, layout: Layout::default() };
+    let mut walk = Walk { objects, children, open, visits: 0, instances: Instances::default() };
     for item in &objects.top {
         if let Item::Object(object) = item
             && !referenced.contains(object)
@@ -47,11 +47,11 @@ pub(super) fn layout(objects: &Objects) -> Result<Layout> {
             walk.visit(*object, None, Mat4::IDENTITY, 1)?;
         }
     }
-    // Only frames that refer to one another can be out of every walk's reach.
+    // A frame that no traversal reached must be in a cycle of references.
     if let Some(lost) = walk.open.iter().position(Option::is_none) {
         bail!("frame {} is in a cycle of references", quote(&objects.frames[lost].label.name));
     }
-    Ok(walk.layout)
+    Ok(walk.instances)
 }
 
 struct Walk<'a> {
@@ -61,7 +61,7 @@ struct Walk<'a> {
     /// For each frame, whether the walk is inside it; `None` until it has been reached.
     open: Vec<Option<bool>>,
     visits: usize,
-    layout: Layout,
+    instances: Instances,
 }
 
 impl Walk<'_> {
@@ -75,7 +75,7 @@ impl Walk<'_> {
         let index = match object {
             Object::Frame(index) => index,
             Object::Mesh(mesh) => {
-                self.layout.meshes.push(Placed { mesh, node, world });
+                self.instances.meshes.push(Placed { mesh, node, world });
                 return Ok(());
             }
         };
@@ -85,8 +85,8 @@ impl Walk<'_> {
         ensure!(!was_open, "frame {} is in a cycle of references", quote(&frame.label.name));
         self.visits += frame.items.len();
         limits::check_placements(self.visits)?;
-        self.layout.frames.push((index, node));
-        let node = Some(self.layout.frames.len() - 1);
+        self.instances.frames.push((index, node));
+        let node = Some(self.instances.frames.len() - 1);
         for (number, item) in frame.items.iter().enumerate() {
             // Matrices accumulate, and each moves only what comes after it.
             if let Item::Matrix(matrix) = item {

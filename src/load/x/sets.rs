@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use glam::DVec4;
 
-use super::names::{Names, Targets};
+use super::names::{FrameLookup, Names};
 use super::objects::{Animation, Objects};
 use crate::load::limits::Budget;
 use crate::load::{NameEncoding, text};
@@ -12,7 +12,7 @@ use crate::model::{Clip, Interpolation, Property, Track};
 /// A clip for each set, and before them one for any animations that no set has.
 pub(super) fn clips(
     objects: &Objects,
-    targets: &mut Targets,
+    targets: &mut FrameLookup,
     names: NameEncoding,
     file_size: usize,
 ) -> Result<Vec<Clip>> {
@@ -66,7 +66,7 @@ fn driven_by<'a>(
     animation: &Animation,
     objects: &'a Objects,
     keys: &Names<Option<usize>>,
-    targets: &mut Targets,
+    targets: &mut FrameLookup,
 ) -> Option<(usize, Vec<&'a Track>)> {
     let (mut frame, mut keyed) = (None, Vec::from_iter(animation.keys.clone()));
     for label in &animation.references {

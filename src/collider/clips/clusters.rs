@@ -10,7 +10,7 @@ use super::tree::SphereTree;
 use crate::model::Mesh;
 use crate::positions::Positions;
 
-pub(super) struct Shape<'a> {
+pub(super) struct ClusteredMesh<'a> {
     pub(super) mesh: &'a Mesh,
     pub(super) points: Positions<'a>,
     pub(super) morphs: Option<Morphs<'a>>,
@@ -20,7 +20,7 @@ pub(super) struct Shape<'a> {
     slots: Vec<usize>,
 }
 
-/// A skin cluster: the vertices that one joint has a share in.
+/// A skin cluster: the vertices that one joint influences.
 pub(super) struct Cluster {
     /// `None` for the vertices that follow the mesh's own node.
     pub(super) joint: Option<u32>,
@@ -28,7 +28,7 @@ pub(super) struct Cluster {
     pub(super) morphs: Option<BallMorphs>,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> ClusteredMesh<'a> {
     pub(super) fn new(mesh: &'a Mesh) -> Result<Self> {
         let points = mesh.vertices.positions();
         let mut members: BTreeMap<Option<u32>, Vec<_>> = BTreeMap::new();

@@ -9,14 +9,14 @@ use crate::load::text::quote;
 use crate::record::{Warning, WarningKind};
 
 #[derive(Default)]
-pub(super) struct Borrowed {
+pub(super) struct MeshReferences {
     normals: Vec<Label>,
     weights: Vec<Label>,
     /// All that meshes refer to.
     pub(super) references: Vec<Label>,
 }
 
-impl Borrowed {
+impl MeshReferences {
     /// Notes an object that a mesh could refer to.
     pub(super) fn offer(&mut self, kind: &[u8], label: &Label) {
         match kind {
