@@ -409,7 +409,13 @@ fn every_cut_is_refused() {
     let (text, binary) = (fbx.text(), fbx.binary());
     for whole in [text.trim_end().as_bytes(), &binary[..binary.len() - 9]] {
         for len in (20..whole.len()).step_by(7) {
-            assert_refused(load("a.fbx", &whole[..len]), "truncated");
+            let cut = bsphere::load_bytes(
+                "a.fbx",
+                &whole[..len],
+                &LoadOptions::default(),
+                |_| unreachable!(),
+            );
+            assert_refused(cut, "truncated");
         }
     }
 }
