@@ -292,7 +292,7 @@ fn random_creatures_stay_inside_at_random_times() {
             // Keys fall on sixteenths, and the extremes are often on one side of a key or the other.
             let at_keys =
                 (0..=16).flat_map(|key| [0.0, -1e-9].map(|side| f64::from(key) / 16.0 + side));
-            let times: Vec<f64> = at_keys.chain((0..600).map(|_| rng.f64())).collect();
+            let times: Vec<f64> = at_keys.chain((0..2000).map(|_| rng.f64())).collect();
             let points: Vec<DVec3> =
                 times.iter().flat_map(|time| creature.pose(clip, *time)).collect();
             assert_fits(fitted.sphere, &points, &format!("seed {seed}, clip {}", fitted.index));
