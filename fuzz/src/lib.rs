@@ -11,13 +11,14 @@ pub fn check(name: &str, pieces: &[&[u8]]) {
     let mut options = LoadOptions::default();
     (options.parts, options.clips, options.faces) = (true, true, true);
     let no_buffer = |_: &str| Err(std::io::ErrorKind::NotFound.into());
-    let Ok(model) = bsphere::load_bytes(name, pieces.concat(), &options, no_buffer) else { return };
+    let file = pieces.concat();
+    let Ok(model) = bsphere::load_bytes(name, file.clone(), &options, no_buffer) else { return };
     let Ok(collider) = Collider::measure(&model, &MeasureOptions::default()) else { return };
     let (center, radius) = (collider.sphere.center, collider.sphere.radius);
     damaged::check_capsule(&model);
-    damaged::check_joints(&model);
+    damaged::check_joints(&model, &file);
     // A cover takes far longer than all the rest, so only some inputs get one.
-    if pieces.iter().map(|piece| piece.len()).sum::<usize>().is_multiple_of(32) {
+    if file.len().is_multiple_of(32) {
         damaged::check_cover(&model);
     }
     let Ok(surface) = model.surface(Scope::Whole) else { return };

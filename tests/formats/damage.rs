@@ -99,7 +99,7 @@ fn no_damage_gives_a_panic_or_a_collider_that_misses_a_vertex() {
             // The slower fits are tried where the damage reached the vertices.
             if points != intact {
                 capsules += usize::from(damaged::check_capsule(&model));
-                joints += usize::from(damaged::check_joints(&model));
+                joints += usize::from(damaged::check_joints(&model, &bytes));
                 if !has_cover && nth >= CUTS {
                     has_cover = damaged::check_cover(&model);
                     covers += usize::from(has_cover);

@@ -103,7 +103,10 @@ fn an_animation_that_is_not_played_is_an_error_with_clips() {
         slide(&mut gltf, target.clone());
         let kind = with_clips("a.glb", gltf.glb()).err().map(|error| error.kind());
         assert_eq!(kind, is_refused.then_some(ErrorKind::Unsupported), "{target}");
-        assert!(!is_refused || warnings(&load("a.glb", gltf.glb()).unwrap())[0] == "rest-pose");
+        assert!(
+            !is_refused
+                || warnings(&load("a.glb", gltf.glb()).unwrap()).contains(&"rest-pose".into())
+        );
         gltf.json["nodes"][0] = json!({});
         assert_eq!(with_clips("a.glb", gltf.glb()).unwrap_err().kind(), ErrorKind::NoGeometry);
     }

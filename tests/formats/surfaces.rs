@@ -87,16 +87,29 @@ fn strips_fans_and_mirrored_nodes_keep_their_winding() {
 
 #[test]
 fn too_many_faces_fail_the_surface_and_not_the_load() {
-    // The indices decode to 280 MB, which is over half of the limit on decompressed size.
     let mut gltf = Gltf::of(&[1.0f32, 2.0, 3.0]);
     let zeros = json!({"componentType": 5121, "type": "SCALAR", "count": 1_000_000});
     gltf.primitive()["indices"] = json!(gltf.push("accessors", zeros));
     gltf.primitive()["mode"] = json!(0);
-    gltf.json["meshes"][0]["primitives"] = vec![gltf.primitive().clone(); 70].into();
+    gltf.json["meshes"][0]["primitives"] = vec![gltf.primitive().clone(); 21].into();
     let model = with_faces("a.glb", gltf.glb());
-    assert_eq!(points(&model), [[1.0, 2.0, 3.0]; 70]);
+    assert_eq!(points(&model), [[1.0, 2.0, 3.0]; 21]);
     let error = model.surface(Scope::Whole).unwrap_err();
     assert!(error.message().contains("limit on faces"), "{error}");
+}
+
+#[test]
+fn faces_add_nothing_to_the_decompressed_size() {
+    // Each primitive reads a megabyte for its indices, so together they take over half of the limit.
+    let mut gltf = Gltf::of(&[1.0f32, 2.0, 3.0]);
+    let view = gltf.view(&vec![0u8; 252 * 3999]);
+    gltf.json["bufferViews"][view]["byteStride"] = json!(252);
+    let indices =
+        json!({"bufferView": view, "componentType": 5121, "type": "SCALAR", "count": 3999});
+    gltf.primitive()["indices"] = json!(gltf.push("accessors", indices));
+    gltf.json["meshes"][0]["primitives"] = vec![gltf.primitive().clone(); 400].into();
+    let surface = with_faces("a.glb", gltf.glb()).surface(Scope::Whole).unwrap();
+    assert_eq!(surface.triangles().len(), 400 * 1333);
 }
 
 #[test]
