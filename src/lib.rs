@@ -55,10 +55,14 @@ mod preview;
 #[cfg(feature = "cli")]
 mod write;
 
+// Unit tests share input generators with the tests in `tests/`, which name the crate.
+#[cfg(all(test, feature = "load"))]
+extern crate self as bsphere;
+
 pub use glam;
 
 pub use fit::{FitError, ListError, Method, ParseMethodError};
-pub use positions::{Fvf, Layout, LayoutError, ParseFvfError, Positions};
+pub use positions::{Layout, LayoutError, Positions};
 pub use shape::{
     Aabb, Capsule, Circle, Contact, Cover, Impact, OrientedBox, Piece, Pose, Ray, Rect, Sphere,
 };

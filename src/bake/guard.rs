@@ -50,7 +50,7 @@ impl<'a> Guard<'a> {
         Self { bases, ..self }
     }
 
-    /// Removes an output that the caller has found to be an orphan.
+    /// Removes an output that the caller has found to be ours, and to be of no more use.
     pub(super) fn remove(&self, path: &Path) -> Result<()> {
         self.refuse_source(path)?;
         std::fs::remove_file(path).context("cannot remove it")

@@ -7,6 +7,7 @@ use super::freshness::{is_current, source_hash};
 use super::ownership::FileKind;
 use super::plan::{Target, Task};
 use super::store::{Change, Mode, Pending, Store};
+use crate::collider::ShapeChoice;
 use crate::inputs::settings::Settings;
 use crate::load::{Blob, Files};
 use crate::model::Model;
@@ -53,15 +54,17 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
     let settings = &*task.input.settings;
     let leftovers = || task.unasked.iter().map(Old::read).filter(Old::is_own);
     let mut olds: Vec<Old<'_>> = task.targets.iter().map(Old::read).collect();
+    let has_body = settings.measure.shape != Some(ShapeChoice::None);
+    let is_obsolete = |old: &Old<'_>| !has_body && !old.target.output.is_only_a_record();
     if store.mode == Mode::Check {
-        olds.extend(leftovers());
+        olds.extend(leftovers().filter(|old| !is_obsolete(old)));
     }
     let first = olds.first().and_then(|old| old.stored.as_ref());
     let mut model = job.collider(settings, first).map_err(skip_if_empty)?;
 
     // Everything that can fail for the model's sake comes before the first write.
     let mut notes = Vec::new();
-    if task.targets.is_empty() {
+    if task.targets.is_empty() && has_body {
         notes.push(WarningKind::NoCopy.because(
             "only glTF files get a copy, so nothing is written for it; see --emit collider",
         ));
@@ -107,7 +110,15 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
         }
         pending.extend(store.prepare(&target.path, kind, file, bytes, |_, _| describe())?);
     }
-    let changes: Vec<Change> = pending.into_iter().map(Pending::commit).collect::<Result<_>>()?;
+    let mut changes: Vec<Change> =
+        pending.into_iter().map(Pending::commit).collect::<Result<_>>()?;
+    // An engine would go on using the collider of an earlier bake.
+    if !has_body {
+        for Old { target, file, .. } in leftovers().filter(is_obsolete) {
+            drop(file);
+            changes.push(store.remove(&target.path, "the shape is now none")?);
+        }
+    }
     if store.mode != Mode::Check && !changes.is_empty() {
         notes.extend(leftovers().map(|old| {
             WarningKind::Leftover.because(format!(

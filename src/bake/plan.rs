@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use super::Request;
 use super::members::{self, Members};
 use super::ownership::FileKind;
+use crate::collider::ShapeChoice;
 use crate::inputs::find::Found;
 use crate::inputs::input::Input;
 use crate::inputs::paths::{Folders, as_compared, follow_links, real};
@@ -115,7 +116,8 @@ impl Task {
         let (mut targets, mut unasked) = (Vec::new(), Vec::new());
         for output in Output::ALL {
             let Some(path) = output.path(&place) else { continue };
-            let is_asked = outputs.contains(&output);
+            let has_body = input.settings.measure.shape != Some(ShapeChoice::None);
+            let is_asked = outputs.contains(&output) && (has_body || output.is_only_a_record());
             let is_source = output.is_copy() && out_dir.is_none();
             if !is_asked && (is_source || request.only_output.is_some()) {
                 continue;
@@ -129,7 +131,11 @@ impl Task {
             list.push(Target { output, path, source, stored_path });
         }
         let has_output = request.only_output.is_none() || !targets.is_empty();
-        ensure!(has_output, "{}: only glTF files get a copy", input.path.display());
+        ensure!(
+            has_output,
+            "{}: only glTF files get a copy, and the shape none gets only a record",
+            input.path.display()
+        );
         let out_dir = out_dir.map(Path::to_owned);
         Ok(Self { input, targets, unasked, from_base: based.is_some(), out_dir })
     }

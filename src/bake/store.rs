@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::guard::{Guard, Permit};
 use super::ownership::FileKind;
@@ -68,6 +68,14 @@ impl Store<'_> {
         let permit = self.guard.admit(path, kind, &bytes)?;
         let change = Change { path: path.to_owned(), existed, difference: describe(&old, &bytes) };
         Ok(Some(Pending { change, write: (self.mode != Mode::Check).then_some((permit, bytes)) }))
+    }
+
+    /// Removes an output that has been found to be its model's own, for this `reason`.
+    pub(super) fn remove(self, path: &Path, reason: &str) -> Result<Change> {
+        if self.mode != Mode::Check {
+            self.guard.remove(path).with_context(|| path.display().to_string())?;
+        }
+        Ok(Change { path: path.to_owned(), existed: true, difference: reason.to_owned() })
     }
 
     /// Writes a file about all models, unless it is current.

@@ -128,7 +128,8 @@ impl Common {
         console: &Console,
     ) {
         if self.options.ignore.is_some() || inputs.clone().any(|input| input.folder.is_some()) {
-            console.warn_all(&ignored::warnings(inputs));
+            let globs = inputs.map(|it| (&it.settings.load.ignore[..], &*it.settings.unmatched));
+            console.warn_all(&ignored::warnings(globs));
         }
     }
 

@@ -11,7 +11,7 @@ use super::{Common, Console, Status};
 use crate::fit::Method;
 use crate::hit::union::{self, Member};
 use crate::inputs::paths::from_bytes;
-use crate::record::{Body, Record};
+use crate::record::{Body, Record, WarningKind};
 use crate::shape::{Aabb, Circle, Contact, Impact, Piece, Pose, Ray, Rect, Sphere};
 
 /// Test two shapes or models against each other; exit 0 on a hit and 1 on a miss
@@ -34,13 +34,13 @@ pub(super) struct Hit {
     motion: Option<Vec3>,
     /// The output format
     #[arg(short, long, default_value = "table")]
-    format: Format,
+    format: AnswerFormat,
     #[command(flatten)]
     pub(super) common: Common,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum AnswerFormat {
     Table,
     Json,
 }
@@ -66,10 +66,9 @@ struct Answer {
 
 impl Hit {
     pub(super) fn run(&self, console: &Console) -> Result<Status> {
-        let mut status = Status::Done;
-        let mut read = |text: &OsStr| {
+        let read = |text: &OsStr| {
             let shape = literal(&text.to_string_lossy()).transpose();
-            let model = || Ok((Operand::Solid(self.model(text, console, &mut status)?), 3));
+            let model = || Ok((Operand::Solid(self.model(text, console)?), 3));
             shape.unwrap_or_else(model).with_context(|| text.display().to_string())
         };
         let ((a, dimensions), (b, others)) = (read(&self.a)?, read(&self.b)?);
@@ -87,14 +86,14 @@ impl Hit {
         let mut numbers = answer.point.iter().chain(&answer.depth).chain(&answer.time);
         ensure!(numbers.all(|number| number.is_finite()), "they hit, but the answer overflows f32");
         console.result(&match self.format {
-            Format::Json => [serde_json::to_vec(&answer)?, vec![b'\n']].concat(),
-            Format::Table => describe(&answer).into_bytes(),
+            AnswerFormat::Json => [serde_json::to_vec(&answer)?, vec![b'\n']].concat(),
+            AnswerFormat::Table => describe(&answer).into_bytes(),
         })?;
-        Ok(status.max(if answer.hit { Status::Done } else { Status::CheckFailed }))
+        Ok(if answer.hit { Status::Done } else { Status::CheckFailed })
     }
 
     /// The collider of `MODEL[@X,Y,Z]`, where it stands.
-    fn model(&self, text: &OsStr, console: &Console, status: &mut Status) -> Result<Vec<Member>> {
+    fn model(&self, text: &OsStr, console: &Console) -> Result<Vec<Member>> {
         let bytes = text.as_encoded_bytes();
         let (path, position) = match memchr::memrchr(b'@', bytes) {
             Some(at) if !from_bytes(bytes).exists() && bytes[at..].contains(&b',') => (
@@ -106,7 +105,7 @@ impl Hit {
         ensure!(!path.is_dir(), "this is a folder; name one model");
         let found = self.common.find(&[path], &[Method::Exact], console)?;
         let input = &found.inputs[0];
-        let model = if input
+        let mut model = if input
             .path
             .extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
@@ -118,7 +117,9 @@ impl Hit {
         } else {
             input.measure(usize::MAX)?.expect("named files are never skipped")
         };
-        *status = console.review(&model).max(*status);
+        // Exit 1 means a miss here, and nothing else.
+        model.warnings.retain(|warning| !warning.is(WarningKind::Bounds));
+        console.review(&model);
         let bodies = model.bodies();
         let pieces =
             bodies.iter().flat_map(Body::placed_pieces).map(|it| it.placed(Pose::at(position)));

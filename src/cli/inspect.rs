@@ -23,7 +23,7 @@ pub(super) struct Inspect {
     paths: Paths,
     /// The output format
     #[arg(short, long, default_value = "table")]
-    format: Format,
+    format: ReportFormat,
     /// The order of a table or CSV, largest first
     #[arg(long, default_value = "path")]
     sort: Order,
@@ -32,7 +32,7 @@ pub(super) struct Inspect {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum ReportFormat {
     Table,
     Json,
     Csv,
@@ -53,7 +53,10 @@ impl Inspect {
             &[Method::Exact, Method::Ritter, Method::Centroid, Method::D3dx],
             console,
         )?;
-        if matches!((self.format, self.sort), (Format::Table | Format::Csv, Order::Overshoot)) {
+        if matches!(
+            (self.format, self.sort),
+            (ReportFormat::Table | ReportFormat::Csv, Order::Overshoot)
+        ) {
             inputs
                 .iter_mut()
                 .for_each(|input| Arc::make_mut(&mut input.settings).measure_overshoot());
@@ -69,7 +72,7 @@ impl Inspect {
         let mut record = Record::new(models, lost.failed);
         lost.failed = record.errors.clone();
         match (self.format, self.sort) {
-            (Format::Json, _) | (_, Order::Path) => {}
+            (ReportFormat::Json, _) | (_, Order::Path) => {}
             (_, Order::Radius) => {
                 record.models.sort_by(|a, b| b.sphere.radius.total_cmp(&a.sphere.radius))
             }
@@ -80,9 +83,9 @@ impl Inspect {
             (_, Order::Vertices) => record.models.sort_by_key(|model| Reverse(model.vertices)),
         }
         console.result(&match self.format {
-            Format::Table => table::render(record.models.iter()).into_bytes(),
-            Format::Json => record.to_string().into_bytes(),
-            Format::Csv => csv::render(&record.models),
+            ReportFormat::Table => table::render(record.models.iter()).into_bytes(),
+            ReportFormat::Json => record.to_string().into_bytes(),
+            ReportFormat::Csv => csv::render(&record.models),
         })?;
         self.common.review_globs(inputs.iter(), console);
         let reviews = record.models.iter().map(|model| console.review(model));

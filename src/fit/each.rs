@@ -1,7 +1,5 @@
 //! A sphere for each of many lists of vertices, such as meshlets.
 
-use std::fmt;
-
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -77,7 +75,7 @@ impl Method {
         {
             return Ok(sphere);
         }
-        // The long way, which also finds the cause of a failure.
+        // The slow path, which also finds the cause of a failure.
         let listed = points.gather(&indices[..count], room);
         let listed = listed.map_err(|index| FitError::NoSuchVertex { index })?;
         self.fit(listed).map_err(|cause| match cause {
@@ -88,7 +86,8 @@ impl Method {
 }
 
 /// The list that [`Method::fit_each`] could not fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("list {list}: {cause}")]
 #[non_exhaustive]
 pub struct ListError {
     /// Its place among the lists, from 0.
@@ -96,11 +95,3 @@ pub struct ListError {
     /// Why. An index in it counts the vertices of the whole buffer.
     pub cause: FitError,
 }
-
-impl fmt::Display for ListError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "list {}: {}", self.list, self.cause)
-    }
-}
-
-impl std::error::Error for ListError {}

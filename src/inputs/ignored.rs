@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use super::input::Input;
 use crate::record::{Warning, WarningKind};
 
 /// Of the globs in one set of settings, those that no model has matched so far.
@@ -18,12 +17,14 @@ impl Unmatched {
     }
 }
 
-/// For the end of a run over `inputs`.
-pub(crate) fn warnings<'a>(inputs: impl Iterator<Item = &'a Input>) -> Vec<Warning> {
+/// For the end of a run, from each model's globs and what its settings have noted.
+pub(crate) fn warnings<'a>(
+    all: impl Iterator<Item = (&'a [String], &'a Unmatched)>,
+) -> Vec<Warning> {
     let mut is_unused: BTreeMap<&str, bool> = BTreeMap::new();
-    for settings in inputs.map(|input| &input.settings).filter(|it| !it.load.ignore.is_empty()) {
-        if let Some(unmatched) = &*settings.unmatched.0.lock().expect("nothing panics under it") {
-            for glob in &settings.load.ignore {
+    for (globs, unmatched) in all.filter(|(globs, _)| !globs.is_empty()) {
+        if let Some(unmatched) = &*unmatched.0.lock().expect("nothing panics under it") {
+            for glob in globs {
                 *is_unused.entry(glob).or_insert(true) &= unmatched.contains(glob);
             }
         }

@@ -29,16 +29,9 @@ pub(crate) struct Input {
 }
 
 /// The error of a model that is passed over with a warning.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("skipped: {0:#}")]
 pub(crate) struct Skipped(anyhow::Error);
-
-impl std::fmt::Display for Skipped {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "skipped: {:#}", self.0)
-    }
-}
-
-impl std::error::Error for Skipped {}
 
 impl Input {
     pub(crate) fn config_paths(&self) -> impl Iterator<Item = &Path> {

@@ -14,16 +14,9 @@ use super::Blob;
 use crate::error::require;
 
 /// The model's files are more than [`Files::open`] was told to allow.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("too large to read beside other files")]
 pub(crate) struct TooLarge;
-
-impl std::fmt::Display for TooLarge {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("too large to read beside other files")
-    }
-}
-
-impl std::error::Error for TooLarge {}
 
 const BUFFER_EXTENSIONS: [&str; 3] = ["bin", "glbin", "glbuf"];
 
@@ -174,7 +167,7 @@ impl<'a> Files<'a> {
         if self.supplier.is_none() && Path::new(name).is_relative() {
             let path = self.path.with_file_name("").join(name);
             self.root.as_deref().map(|root| confine(&path, root)).transpose()?;
-            // What a link leads to is judged, and not what it is called.
+            // The extension that counts is that of a link's target.
             let real = path.canonicalize();
             let extension = real.as_ref().unwrap_or(&path).extension().unwrap_or_default();
             require!(

@@ -52,8 +52,16 @@ fn plain_decimal(text: &[u8]) -> Option<(f32, usize)> {
 #[inline(always)]
 pub(super) fn scientific(text: &[u8]) -> Option<(f32, usize)> {
     let sign = usize::from(*text.first()? == b'-');
-    let all @ &[first, b'.', .., b'e' | b'E', way, tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..=b' '] =
-        text[sign..].first_chunk::<13>()?
+    let all @ &[
+        first,
+        b'.',
+        ..,
+        b'e' | b'E',
+        exponent_sign,
+        tens @ b'0'..=b'9',
+        ones @ b'0'..=b'9',
+        ..=b' ',
+    ] = text[sign..].first_chunk::<13>()?
     else {
         return None;
     };
@@ -62,8 +70,10 @@ pub(super) fn scientific(text: &[u8]) -> Option<(f32, usize)> {
         u64::from_le_bytes(*all.first_chunk()?) & !0xffff | u64::from(first) << 8 | u64::from(b'0');
     let digits = digits.wrapping_sub(EACH_BYTE * u64::from(b'0'));
     // In ASCII, the comma lies between plus and minus.
-    let (direction, shift) =
-        (isize::from(way) - isize::from(b','), isize::from((tens - b'0') * 10 + (ones - b'0')));
+    let (direction, shift) = (
+        isize::from(exponent_sign) - isize::from(b','),
+        isize::from((tens - b'0') * 10 + (ones - b'0')),
+    );
     if non_digits(digits) != 0 || direction.abs() != 1 {
         return None;
     }
@@ -129,7 +139,8 @@ mod tests {
         assert_eq!(scientific(b"-1.234500e+02\n"), Some((-123.45, 13)));
         let rng = &mut fastrand::Rng::with_seed(0);
         let mut digits = || (0..rng.usize(1..=10)).map(|_| rng.digit(10)).collect::<String>();
-        for round in 0..300_000 {
+        let (mut plain, mut fixed_width) = (0, 0);
+        for round in 0..100_000 {
             let (whole, fraction) = (digits(), digits());
             let end = [" 1234567", "/", ":1234567", "\u{e9}1234567", ""][round % 5];
             let integer = whole.parse().ok().map(|value| (value, whole.len()));
@@ -141,6 +152,7 @@ mod tests {
             );
             let expected = (text.parse().unwrap(), text.len());
             assert_eq!(float(format!("{text}{end}").as_bytes()), Some(expected), "{text}");
+            plain += usize::from(plain_decimal(format!("{text}{end}").as_bytes()).is_some());
             let text = format!(
                 "{}{}.{fraction:0<6.6}e{:+03}",
                 ["", "-"][round % 2],
@@ -149,7 +161,13 @@ mod tests {
             );
             if let Some(fast) = scientific(format!("{text} ").as_bytes()) {
                 assert_eq!(fast, (text.parse().unwrap(), text.len()), "{text}");
+                fixed_width += 1;
             }
         }
+        // The fast paths may decline, so they must be seen to take their own forms. Plain decimals
+        // are 2 in 7, half have few enough digits, and 3 in 5 have enough text after them. Of the
+        // 23 exponents, 16 are in the table.
+        assert!(plain > 8_000, "{plain}");
+        assert!(fixed_width > 69_000, "{fixed_width}");
     }
 }

@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::record::{Warning, WarningKind};
 use crate::text::escaped;
 
-/// How the messages end that a [`NameEncoding`] would put right.
+/// The ending of those messages whose cause a [`NameEncoding`] would fix.
 pub(crate) const UNKNOWN_ENCODING: &str = "its encoding is not known";
 
 /// `bytes` without a byte order mark, and converted if that says UTF-16. Others stay as they are.
@@ -77,17 +77,11 @@ impl fmt::Display for NameEncoding {
 }
 
 /// Text that is no label of a [`NameEncoding`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "'{0}' is no label of an encoding that extends ASCII, such as windows-1252, shift_jis or gbk"
+)]
 pub struct ParseNameEncodingError(String);
-
-impl fmt::Display for ParseNameEncodingError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let examples = "such as windows-1252, shift_jis or gbk";
-        write!(f, "'{}' is no label of an encoding that extends ASCII, {examples}", self.0)
-    }
-}
-
-impl std::error::Error for ParseNameEncodingError {}
 
 impl FromStr for NameEncoding {
     type Err = ParseNameEncodingError;

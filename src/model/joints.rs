@@ -17,6 +17,11 @@ impl Model {
         &self,
         worlds: &[DAffine3],
     ) -> Result<BTreeMap<Option<usize>, Places>> {
+        require!(
+            !self.is_projective,
+            Unsupported,
+            "a frame's matrix is projective, so no joint holds its mesh"
+        );
         if let Some(skin) = self.dual_quaternion_skin() {
             let message =
                 format!("the spheres of joints cannot hold {skin}; export it as a linear skin");
@@ -25,7 +30,7 @@ impl Model {
         let weights = |mesh: &Mesh| {
             mesh.len() + mesh.influences.as_ref().map_or(0, |all| all.joints().count())
         };
-        let (count, limit) = (self.count(&self.draws, weights), self.share_limit);
+        let (count, limit) = (self.count(&self.draws, weights), self.max_skin_weights);
         require!(
             count <= limit,
             Limit,

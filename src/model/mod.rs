@@ -60,12 +60,16 @@ pub struct Model {
     pub(crate) unmatched_globs: Vec<String>,
     /// With any of these, asking for the surface is an error.
     pub(crate) surface_faults: Vec<SurfaceFault>,
+    /// Faults of single meshes, by index. They become surface faults if the mesh is not left out.
+    pub(crate) mesh_faults: Vec<(usize, SurfaceFault)>,
     /// The clips, if they were asked for.
     pub(crate) clips: Option<Vec<Clip>>,
     /// D3DX's buffer of a .x file, which the method `d3dx` measures.
     pub(crate) d3dx_rest: Option<D3dxRest>,
     /// Whether that buffer stands in for the rest pose in all other measurements too.
     pub(crate) rests_as_d3dx: bool,
+    /// Whether D3DX's buffer was placed by a projective matrix, which no node can stand for.
+    pub(crate) is_projective: bool,
     /// Whether the file's coordinates may have been rounded to `f32`.
     pub(crate) is_rounded: bool,
     /// Whether the file has clips, asked for or not.
@@ -74,8 +78,8 @@ pub struct Model {
     pub(crate) sample_limit: usize,
     /// How many faces a surface may have; 0 if faces were not asked for.
     pub(crate) face_limit: usize,
-    /// How many places the joints may give its vertices.
-    pub(crate) share_limit: usize,
+    /// The most vertices and skin weights, after instancing, to which joint spheres are fitted.
+    pub(crate) max_skin_weights: usize,
     /// Whether pictures must mirror it to look as it does in its game.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only previews read it"))]
     pub(crate) is_left_handed: bool,
@@ -86,9 +90,9 @@ pub struct Model {
 #[derive(Clone, Default)]
 pub(crate) struct Draw {
     pub(crate) meshes: Range<usize>,
-    /// That of its part.
+    /// The name of its part.
     pub(crate) name: Option<Name>,
-    /// The mesh's own, where the part goes by its node's.
+    /// The mesh's own name, if the part is named after its node.
     pub(crate) mesh_name: Option<Name>,
     /// Moves the vertices that no joint does. Without one they stay where they are.
     pub(crate) node: Option<usize>,
@@ -103,7 +107,7 @@ pub(crate) struct Draw {
 pub(crate) struct Part {
     pub(crate) name: Option<Name>,
     pub(crate) draws: Range<usize>,
-    /// For an OBJ group: its share of the one mesh, which nothing moves.
+    /// For an OBJ group: its vertices and faces within the file's one mesh, which has no transform.
     pub(crate) subset: Option<Subset>,
 }
 

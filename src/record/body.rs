@@ -87,7 +87,7 @@ impl Collider {
             Shape::Cover => {
                 self.cover.iter().flat_map(|it| &it.spheres).copied().map(Piece::Sphere).collect()
             }
-            _ => return Cow::Borrowed(&[]),
+            Shape::None => return Cow::Borrowed(&[]),
         };
         let overshoot = match &self.cover {
             Some(cover) if self.chosen_shape() == Shape::Cover => cover.overshoot,

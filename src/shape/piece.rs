@@ -19,7 +19,7 @@ pub enum Piece {
 }
 
 /// Engines refuse a side of length 0, so a flat piece is this thick, as a fraction of its length.
-pub(crate) const LEAST_THICKNESS: f32 = 1e-4;
+const LEAST_THICKNESS: f32 = 1e-4;
 
 impl From<Capsule> for Piece {
     fn from(capsule @ Capsule { a, b, radius }: Capsule) -> Self {
@@ -86,6 +86,7 @@ impl Piece {
     }
 
     /// The faces of a piece without a radius, as indices of its core, anticlockwise from outside.
+    #[cfg(feature = "load")]
     pub(crate) fn faces(&self) -> Vec<[u32; 3]> {
         const SIDES: [[u32; 4]; 6] =
             [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];

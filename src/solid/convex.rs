@@ -30,10 +30,7 @@ impl Convex {
     pub(crate) fn new(piece: &Piece, origin: DVec3, scale: f64) -> Self {
         let (mut points, radius) = piece.core();
         points.iter_mut().for_each(|point| *point = (*point - origin) * scale);
-        Self::from_parts(points, radius * scale, piece.faces())
-    }
-
-    pub(crate) fn from_parts(points: Vec<DVec3>, radius: f64, faces: Vec<[u32; 3]>) -> Self {
+        let (radius, faces) = (radius * scale, piece.faces());
         let plane = |face: &[u32; 3]| {
             let [a, b, c] = face.map(|corner| points[corner as usize]);
             (b - a).cross(c - a).try_normalize().map(|normal| normal.extend(normal.dot(a)))

@@ -3,7 +3,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::convex::{Convex, Patch};
+use super::convex::{Convex, Patch, Spoke};
 use super::tree::{Nearest, Tree};
 
 /// The search ends when no patch can be farther than the worst point by this fraction of it, plus
@@ -70,7 +70,7 @@ impl Search<'_> {
     /// Measures `patch` of piece `index`, starting from the model's face `hint`.
     fn add(&mut self, patch: Patch, index: usize, hint: usize) {
         let piece = &self.pieces[index];
-        let lift = |spoke: super::convex::Spoke| piece.point(spoke) + spoke.normal * TOUCHING;
+        let lift = |spoke: Spoke| piece.point(spoke) + spoke.normal * TOUCHING;
         let (middle, corners) = (piece.point(patch.middle()), patch.0.map(|it| piece.point(it)));
         // How far a curved patch can stand from the triangle of its corners.
         let least_cosine = patch.0.iter().map(|it| it.normal.dot(patch.middle().normal));

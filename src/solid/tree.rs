@@ -6,8 +6,7 @@ use arrayvec::ArrayVec;
 use glam::{DVec3, DVec4, Vec3};
 use rayon::prelude::*;
 
-use super::convex::Convex;
-use crate::shape::{Piece, Sphere};
+use crate::shape::Sphere;
 use crate::surface::Surface;
 
 /// The children of a node.
@@ -120,16 +119,19 @@ impl<'a> Tree<'a> {
     }
 
     /// `piece`, in this space.
-    pub(crate) fn convex(&self, piece: &Piece) -> Convex {
-        Convex::new(piece, self.frame.center.as_dvec3(), self.scale)
+    #[cfg(feature = "load")]
+    pub(crate) fn convex(&self, piece: &crate::shape::Piece) -> super::convex::Convex {
+        super::convex::Convex::new(piece, self.frame.center.as_dvec3(), self.scale)
     }
 
+    #[cfg(feature = "load")]
     pub(crate) fn distance_to(&self, face: usize, point: DVec3) -> f64 {
         distance_squared(self.corners(&self.faces[face]).map(|corner| corner - point)).sqrt()
     }
 
     /// The face that is nearest to `point`; the search is quickest if that is near the face `hint`.
     /// It ends early at one within `enough`. Adds the faces tried to `work`.
+    #[cfg(feature = "load")]
     pub(crate) fn nearest(
         &self,
         point: DVec3,

@@ -218,3 +218,12 @@ fn a_glob_to_ignore_that_matches_in_no_model_is_named_once() {
     scratch.write("m/b.obj", rod(3.0));
     assert!(!scratch.run("bake m --ignore lod? --ignore shadw", 0).err.contains("lod?"));
 }
+
+#[test]
+fn a_projective_frame_is_measured_as_d3dx_places_it_or_refused() {
+    let scratch = Scratch::new();
+    let frame = "xof 0303txt 0032 Frame f { FrameTransformMatrix { 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,0.5;; }";
+    scratch.write("a.x", format!("{frame} Mesh {{ 2; -1;0;0;, 1;0;0;; 0; }} }}"));
+    assert_near(&scratch.inspect("a.x")["sphere"]["radius"], 2.0);
+    scratch.run("inspect a.x --joints", 2).says("projective");
+}

@@ -302,7 +302,7 @@ fn random_creatures_stay_inside_at_random_times() {
     }
 }
 
-/// Large models take other ways than small ones: what a clip leaves alone is found in a tree, of objects
+/// Large models take other paths than small ones: what a clip leaves alone is found in a tree, of objects
 /// if the clips are few and of vertices if they are many.
 #[test]
 fn random_creatures_stay_inside_among_a_thousand_props() {
