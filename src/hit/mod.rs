@@ -9,8 +9,8 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 use crate::shape::{Aabb, Contact, Impact, OrientedBox, Piece, Ray, Sphere};
 
 impl Piece {
-    /// Whether the pieces overlap. Touching is a hit, except between two spheres. For pairs without
-    /// a closed form, all tests are good to about a ten-thousandth of the pieces' size.
+    /// Whether the pieces overlap. Touching is a hit, except between two spheres. Pairs without
+    /// a closed form are solved by iteration in `f32`, so one that barely touches may go either way.
     pub fn hits(&self, other: &Self) -> bool {
         self.contact(other).is_some()
     }

@@ -22,6 +22,7 @@ use bytes::Bytes;
 use super::head::Head;
 use super::text::{narrow, quote};
 use super::{Blob, Files, LoadOptions};
+use crate::error::require;
 use crate::model::Model;
 use binary::Binary;
 use text::Text;
@@ -54,8 +55,8 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let has_bones = objects.meshes.iter().any(|mesh| !mesh.bones.is_empty());
     let rests_as_d3dx = !has_bones || options.skin == Some(false);
     let is_affine = |placed: &place::Placed| placed.world.row(3).abs_diff_eq(glam::Vec4::W, 1e-4);
-    let is_projective = !layout.meshes.iter().all(is_affine);
-    crate::error::require!(
+    let is_projective = !instances.meshes.iter().all(is_affine);
+    require!(
         !is_projective || rests_as_d3dx && !(options.clips && objects.is_animated),
         Unsupported,
         "a frame's matrix is projective, so its mesh can be neither skinned nor animated"
