@@ -164,3 +164,13 @@ def test_the_dask_example_equals_one_machine(tmp_path):
     flags = "--no-config --method exact --format json".split()
     alone = command("inspect", "models", *flags, cwd=tmp_path, check=True)
     assert (tmp_path / "farm.json").read_bytes() == alone.stdout
+
+
+@pytest.mark.parametrize("shape", ["sphere", "envelope", "cover", "box", "capsule", "auto", "none"])
+def test_the_collider_is_the_one_that_the_command_gives(shape):
+    ship = MODELS / "ship.obj"
+    flags = ["--shape", shape, "--spheres", "2", "--body", "trigger", "--format", "json"]
+    printed = json.loads(command("inspect", ship, "--no-config", *flags, check=True).stdout)
+    bodies = bsphere.measure(ship, shape=shape, spheres=2, body="trigger")["bodies"]
+    assert bodies == printed["models"][0]["bodies"]
+    assert [body["kind"] for body in bodies] == ([] if shape == "none" else ["trigger"])

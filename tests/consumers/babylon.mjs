@@ -7,13 +7,12 @@ import * as BABYLON from "@babylonjs/core";
  */
 export function addBody(root, motion) {
   const scene = root.getScene();
-  const { shape, cover, sphere } = root.getDescendants().map((node) => node.metadata?.gltf?.extras?.bsphere).find(Boolean);
-  const parts = shape && shape.type !== "cover" ? [shape] : (cover?.spheres ?? [sphere]);
+  const { bodies } = root.getDescendants().map((node) => node.metadata?.gltf?.extras?.bsphere).find(Boolean);
   const vector = BABYLON.Vector3.FromArray;
   const whole = new BABYLON.PhysicsShapeContainer(scene);
-  for (const { center, radius, size, a, b } of parts) {
-    whole.addChild(size ? new BABYLON.PhysicsShapeBox(vector(center), BABYLON.Quaternion.Identity(), vector(size), scene)
-      : a ? new BABYLON.PhysicsShapeCapsule(vector(a), vector(b), radius, scene)
+  for (const { type, center, radius, size, rotation, a, b } of bodies[0].pieces) {
+    whole.addChild(type === "box" ? new BABYLON.PhysicsShapeBox(vector(center), BABYLON.Quaternion.FromArray(rotation), vector(size), scene)
+      : type === "capsule" ? new BABYLON.PhysicsShapeCapsule(vector(a), vector(b), radius, scene)
       : new BABYLON.PhysicsShapeSphere(vector(center), radius, scene));
   }
   const body = new BABYLON.PhysicsBody(root, motion, false, scene);
