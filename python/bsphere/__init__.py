@@ -60,8 +60,8 @@ def measure(
 ) -> dict[str, Any]:
     """The record of a model file, or of its bytes.
 
-    The options are the keys of bsphere.toml that are about one model, with `_` for `-`; no such file
-    is read. With a `shape` or a `body`, the collider is in the record's `bodies`. For bytes,
+    The options are the keys of bsphere.toml that are about one model, with `_` for `-`; no such
+    file is read. With a `shape` or a `body`, the collider is in the record's `bodies`. For bytes,
     `name` stands in for the path, and `buffers` has the other files that the model names.
     """
     keys = {key.replace("_", "-"): value for key, value in options.items() if value is not None}
