@@ -104,7 +104,7 @@ impl Subject {
 pub(super) fn tessellate(piece: &Piece) -> Vec<[(DVec3, DVec3); 3]> {
     let convex = Convex::new(piece, DVec3::ZERO, 1.0);
     let mut patches = convex.patches();
-    for _ in 0..if convex.radius > 0.0 { 3 } else { 0 } {
+    for _ in 0..if convex.radius > 0.0 { 4 } else { 0 } {
         patches = patches.iter().flat_map(Patch::quarters).collect();
     }
     patches.iter().map(|patch| patch.0.map(|spoke| (convex.point(spoke), spoke.normal))).collect()
