@@ -14,8 +14,10 @@
 //! back. With `load`, `load` reads model files and `Collider::measure` measures them. Both are on by
 //! default.
 
+mod compound;
 mod cover;
 mod fit;
+mod hull;
 mod positions;
 mod random;
 mod shape;
@@ -64,7 +66,8 @@ pub use glam;
 pub use fit::{FitError, ListError, Method, ParseMethodError};
 pub use positions::{Layout, LayoutError, Positions};
 pub use shape::{
-    Aabb, Capsule, Circle, Contact, Cover, Impact, OrientedBox, Piece, Pose, Ray, Rect, Sphere,
+    Aabb, Capsule, Circle, Compound, Contact, Cover, Hull, Impact, OrientedBox, Piece, Pose, Ray,
+    Rect, Sphere,
 };
 pub use surface::{IndexError, Surface};
 #[cfg(feature = "load")]

@@ -78,7 +78,9 @@ impl From<FitError> for Outcome {
             FitError::Empty => Self::NoPoints,
             FitError::NotFinite { .. } => Self::NotFinite,
             FitError::Overflow => Self::Overflow,
-            FitError::SphereCount | FitError::NoSuchVertex { .. } => Self::BadArgument,
+            FitError::SphereCount | FitError::PieceCount | FitError::NoSuchVertex { .. } => {
+                Self::BadArgument
+            }
         }
     }
 }

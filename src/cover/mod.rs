@@ -17,9 +17,9 @@ mod voids;
 use glam::Vec4;
 use rayon::prelude::*;
 
-use crate::fit::{FitError, Method};
-use crate::positions::Positions;
+use crate::fit::FitError;
 use crate::shape::{Cover, Sphere};
+use crate::solid::smallest_sphere;
 use crate::solid::tree::Tree;
 use crate::surface::Surface;
 use field::Field;
@@ -144,24 +144,4 @@ impl<'a> Fitter<'a> {
         let overshoot = overshoot::measure(tree, &field, &balls) * f64::from(self.whole.radius);
         Cover { spheres, overshoot: (overshoot as f32).min(f32::MAX) }
     }
-}
-
-/// The smallest sphere around the vertices that the faces use.
-fn smallest_sphere(surface: &Surface) -> Result<Sphere, FitError> {
-    let of_all = Method::Exact.fit(Positions::from_slice(&surface.vertices));
-    let mut is_used = vec![false; surface.vertices.len()];
-    surface.faces.corners().for_each(|corner| is_used[corner as usize] = true);
-    let Some(first) =
-        is_used.iter().position(|is_used| *is_used).filter(|_| is_used.contains(&false))
-    else {
-        return of_all;
-    };
-    // Replaced and not left out, so that an error names the vertex by its own number.
-    let used = is_used
-        .iter()
-        .enumerate()
-        .map(|(vertex, is_used)| surface.vertices[if *is_used { vertex } else { first }]);
-    let of_used = Method::Exact.fit(Positions::from_slice(&used.collect::<Vec<_>>()))?;
-    // If the unused vertices make no difference, keep the exact bits of the model's own sphere.
-    Ok(of_all.ok().filter(|all| all.radius <= of_used.radius * (1.0 + 1e-6)).unwrap_or(of_used))
 }

@@ -123,6 +123,9 @@ pub enum FitError {
     /// A cover was asked for with no spheres, or more than 1,024.
     #[error("a cover has 1 to {} spheres", crate::Cover::MOST)]
     SphereCount,
+    /// A compound was asked for with no pieces, or more than 256.
+    #[error("a compound has 1 to {} pieces", crate::Compound::MOST)]
+    PieceCount,
     /// A list names a vertex beyond the buffer.
     #[error("there is no vertex {index}")]
     NoSuchVertex {

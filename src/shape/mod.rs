@@ -4,9 +4,11 @@
 
 mod aabb;
 mod capsule;
+mod compound;
 mod cover;
 mod flat;
 mod hit;
+mod hull;
 mod oriented_box;
 mod piece;
 mod pose;
@@ -17,9 +19,11 @@ mod sphere_sphere;
 
 pub use aabb::Aabb;
 pub use capsule::Capsule;
+pub use compound::Compound;
 pub use cover::Cover;
 pub use flat::{Circle, Rect};
 pub use hit::{Contact, Impact};
+pub use hull::Hull;
 pub use oriented_box::OrientedBox;
 pub use piece::Piece;
 pub use pose::Pose;

@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Capsule, OrientedBox, Pose, Sphere, round_up};
+use super::{Capsule, Hull, OrientedBox, Pose, Sphere};
 
-/// One convex piece of a collider. Each is the convex hull of a few points, grown by a radius.
+/// One piece of a collider. Each but a mesh is the convex hull of a few points, grown by a radius.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "record", serde(tag = "type", rename_all = "lowercase"))]
@@ -16,7 +16,14 @@ pub enum Piece {
     Capsule(Capsule),
     /// A box.
     Box(OrientedBox),
+    /// A convex hull.
+    Hull(Hull),
+    /// The body's own triangles, which are not repeated here.
+    Mesh,
 }
+
+/// Finding a hull's faces takes quadratic time, and no engine takes nearly so many points.
+const MOST_POINTS: usize = 4096;
 
 /// Engines refuse a side of length 0, so a flat piece is this thick, as a fraction of its length.
 const LEAST_THICKNESS: f32 = 1e-4;
@@ -42,6 +49,8 @@ impl Piece {
             Self::Sphere(_) => "sphere",
             Self::Capsule(_) => "capsule",
             Self::Box(_) => "box",
+            Self::Hull(_) => "hull",
+            Self::Mesh => "mesh",
         }
     }
 
@@ -60,19 +69,10 @@ impl Piece {
                 let rotation = (frame.rotation.as_dquat() * rotation.as_dquat()).as_quat();
                 Self::Box(OrientedBox { center: place(center), size, rotation })
             }
-        }
-    }
-
-    /// A piece of the same kind that holds everything within `length` of this one.
-    #[must_use]
-    pub fn padded(&self, length: f64) -> Self {
-        let grow = |size: f32, sides: f64| round_up(f64::from(size) + sides * length);
-        match *self {
-            Self::Sphere(it) => Self::Sphere(Sphere { radius: grow(it.radius, 1.0), ..it }),
-            Self::Capsule(it) => Self::Capsule(Capsule { radius: grow(it.radius, 1.0), ..it }),
-            Self::Box(it) => {
-                Self::Box(OrientedBox { size: it.size.map(|size| grow(size, 2.0)), ..it })
+            Self::Hull(ref hull) => {
+                Self::Hull(Hull { points: hull.points.iter().copied().map(place).collect() })
             }
+            Self::Mesh => Self::Mesh,
         }
     }
 
@@ -82,26 +82,17 @@ impl Piece {
             Self::Sphere(it) => (vec![it.center.as_dvec3()], it.radius.into()),
             Self::Capsule(it) => (vec![it.a.as_dvec3(), it.b.as_dvec3()], it.radius.into()),
             Self::Box(it) => (it.corners().into(), 0.0),
+            Self::Hull(it) => (it.points.iter().map(|point| point.as_dvec3()).collect(), 0.0),
+            Self::Mesh => (Vec::new(), 0.0),
         }
     }
 
-    /// The faces of a piece without a radius, as indices of its core, anticlockwise from outside.
-    #[cfg(feature = "load")]
-    pub(crate) fn faces(&self) -> Vec<[u32; 3]> {
-        const SIDES: [[u32; 4]; 6] =
-            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        match self {
-            Self::Sphere(_) | Self::Capsule(_) => Vec::new(),
-            Self::Box(_) => SIDES.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect(),
-        }
-    }
-
-    /// Whether its numbers are finite, and no length is negative.
+    /// Whether its numbers are finite, no length is negative, and a hull has 1 to 4,096 points.
     pub fn is_valid(&self) -> bool {
         let (points, radius) = self.core();
         let is_inside_out = matches!(self, Self::Box(it) if it.size.min_element() < 0.0);
         (0.0..f64::INFINITY).contains(&radius)
-            && !points.is_empty()
+            && ((1..=MOST_POINTS).contains(&points.len()) || *self == Self::Mesh)
             && points.iter().all(|point| point.is_finite())
             && !is_inside_out
     }

@@ -2,9 +2,37 @@
 
 use glam::{DVec3, DVec4};
 
-use crate::shape::Piece;
+use super::polytope::{Polytope, UnitFrame};
+use crate::shape::{Hull, Piece};
 
-/// A piece, prepared for many questions.
+impl Hull {
+    /// Its faces, as indices of its points, anticlockwise from outside. There are none if the
+    /// points lie in a plane, or are not finite.
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
+        let points: Vec<DVec3> = self.points.iter().map(|point| point.as_dvec3()).collect();
+        let frame = UnitFrame::around(&points, 0.0);
+        let is_finite = points.iter().all(|point| point.is_finite());
+        let local = points.iter().filter(|_| is_finite).map(|point| frame.inwards(*point));
+        let hull = Polytope::around(local.collect());
+        hull.iter().flat_map(|hull| &hull.faces).map(|face| face.corners).collect()
+    }
+}
+
+impl Piece {
+    /// The faces of a piece without a radius, as indices of its core, anticlockwise from outside.
+    pub(crate) fn faces(&self) -> Vec<[u32; 3]> {
+        const SIDES: [[u32; 4]; 6] =
+            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+        match self {
+            Self::Sphere(_) | Self::Capsule(_) | Self::Mesh => Vec::new(),
+            Self::Box(_) => SIDES.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect(),
+            Self::Hull(hull) => hull.triangles(),
+        }
+    }
+}
+
+/// A piece other than a mesh, prepared for many questions.
+#[derive(Clone)]
 pub(crate) struct Convex {
     pub(crate) points: Vec<DVec3>,
     pub(crate) radius: f64,

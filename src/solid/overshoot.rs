@@ -2,8 +2,12 @@
 //! by branch and bound over the patches of the pieces (after Tang, Lee and Kim, 2009).
 
 use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use glam::DVec3;
 
 use super::convex::{Convex, Patch, Spoke};
+use super::polygon::subtract;
 use super::tree::{Nearest, Tree};
 
 /// The search ends when no patch can be farther than the worst point by this fraction of it, plus
@@ -23,7 +27,7 @@ const TOUCHING: f64 = 1e-5;
 struct Search<'a> {
     tree: &'a Tree<'a>,
     pieces: &'a [Convex],
-    /// For each piece, the others whose boxes meet its box.
+    /// For each piece, the others that may hide a part of one of its patches.
     neighbours: Vec<Vec<usize>>,
     worst: f64,
     work: usize,
@@ -33,24 +37,58 @@ struct Search<'a> {
     queue: BinaryHeap<(u64, usize)>,
 }
 
-/// The greatest distance from the boundary of the union of `pieces` to the surface, all in the
-/// space of the tree's unit ball.
-pub(crate) fn overshoot(tree: &Tree<'_>, pieces: &[Convex]) -> f64 {
+/// The overshoot of `pieces` around `surface` and its lids, as a length.
+pub(crate) fn of_pieces(
+    surface: &crate::Surface,
+    pieces: &[crate::Piece],
+) -> Result<f32, crate::FitError> {
+    let frame = super::smallest_sphere(surface)?;
+    let pieces = pieces.iter().filter(|piece| **piece != crate::Piece::Mesh);
+    let length = if frame.radius == 0.0 {
+        let reach = |(points, radius): (Vec<DVec3>, f64)| {
+            let distances = points.iter().map(|point| point.distance(frame.center.as_dvec3()));
+            distances.fold(0.0, f64::max) + radius
+        };
+        pieces.map(|piece| reach(piece.core())).fold(0.0, f64::max)
+    } else {
+        super::lids::with_tree(surface, frame, |tree| {
+            let pieces: Vec<Convex> = pieces.map(|piece| tree.convex(piece)).collect();
+            overshoot(tree, &pieces, 0..pieces.len(), 0.0) * f64::from(frame.radius)
+        })
+    };
+    Ok((length as f32).min(f32::MAX))
+}
+
+/// The greatest distance to the surface from the boundary of the union of `pieces`, where one of
+/// the `measured` pieces forms it; or `at_least`. All is in the space of the tree's unit ball.
+pub(crate) fn overshoot(
+    tree: &Tree<'_>,
+    pieces: &[Convex],
+    measured: Range<usize>,
+    at_least: f64,
+) -> f64 {
     let bounds: Vec<_> = pieces.iter().map(Convex::bounds).collect();
-    let near = |own: usize| {
+    let (patches, queue) = Default::default();
+    let neighbours = vec![Vec::new(); pieces.len()];
+    let mut search = Search { tree, pieces, neighbours, worst: at_least, work: 0, patches, queue };
+    for own in measured.clone() {
         let meets = |other: &usize| {
             let ([low, high], [from, to]) = (bounds[own], bounds[*other]);
             *other != own && (low.cmple(to + TOUCHING) & from.cmple(high + TOUCHING)).all()
         };
-        (0..pieces.len()).filter(meets).collect()
-    };
-    let (patches, queue) = Default::default();
-    let neighbours = (0..pieces.len()).map(near).collect();
-    let mut search = Search { tree, pieces, neighbours, worst: 0.0, work: 0, patches, queue };
-    for (index, piece) in pieces.iter().enumerate() {
-        piece.patches().into_iter().for_each(|patch| search.add(patch, index, 0));
+        // What one polyhedron hides of another is cut away. The rest is tested patch by patch.
+        let is_flat = |piece: usize| !pieces[piece].planes.is_empty();
+        let (cutters, others): (Vec<usize>, _) =
+            (0..pieces.len()).filter(meets).partition(|other| is_flat(own) && is_flat(*other));
+        search.neighbours[own] = others;
+        for patch in pieces[own].patches() {
+            let cutters = cutters.iter().map(|other| &pieces[*other]);
+            for patch in exposed(patch, cutters) {
+                search.add(patch, own, search.patches.last().map_or(0, |last| last.2));
+            }
+        }
     }
-    for _ in 0..PATCHES * (1 + pieces.len()) {
+    for _ in 0..PATCHES * (1 + measured.len()) {
         let Some((bound, place)) = search.queue.pop() else { break };
         if f64::from_bits(bound) <= search.enough() || search.work > MOST_WORK {
             break;
@@ -59,6 +97,27 @@ pub(crate) fn overshoot(tree: &Tree<'_>, pieces: &[Convex]) -> f64 {
         patch.halves(&pieces[piece]).into_iter().for_each(|half| search.add(half, piece, face));
     }
     search.worst
+}
+
+/// What is left of a flat `patch` outside the `cutters`.
+fn exposed<'a>(patch: Patch, cutters: impl ExactSizeIterator<Item = &'a Convex>) -> Vec<Patch> {
+    if cutters.len() == 0 {
+        return vec![patch];
+    }
+    let normal = patch.0[0].normal;
+    let mut polygons = vec![patch.0.map(|spoke| spoke.root + normal * TOUCHING).to_vec()];
+    for cutter in cutters {
+        for polygon in std::mem::take(&mut polygons) {
+            subtract(polygon, &cutter.planes, TOUCHING / 2.0, &mut polygons);
+        }
+    }
+    let spoke = |point: DVec3| Spoke { root: point - normal * TOUCHING, normal };
+    let mut patches = Vec::new();
+    for polygon in polygons {
+        let fan = polygon[1..].array_windows();
+        patches.extend(fan.map(|&[b, c]| Patch([polygon[0], b, c].map(spoke))));
+    }
+    patches
 }
 
 impl Search<'_> {

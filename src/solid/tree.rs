@@ -12,6 +12,9 @@ use crate::surface::Surface;
 /// The children of a node.
 const FAN: usize = 8;
 
+/// How far a face may stand outside its box, which is in `f32`.
+const BOX_ROUNDING: f64 = 2e-7;
+
 pub(crate) struct Tree<'a> {
     pub(crate) vertices: &'a [[f32; 3]],
     /// The smallest sphere, which is not a point.
@@ -109,7 +112,7 @@ impl<'a> Tree<'a> {
     /// A ball that holds `node`, with room for the rounding of its box.
     pub(crate) fn ball(&self, node: Node) -> DVec4 {
         let [low, high] = self.bounds(node).map(|corner| corner.as_dvec3());
-        low.midpoint(high).extend(low.distance(high) / 2.0 + 2e-7)
+        low.midpoint(high).extend(low.distance(high) / 2.0 + BOX_ROUNDING)
     }
 
     /// The places of a node's children in the level below, or for a leaf those of its faces.
@@ -119,19 +122,16 @@ impl<'a> Tree<'a> {
     }
 
     /// `piece`, in this space.
-    #[cfg(feature = "load")]
     pub(crate) fn convex(&self, piece: &crate::shape::Piece) -> super::convex::Convex {
         super::convex::Convex::new(piece, self.frame.center.as_dvec3(), self.scale)
     }
 
-    #[cfg(feature = "load")]
     pub(crate) fn distance_to(&self, face: usize, point: DVec3) -> f64 {
         distance_squared(self.corners(&self.faces[face]).map(|corner| corner - point)).sqrt()
     }
 
     /// The face that is nearest to `point`; the search is quickest if that is near the face `hint`.
     /// It ends early at one within `enough`. Adds the faces tried to `work`.
-    #[cfg(feature = "load")]
     pub(crate) fn nearest(
         &self,
         point: DVec3,
@@ -146,6 +146,39 @@ impl<'a> Tree<'a> {
     /// The same as a distance, given that it is at most `bound`.
     pub(crate) fn distance(&self, point: DVec3, bound: f64, enough: f64, work: &mut usize) -> f64 {
         self.search(point, Nearest { distance: bound, face: 0 }, enough, work).distance
+    }
+
+    /// Calls `visit` with each face in a leaf whose box, and every box above it, passes `enters`,
+    /// until that gives `true`. Gives whether it did.
+    pub(crate) fn any_face(
+        &self,
+        mut enters: impl FnMut([DVec3; 2]) -> bool,
+        mut visit: impl FnMut(&[u32; 3]) -> bool,
+    ) -> bool {
+        let mut pending = ArrayVec::<Node, { 12 * FAN }>::from_iter([self.root()]);
+        while let Some(node) = pending.pop() {
+            let [low, high] = self.bounds(node).map(|corner| corner.as_dvec3());
+            if !enters([low - BOX_ROUNDING, high + BOX_ROUNDING]) {
+                continue;
+            }
+            match node.0.checked_sub(1) {
+                Some(level) => pending.extend(self.children(node).map(|child| (level, child))),
+                None if self.faces[self.children(node)].iter().any(&mut visit) => return true,
+                None => {}
+            }
+        }
+        false
+    }
+
+    /// Whether the segment from `from` to `to` meets a triangle. In doubt it does.
+    pub(crate) fn blocks(&self, from: DVec3, to: DVec3) -> bool {
+        let along = to - from;
+        let inverse = along.map(|length| if length == 0.0 { 1e300 } else { length.recip() });
+        let enters = |[low, high]: [DVec3; 2]| {
+            let (a, b) = ((low - from) * inverse, (high - from) * inverse);
+            a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0)
+        };
+        self.any_face(enters, |face| crosses(self.corners(face).map(|it| it - from), along))
     }
 
     fn search(&self, point: DVec3, start: Nearest, enough: f64, work: &mut usize) -> Nearest {
@@ -191,4 +224,15 @@ fn distance_squared([a, b, c]: [DVec3; 3]) -> f64 {
         (from + (to - from) * along.clamp(0.0, 1.0)).length_squared()
     };
     edges.into_iter().map(to_edge).fold(f64::INFINITY, f64::min)
+}
+
+/// Whether the segment from the origin to `end` meets a triangle, or passes within rounding of it.
+fn crosses([a, b, c]: [DVec3; 3], end: DVec3) -> bool {
+    let normal = (b - a).cross(c - a);
+    let (start, stop) = (a.dot(normal), (a - end).dot(normal));
+    let sides = DVec3::new(a.cross(b).dot(end), b.cross(c).dot(end), c.cross(a).dot(end));
+    let doubt = 1e-14 * end.length();
+    normal != DVec3::ZERO
+        && start * stop <= 0.0
+        && (sides.min_element() >= -doubt || sides.max_element() <= doubt)
 }

@@ -1,0 +1,65 @@
+//! Moves the faces of a hull outwards, and keeps its number of corners.
+//!
+//! Every direction in which a corner is the farthest point is a positive sum of the normals of its
+//! faces. So a point that is beyond all of those faces, as they are moved, is farther in each such
+//! direction than anything behind them. The hull of such points holds the moved faces' solid.
+
+use glam::{DVec3, DVec4};
+
+use super::project;
+use crate::solid::polygon::height;
+use crate::solid::polytope::{Polytope, bounds};
+
+/// A sharp corner is bevelled, and not drawn out to a spike of over this many margins.
+const MITRE_LIMIT: f64 = 6.0;
+
+/// A spike that is shorter than this cannot be seen.
+const UNSEEN: f64 = 2e-4;
+
+/// The corners of a hull that holds all the points of `inner`, with `margin` around them.
+pub(super) fn corners(inner: &Polytope, margin: f64) -> Option<Vec<DVec3>> {
+    let planes = supporting_planes(inner);
+    let mut around: Vec<(u32, DVec4)> = (inner.faces.iter().zip(planes))
+        .flat_map(|(face, plane)| face.corners.map(|corner| (corner, plane)))
+        .collect();
+    around.sort_by_key(|(corner, _)| *corner);
+    let (mut corners, mut planes) = (Vec::new(), Vec::new());
+    for faces in around.chunk_by(|a, b| a.0 == b.0) {
+        let corner = inner.points[faces[0].0 as usize];
+        let mut mitre = |margin: f64| {
+            planes.clear();
+            planes.extend(faces.iter().map(|(_, plane)| plane.with_w(plane.w + margin)));
+            project::beyond(&planes, corner).filter(|point| point.length() < 3.0)
+        };
+        let touching = mitre(0.0)?;
+        let limit = UNSEEN.max(MITRE_LIMIT * margin);
+        match mitre(margin).filter(|point| point.distance(touching) <= limit) {
+            Some(point) => corners.push(point),
+            None => corners.extend(cube(touching, margin)),
+        }
+    }
+    Some(corners)
+}
+
+pub(super) fn cube(center: DVec3, half: f64) -> [DVec3; 8] {
+    let side = |is_far: bool| if is_far { half } else { -half };
+    std::array::from_fn(|bits| center + DVec3::from([1, 2, 4].map(|bit| side(bits & bit != 0))))
+}
+
+/// The plane of each face, moved out to the farthest of the points that are still outside.
+fn supporting_planes(inner: &Polytope) -> Vec<DVec4> {
+    let mut planes: Vec<DVec4> = inner.faces.iter().map(|face| face.plane).collect();
+    let mut points = Vec::new();
+    for face in inner.faces.iter().filter(|face| !face.outside.is_empty()) {
+        points.clear();
+        points.extend(face.outside.iter().map(|point| inner.points[*point as usize]));
+        let [low, high] = bounds(points.iter().copied());
+        for plane in &mut planes {
+            let farthest = DVec3::select(plane.truncate().cmpgt(DVec3::ZERO), high, low);
+            if height(*plane, farthest) > 0.0 {
+                plane.w += points.iter().map(|point| height(*plane, *point)).fold(0.0, f64::max);
+            }
+        }
+    }
+    planes
+}
