@@ -12,10 +12,13 @@ use crate::solid::polytope::{Polytope, STEP};
 
 /// The cost of a collapse is the mean distance that it adds, plus this times the square of the
 /// greatest.
-const SPIKE_WEIGHT: f64 = 0.5;
+const SPIKE_WEIGHT: f64 = 0.03;
 
 /// A corner that stands out by less than this is only rounding, and goes even if there is room.
-const ROUNDING: f64 = 2e-6;
+const ROUNDING: f64 = 1e-5;
+
+/// Passing a ceiling costs this many times as much as adding to the mean distance.
+const CEILING_WEIGHT: f64 = 10.0;
 
 struct Collapse {
     point: DVec3,
@@ -34,8 +37,8 @@ struct Simplifier<'a> {
     planes: Vec<DVec4>,
 }
 
-/// Collapses edges, the cheapest first, until `hull` has `most` corners or none can go. No new
-/// corner is beyond one of the `ceilings`.
+/// Collapses edges, the cheapest first, until `hull` has `most` corners or none can go. New
+/// corners keep below the `ceilings` unless that costs far more.
 pub(super) fn simplify(hull: &mut Polytope, most: usize, ceilings: &[DVec4]) {
     let (area, count) = (hull.area(), hull.points.len());
     let (errors, stars) = (vec![0.0; count], vec![Vec::new(); count]);
@@ -90,14 +93,24 @@ impl Simplifier<'_> {
         self.planes.clear();
         // A step beyond, so that the point is still so on the lattice.
         self.planes.extend(faces().map(|(plane, _)| plane.with_w(plane.w + STEP)));
-        self.planes.extend(self.ceilings.iter().map(|plane| -plane));
-        let point = project::beyond(&self.planes, target).filter(|point| point.length() < 3.0)?;
-        let along = ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0);
         let [before_a, before_b] = edge.map(|end| self.errors[end as usize]);
-        let moved = point.distance(a.lerp(b, along));
-        let error = moved + before_a + (before_b - before_a) * along;
-        let volume: f64 = faces().map(|(plane, area)| area * height(*plane, point) / 3.0).sum();
-        let cost = volume.max(0.0) / self.area + SPIKE_WEIGHT * error * error;
-        (must || moved < 10.0 * ROUNDING).then_some(Collapse { point, error, cost })
+        let rate = |point: DVec3| {
+            let along = ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0);
+            let moved = point.distance(a.lerp(b, along));
+            let error = moved + before_a + (before_b - before_a) * along;
+            let volume: f64 = faces().map(|(plane, area)| area * height(*plane, point) / 3.0).sum();
+            let over = self.ceilings.iter().map(|it| height(*it, point)).fold(0.0, f64::max);
+            let cost = volume.max(0.0) / self.area + SPIKE_WEIGHT * error * error;
+            let is_allowed = must || moved < 10.0 * ROUNDING && over < ROUNDING;
+            let collapse = Collapse { point, error, cost: cost + CEILING_WEIGHT * over };
+            (is_allowed && point.length() < 3.0).then_some(collapse)
+        };
+        let free = project::beyond(&self.planes, target)?;
+        let below = self.ceilings.iter().any(|it| height(*it, free) > 0.0).then(|| {
+            self.planes.extend(self.ceilings.iter().map(|plane| -plane));
+            project::beyond(&self.planes, target)
+        });
+        let both = below.flatten().into_iter().chain([free]);
+        both.filter_map(rate).min_by(|a, b| a.cost.total_cmp(&b.cost))
     }
 }

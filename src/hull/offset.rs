@@ -17,7 +17,8 @@ const MITRE_LIMIT: f64 = 6.0;
 const UNSEEN: f64 = 2e-4;
 
 /// The corners of a hull that holds all the points of `inner`, with `margin` around them.
-pub(super) fn corners(inner: &Polytope, margin: f64) -> Option<Vec<DVec3>> {
+/// If it `is_strict`, there are none where the points that are still outside would draw out a spike.
+pub(super) fn corners(inner: &Polytope, margin: f64, is_strict: bool) -> Option<Vec<DVec3>> {
     let planes = supporting_planes(inner);
     let mut around: Vec<(u32, DVec4)> = (inner.faces.iter().zip(planes))
         .flat_map(|(face, plane)| face.corners.map(|corner| (corner, plane)))
@@ -31,7 +32,9 @@ pub(super) fn corners(inner: &Polytope, margin: f64) -> Option<Vec<DVec3>> {
             planes.extend(faces.iter().map(|(_, plane)| plane.with_w(plane.w + margin)));
             project::beyond(&planes, corner).filter(|point| point.length() < 3.0)
         };
-        let touching = mitre(0.0)?;
+        let excess = faces.iter().map(|(_, plane)| -height(*plane, corner)).fold(0.0, f64::max);
+        let is_blunt = |point: &DVec3| point.distance(corner) <= UNSEEN.max(MITRE_LIMIT * excess);
+        let touching = mitre(0.0).filter(|point| !is_strict || is_blunt(point))?;
         let limit = UNSEEN.max(MITRE_LIMIT * margin);
         match mitre(margin).filter(|point| point.distance(touching) <= limit) {
             Some(point) => corners.push(point),

@@ -34,8 +34,15 @@ impl OuterHull {
         let mut local: Vec<DVec3> = points.iter().map(|point| frame.inwards(*point)).collect();
         thicken(&mut local, thickness / frame.size);
         let [low, high] = bounds(local.iter().copied());
-        let inner = Polytope::within(local, SPARE * most, 4.0 * STEP + rounding / frame.size / 2.0);
-        let outer = inner.and_then(|inner| Polytope::around(offset::corners(&inner, margin)?));
+        let outer = Polytope::within(local).and_then(|mut inner| {
+            inner.grow(SPARE * most, 4.0 * STEP + rounding / frame.size / 2.0);
+            // Beside a knife edge, a point that is barely beyond a face can be far from the hull.
+            let corners = offset::corners(&inner, margin, true).or_else(|| {
+                inner.grow(2 * SPARE * most, 0.0);
+                offset::corners(&inner, margin, false)
+            });
+            Polytope::around(corners?)
+        });
         let polytope = outer.unwrap_or_else(|| boxed([low - margin, high + margin]));
         Self { frame, polytope, most }
     }
@@ -43,27 +50,18 @@ impl OuterHull {
     /// With few enough corners, and its volume.
     pub(crate) fn simplified(&self) -> (Hull, f64) {
         let mut polytope = self.polytope.clone();
-        for ceilings in [&self.ceilings()[..], &[]] {
-            collapse::simplify(&mut polytope, self.most, ceilings);
-            if polytope.corner_count() <= self.most {
-                break;
-            }
-        }
+        collapse::simplify(&mut polytope, self.most, &self.ceilings());
         if polytope.corner_count() > self.most {
             polytope = boxed(
                 bounds(self.polytope.corners().into_iter()).map(|it| it + it.signum() * STEP),
             );
         }
-        let mut points = self.stored(&polytope);
+        let stored = |corner: DVec3| self.frame.outwards(corner).as_vec3() + 0.0;
+        let mut points: Vec<Vec3> = polytope.corners().into_iter().map(stored).collect();
         points.sort_by(|a, b| a.to_array().partial_cmp(&b.to_array()).expect("none is NaN"));
         points.dedup();
         let size = self.frame.size;
         (Hull { points }, polytope.volume() * size * size * size)
-    }
-
-    pub(super) fn stored(&self, polytope: &Polytope) -> Vec<Vec3> {
-        let corners = polytope.corners().into_iter();
-        corners.map(|corner| self.frame.outwards(corner).as_vec3() + 0.0).collect()
     }
 
     pub(crate) fn area(&self) -> f64 {

@@ -103,8 +103,14 @@ impl OuterHull {
         self.floors().into_iter().filter(|normal| normal.y.abs() > 0.999).all(is_side)
     }
 
-    /// A sphere and a capsule around it, if the shape of `solid`, its box, leaves them a chance.
-    pub(crate) fn round_pieces(&self, solid: OrientedBox) -> Vec<Piece> {
+    /// A sphere and a capsule around `points` and `margin` more, if the shape of `solid`, their box,
+    /// leaves those a chance.
+    pub(crate) fn round_pieces(
+        &self,
+        points: &[DVec3],
+        margin: f64,
+        solid: OrientedBox,
+    ) -> Vec<Piece> {
         let (size, scale) = (solid.size.as_dvec3(), self.frame.size);
         let (least, most) = (size.min_element(), size.max_element());
         let middle = size.element_sum() - least - most;
@@ -113,11 +119,15 @@ impl OuterHull {
         if middle > 1.2 * least || !(0.42..0.8).contains(&fill) || has_a_top() {
             return Vec::new();
         }
-        let corners = self.stored(&self.polytope);
+        let corners: Vec<glam::Vec3> = points.iter().map(|point| point.as_vec3()).collect();
+        let roundings =
+            points.iter().zip(&corners).map(|(point, corner)| point.distance(corner.as_dvec3()));
+        let margin = margin + roundings.fold(0.0, f64::max);
         let corners = Positions::from(&corners[..]);
         let sphere = (most < 1.1 * least).then(|| Method::Exact.fit(corners).ok()).flatten();
         let capsule = (most > 1.03 * least).then(|| Capsule::fit(corners).ok()).flatten();
-        sphere.map(Piece::Sphere).into_iter().chain(capsule.map(Piece::from)).collect()
+        let pieces = sphere.map(Piece::Sphere).into_iter().chain(capsule.map(Piece::from));
+        pieces.map(|piece| piece.padded(margin)).collect()
     }
 }
 

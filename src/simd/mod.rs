@@ -8,9 +8,12 @@ mod bounds;
 mod group;
 #[cfg(feature = "load")]
 mod hash;
+pub(crate) mod hulls;
 mod marks;
+pub(crate) mod nearest;
 mod pivots;
 mod reach;
+pub(crate) mod samples;
 mod sum;
 mod survey;
 #[cfg(test)]

@@ -10,25 +10,31 @@ impl Hull {
     /// points lie in a plane, or are not finite.
     pub fn triangles(&self) -> Vec<[u32; 3]> {
         let points: Vec<DVec3> = self.points.iter().map(|point| point.as_dvec3()).collect();
-        let frame = UnitFrame::around(&points, 0.0);
-        let is_finite = points.iter().all(|point| point.is_finite());
-        let local = points.iter().filter(|_| is_finite).map(|point| frame.inwards(*point));
-        let hull = Polytope::around(local.collect());
-        hull.iter().flat_map(|hull| &hull.faces).map(|face| face.corners).collect()
+        hull_faces(&points).into_iter().map(|(corners, _)| corners).collect()
     }
 }
 
-impl Piece {
-    /// The faces of a piece without a radius, as indices of its core, anticlockwise from outside.
-    pub(crate) fn faces(&self) -> Vec<[u32; 3]> {
-        const SIDES: [[u32; 4]; 6] =
-            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        match self {
-            Self::Sphere(_) | Self::Capsule(_) | Self::Mesh => Vec::new(),
-            Self::Box(_) => SIDES.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect(),
-            Self::Hull(hull) => hull.triangles(),
-        }
-    }
+/// Each with its normal, which for a sliver cannot be found from its corners again.
+fn hull_faces(points: &[DVec3]) -> Vec<([u32; 3], DVec3)> {
+    let frame = UnitFrame::around(points, 0.0);
+    let is_finite = points.iter().all(|point| point.is_finite());
+    let local = points.iter().filter(|_| is_finite).map(|point| frame.inwards(*point));
+    let hull = Polytope::around(local.collect());
+    hull.iter()
+        .flat_map(|hull| &hull.faces)
+        .map(|face| (face.corners, face.plane.truncate()))
+        .collect()
+}
+
+/// The same for the `corners` of a box, but for faces without an area.
+fn box_faces(corners: &[DVec3]) -> Vec<([u32; 3], DVec3)> {
+    const SIDES: [[u32; 4]; 6] =
+        [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let with_normal = |face: [u32; 3]| {
+        let [a, b, c] = face.map(|corner| corners[corner as usize]);
+        Some((face, (b - a).cross(c - a).try_normalize()?))
+    };
+    SIDES.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).filter_map(with_normal).collect()
 }
 
 /// A piece other than a mesh, prepared for many questions.
@@ -36,9 +42,9 @@ impl Piece {
 pub(crate) struct Convex {
     pub(crate) points: Vec<DVec3>,
     pub(crate) radius: f64,
-    /// Empty for a round piece.
-    pub(crate) faces: Vec<[u32; 3]>,
-    /// For each face that has an area: its unit normal, and its offset along that.
+    /// Anticlockwise from outside, each with its unit normal. A round piece has none.
+    pub(crate) faces: Vec<([u32; 3], DVec3)>,
+    /// The distinct planes of the faces.
     pub(crate) planes: Vec<DVec4>,
 }
 
@@ -58,13 +64,18 @@ impl Convex {
     pub(crate) fn new(piece: &Piece, origin: DVec3, scale: f64) -> Self {
         let (mut points, radius) = piece.core();
         points.iter_mut().for_each(|point| *point = (*point - origin) * scale);
-        let (radius, faces) = (radius * scale, piece.faces());
-        let plane = |face: &[u32; 3]| {
-            let [a, b, c] = face.map(|corner| points[corner as usize]);
-            (b - a).cross(c - a).try_normalize().map(|normal| normal.extend(normal.dot(a)))
+        let faces = match piece {
+            Piece::Box(_) => box_faces(&points),
+            Piece::Hull(_) => hull_faces(&points),
+            _ => Vec::new(),
         };
-        let mut planes: Vec<DVec4> = faces.iter().filter_map(plane).collect();
-        planes.dedup_by(|a, b| a.abs_diff_eq(*b, 1e-12));
+        let (radius, mut planes) = (radius * scale, Vec::<DVec4>::new());
+        for ([corner, ..], normal) in &faces {
+            let plane = normal.extend(normal.dot(points[*corner as usize]));
+            if !planes.iter().any(|known| known.abs_diff_eq(plane, 1e-7)) {
+                planes.push(plane);
+            }
+        }
         Self { points, radius, faces, planes }
     }
 
@@ -94,12 +105,10 @@ impl Convex {
     /// The whole surface, coarsely.
     pub(crate) fn patches(&self) -> Vec<Patch> {
         if !self.planes.is_empty() {
-            let flat = |face: &[u32; 3]| {
-                let [a, b, c] = face.map(|corner| self.points[corner as usize]);
-                let normal = (b - a).cross(c - a).try_normalize()?;
-                Some(Patch([a, b, c].map(|root| Spoke { root, normal })))
+            let flat = |&(face, normal): &([u32; 3], DVec3)| {
+                Patch(face.map(|corner| Spoke { root: self.points[corner as usize], normal }))
             };
-            return self.faces.iter().filter_map(flat).collect();
+            return self.faces.iter().map(flat).collect();
         }
         // An octahedron, whose halves are pulled apart for a capsule.
         let (a, b) = (self.points[0], self.points[self.points.len() - 1]);

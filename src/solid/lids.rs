@@ -20,15 +20,51 @@ const EDGES: usize = 96;
 /// An edge that has an odd number of triangles, and the third corner of one of them.
 type RimEdge = [u32; 3];
 
+#[derive(PartialEq)]
+enum Opening {
+    /// Closed by a fan to this hub.
+    Hidden(Vec3),
+    /// A door, a window or a tunnel.
+    Passage,
+    /// The mouth of a cup, or the border of a sheet.
+    Other,
+}
+
 /// Calls `work` with a tree of `surface` and its lids. `frame` is the surface's smallest sphere.
 pub(crate) fn with_tree<T>(
     surface: &Surface,
     frame: Sphere,
     work: impl FnOnce(&Tree<'_>) -> T,
 ) -> T {
-    let (tree, rims) = rayon::join(|| Tree::new(surface, frame), || rims(surface));
-    let lids: Vec<_> =
-        rims.par_iter().with_min_len(64).filter_map(|rim| Some((rim, lid(&tree, rim)?))).collect();
+    let (tree, (rims, welded)) = rayon::join(|| Tree::new(surface, frame), || rims(surface));
+    let kinds: Vec<Opening> =
+        rims.par_iter().with_min_len(64).map(|rim| opening(&tree, rim)).collect();
+    // A sheet with a way through it has no inside, so its other rims are only its borders.
+    let mut sheets = Sets::new(welded.len());
+    let mut passages: Vec<u32> = rims
+        .iter()
+        .zip(&kinds)
+        .filter(|it| *it.1 == Opening::Passage)
+        .map(|it| it.0[0][0])
+        .collect();
+    if !passages.is_empty() && passages.len() < rims.len() {
+        for [a, b, c] in
+            surface.triangles().iter().map(|corners| corners.map(|it| welded[it as usize]))
+        {
+            sheets.join(a, b);
+            sheets.join(a, c);
+        }
+    }
+    passages.iter_mut().for_each(|vertex| *vertex = sheets.root(*vertex));
+    passages.sort_unstable();
+    let lid = |(rim, kind): (&'_ Vec<RimEdge>, Opening)| match kind {
+        Opening::Hidden(hub) if passages.binary_search(&sheets.root(rim[0][0])).is_err() => {
+            Some((rim.clone(), hub))
+        }
+        _ => None,
+    };
+    let lids: Vec<_> = rims.iter().zip(kinds).filter_map(lid).collect();
+    drop((rims, welded, sheets));
     if lids.is_empty() {
         return work(&tree);
     }
@@ -55,15 +91,16 @@ fn on_rims(triangles: impl Iterator<Item = [u32; 3]>, vertices: usize) -> Vec<bo
     hashes.into_iter().map(|hash| hash != 0).collect()
 }
 
-/// The edges of each connected rim, once vertices at one place are welded.
-fn rims(surface: &Surface) -> Vec<Vec<RimEdge>> {
+/// The edges of each connected rim, once vertices at one place are welded; and for each
+/// vertex, the one that it is welded to.
+fn rims(surface: &Surface) -> (Vec<Vec<RimEdge>>, Vec<u32>) {
     let count = surface.vertices.len();
     let loose = on_rims(surface.triangles().iter().copied(), count);
     let place = |vertex: u32| surface.vertices[vertex as usize].map(|it| (it + 0.0).to_bits());
     let mut sorted: Vec<_> =
         (0..count as u32).filter(|it| loose[*it as usize]).map(|it| (place(it), it)).collect();
     if sorted.is_empty() {
-        return Vec::new();
+        return Default::default();
     }
     sorted.par_sort_unstable();
     let mut first: Vec<u32> = (0..count as u32).collect();
@@ -82,75 +119,113 @@ fn rims(surface: &Surface) -> Vec<Vec<RimEdge>> {
     let odd = edges.chunk_by(|a, b| a[..2] == b[..2]).filter(|same| same.len() % 2 == 1);
     let edges: Vec<RimEdge> = odd.map(|same| same[0]).collect();
 
-    let mut parents: Vec<u32> = (0..count as u32).collect();
-    for &[a, b, _] in &edges {
-        let (a, b) = (root(&mut parents, a), root(&mut parents, b));
-        parents[a.max(b) as usize] = a.min(b);
-    }
-    let mut labelled: Vec<_> =
-        edges.into_iter().map(|it| (root(&mut parents, it[0]), it)).collect();
+    let mut loops = Sets::new(count);
+    edges.iter().for_each(|&[a, b, _]| loops.join(a, b));
+    let mut labelled: Vec<_> = edges.into_iter().map(|it| (loops.root(it[0]), it)).collect();
     labelled.par_sort_unstable();
-    labelled.chunk_by(|a, b| a.0 == b.0).map(|rim| rim.iter().map(|it| it.1).collect()).collect()
+    let rims = labelled.chunk_by(|a, b| a.0 == b.0).map(|rim| rim.iter().map(|it| it.1).collect());
+    (rims.collect(), first)
 }
 
 /// Union-find, with path halving.
-fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
-    while parents[vertex as usize] != vertex {
-        parents[vertex as usize] = parents[parents[vertex as usize] as usize];
-        vertex = parents[vertex as usize];
+struct Sets(Vec<u32>);
+
+impl Sets {
+    fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
     }
-    vertex
+
+    fn root(&mut self, mut member: u32) -> u32 {
+        while let parent = self.0[member as usize]
+            && parent != member
+        {
+            self.0[member as usize] = self.0[parent as usize];
+            member = self.0[parent as usize];
+        }
+        member
+    }
+
+    fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b) as usize] = a.min(b);
+    }
 }
 
-/// The hub of a fan that closes `rim`, if it should be closed.
-fn lid(tree: &Tree<'_>, rim: &[RimEdge]) -> Option<Vec3> {
+fn opening(tree: &Tree<'_>, rim: &[RimEdge]) -> Opening {
     let ends = || rim.iter().flat_map(|edge| &edge[..2]);
     let sum: DVec3 = ends().map(|end| Vec3::from(tree.vertices[*end as usize]).as_dvec3()).sum();
     let hub = (sum / (2 * rim.len()) as f64).as_vec3();
     let [low, high] = bounds(ends().map(|end| tree.point(*end)));
     // A lone triangle is its own lid.
-    let is_lone = rim.len() == 3 && ends().any(|end| *end == rim[0][2]);
-    if is_lone || low.distance(high) < NARROW {
-        return Some(hub).filter(|_| !is_lone);
+    if rim.len() == 3 && ends().any(|end| *end == rim[0][2]) {
+        return Opening::Other;
+    } else if low.distance(high) < NARROW {
+        return Opening::Hidden(hub);
     }
     let edges: Vec<[DVec3; 3]> = rim.iter().map(|edge| tree.corners(edge)).collect();
-    (!is_in_a_wall(&edges) && !is_in_view(tree, &edges, tree.to_unit(hub))).then_some(hub)
+    let probes = probes(&edges, tree.to_unit(hub));
+    // From a little behind, so that a face in the lid's own plane counts as in the way.
+    let escapes = |point: DVec3, way: DVec3| !tree.blocks(point - way * 1e-3, point + way * 2.0);
+    let sees_through = |&&(point, normal): &&(DVec3, DVec3)| {
+        let level =
+            Some(normal.with_y(0.0)).filter(|level| (0.01..0.999).contains(&level.length()));
+        let mut ways = [normal].into_iter().chain(level.map(DVec3::normalize));
+        ways.any(|way| escapes(point, way) && escapes(point, -way))
+    };
+    let sees_sky =
+        |&&(point, normal): &&(DVec3, DVec3)| normal.y.abs() > 0.5 && escapes(point, DVec3::Y);
+    if is_in_a_wall(tree, &edges) || probes.iter().filter(sees_through).count() > PROBES / 8 {
+        Opening::Passage
+    } else if probes.iter().filter(sees_sky).count() > PROBES / 8 {
+        Opening::Other
+    } else {
+        Opening::Hidden(hub)
+    }
 }
 
-/// Whether two of the `edges` face each other across a gap in one upright wall, as jambs do.
-fn is_in_a_wall(edges: &[[DVec3; 3]]) -> bool {
+/// Whether upright `edges` face each other across a clear gap in one wall, as jambs do.
+fn is_in_a_wall(tree: &Tree<'_>, edges: &[[DVec3; 3]]) -> bool {
     let jamb = |&[a, b, c]: &[DVec3; 3]| {
-        let normal = (b - a).cross(c - a).try_normalize().filter(|it| it.y.abs() < 0.7)?;
-        Some((a.midpoint(b), (b - a).cross(normal).normalize(), normal))
+        let normal = (b - a).cross(c - a).try_normalize()?;
+        let outwards = (b - a).cross(normal).normalize();
+        ((b - a).y.abs() > 0.7 * a.distance(b)).then_some((
+            a.midpoint(b),
+            outwards,
+            normal,
+            a.distance(b),
+        ))
     };
-    let jambs = Random(0).sample(&edges.iter().filter_map(jamb).collect::<Vec<_>>(), EDGES);
-    jambs.iter().any(|(from, outwards, normal)| {
-        jambs.iter().any(|(to, back, other)| {
+    let all: Vec<_> = edges.iter().filter_map(jamb).collect();
+    let jambs = Random(0).sample(&all, EDGES);
+    let has_partner = |(from, outwards, normal, _): &&(DVec3, DVec3, DVec3, f64)| {
+        let mut partners = jambs.iter().filter(|(to, back, other, _)| {
             let across = to - from;
             // A curved wall turns a little between the jambs.
             normal.dot(*other).abs() > 0.7
                 && outwards.dot(*back) < -0.7
-                && across.dot(*outwards).min(-across.dot(*back)) > NARROW.max(0.7 * across.length())
+                && across.dot(*outwards).min(-across.dot(*back))
+                    > (NARROW / 2.0).max(0.7 * across.length())
+        });
+        partners.next().is_some_and(|(to, ..)| {
+            let (middle, depth) = (from.midpoint(*to), normal * from.distance(*to) / 2.0);
+            !tree.blocks(middle - depth, middle + depth)
         })
-    })
+    };
+    let length: f64 = jambs.iter().filter(has_partner).map(|jamb| jamb.3).sum();
+    length * all.len() as f64 > 2.0 * NARROW * jambs.len() as f64
 }
 
-/// Whether the fan from `edges` to `hub` would shut something that can be seen through, or looked
-/// into from above.
-fn is_in_view(tree: &Tree<'_>, edges: &[[DVec3; 3]], hub: DVec3) -> bool {
+/// Points spread by area over the fan from `edges` to `hub`, each with its normal.
+fn probes(edges: &[[DVec3; 3]], hub: DVec3) -> Vec<(DVec3, DVec3)> {
     let twice_area = |&[a, b, _]: &[DVec3; 3]| (a - hub).cross(b - hub);
-    let add = |sum: &mut f64, edge| Some((*sum += twice_area(edge).length(), *sum).1);
-    let sums: Vec<f64> = edges.iter().scan(0.0, add).collect();
+    let mut sums: Vec<f64> = edges.iter().map(|edge| twice_area(edge).length()).collect();
+    (1..sums.len()).for_each(|index| sums[index] += sums[index - 1]);
     let (total, mut random) = (sums[sums.len() - 1], Random(0));
-    let is_open = |probe: &usize| {
-        let at = total * (*probe as f64 + 0.5) / PROBES as f64;
+    let probe = |probe: usize| {
+        let at = total * (probe as f64 + 0.5) / PROBES as f64;
         let edge = &edges[sums.partition_point(|sum| *sum < at).min(edges.len() - 1)];
-        let Some(normal) = twice_area(edge).try_normalize() else { return false };
         let [along, out] = [random.next_f32(), random.next_f32().sqrt()].map(f64::from);
-        let point = hub.lerp(edge[0].lerp(edge[1], along), out);
-        // From a little behind, so that a face in the lid's own plane counts as in the way.
-        let escapes = |way: DVec3| !tree.blocks(point - way * 1e-3, point + way * 2.0);
-        normal.y.abs() > 0.5 && escapes(DVec3::Y) || escapes(normal) && escapes(-normal)
+        Some((hub.lerp(edge[0].lerp(edge[1], along), out), twice_area(edge).try_normalize()?))
     };
-    (0..PROBES).filter(is_open).nth(PROBES / 8).is_some()
+    (0..PROBES).filter_map(probe).collect()
 }

@@ -2,6 +2,7 @@
 //! the unit ball.
 
 pub(crate) mod convex;
+pub(crate) mod grid;
 pub(crate) mod lids;
 pub(crate) mod overshoot;
 pub(crate) mod polygon;

@@ -19,7 +19,7 @@ const ABSOLUTE: f64 = 5e-4;
 const PATCHES: usize = 400;
 
 /// Or after this many faces of the model were tried, which only a pile of large faces needs.
-const MOST_WORK: usize = 20_000_000;
+const MOST_WORK: usize = 5_000_000;
 
 /// Faces of two pieces that are nearer than this touch.
 const TOUCHING: f64 = 1e-5;

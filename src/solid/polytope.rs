@@ -8,6 +8,9 @@ use super::polygon::height;
 /// The spacing of the lattice. Coordinates must stay below 8, for normals to fit in an `i64`.
 pub(crate) const STEP: f64 = 1.0 / (1 << 26) as f64;
 
+/// A height in `f64` is off by less than this.
+const DOUBT: f64 = 1e-12;
+
 /// The space in which some points lie within the unit ball.
 #[derive(Clone, Copy)]
 pub(crate) struct UnitFrame {
@@ -84,7 +87,7 @@ impl Face {
     #[inline(always)]
     fn sees(&self, points: &[DVec3], point: DVec3) -> bool {
         let height = height(self.plane, point);
-        if height.abs() > 1e-12 {
+        if height.abs() > DOUBT {
             return height > 0.0;
         }
         let offset = in_steps(point - points[self.corners[0] as usize]);
@@ -116,12 +119,13 @@ pub(crate) fn spanning(points: &[DVec3]) -> [usize; 4] {
 impl Polytope {
     /// The whole hull of `points`; `None` if they are flat.
     pub(crate) fn around(points: Vec<DVec3>) -> Option<Self> {
-        Self::within(points, usize::MAX, 0.0)
+        let mut hull = Self::within(points)?;
+        hull.grow(usize::MAX, 0.0);
+        Some(hull)
     }
 
-    /// Takes the farthest point in turn, until there are `most` corners or no point is more than
-    /// `tolerance` beyond the face that lists it.
-    pub(crate) fn within(mut points: Vec<DVec3>, most: usize, tolerance: f64) -> Option<Self> {
+    /// A tetrahedron of `points`, to grow from; `None` if they are flat.
+    pub(crate) fn within(mut points: Vec<DVec3>) -> Option<Self> {
         points.iter_mut().for_each(|point| *point = snapped(*point));
         let [a, mut b, mut c, d] =
             (points.len() > 3).then(|| spanning(&points))?.map(|it| it as u32);
@@ -134,26 +138,48 @@ impl Polytope {
         let faces = [[a, b, c], [b, a, d], [c, b, d], [a, c, d]].map(|it| Face::new(&points, it));
         let mut hull = Self { faces: faces.into(), points };
         hull.assign(0..hull.points.len() as u32, 0);
-        while hull.corner_count() < most {
-            let open = hull.faces.iter().filter(|face| !face.outside.is_empty());
-            let farthest = open.map(|face| face.farthest).max_by(|a, b| a.0.total_cmp(&b.0));
-            match farthest.filter(|(height, _)| *height > tolerance) {
-                Some((_, point)) => hull.add_corner(point),
-                None => break,
-            }
-        }
         Some(hull)
     }
 
-    /// Lists each of `points` with the first face from `first` on that it is beyond.
+    /// Takes the farthest point in turn, until there are `most` corners or no point is more than
+    /// `tolerance` beyond a face.
+    pub(crate) fn grow(&mut self, most: usize, tolerance: f64) {
+        let mut is_checked = false;
+        while self.corner_count() < most {
+            let open = self.faces.iter().filter(|face| !face.outside.is_empty());
+            match open.map(|face| face.farthest).max_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((height, point)) if height > tolerance => {
+                    self.add_corner(point);
+                    is_checked = false;
+                }
+                // A point that is barely beyond its own face may be far beyond an older one.
+                Some(_) if !is_checked => {
+                    self.faces.iter_mut().for_each(|face| face.farthest = (0.0, 0));
+                    let lists = self.faces.iter_mut().map(|face| std::mem::take(&mut face.outside));
+                    let points: Vec<u32> = lists.flatten().collect();
+                    self.assign(points.into_iter(), 0);
+                    is_checked = true;
+                }
+                _ => break,
+            }
+        }
+    }
+
+    /// Lists each of `points` with the face from `first` on that it is farthest beyond.
     fn assign(&mut self, points: impl Iterator<Item = u32>, first: usize) {
+        let faces = &mut self.faces[first..];
         for index in points {
             let point = self.points[index as usize];
-            let mut faces = self.faces[first..].iter_mut();
-            if let Some(face) = faces.find(|face| face.sees(&self.points, point)) {
+            let heights = faces.iter().map(|face| height(face.plane, point)).enumerate();
+            let (highest, height) =
+                heights.fold((0, f64::MIN), |a, b| if b.1 > a.1 { b } else { a });
+            let face = match height.abs() > DOUBT {
+                true => (height > 0.0).then_some(highest),
+                false => faces.iter().position(|face| face.sees(&self.points, point)),
+            };
+            if let Some(face) = face.map(|face| &mut faces[face]) {
                 // Of points at one height, one far from the middle is a true corner.
-                let key =
-                    height(face.plane, point).max(1e-18) * (1.0 + 1e-3 * point.length_squared());
+                let key = height.max(1e-18) * (1.0 + 1e-3 * point.length_squared());
                 if key > face.farthest.0 {
                     face.farthest = (key, index);
                 }

@@ -7,10 +7,14 @@ use glam::{DVec3, DVec4, Vec3};
 use rayon::prelude::*;
 
 use crate::shape::Sphere;
+use crate::simd::nearest::{self, Boxes, FAN, Triangles};
 use crate::surface::Surface;
 
-/// The children of a node.
-const FAN: usize = 8;
+/// Up to this many faces are sorted with care.
+const SMALL: usize = 1 << 14;
+
+/// Up to this many are also kept in the form that the vector kernel takes.
+const PREPARED: usize = 1 << 17;
 
 /// How far a face may stand outside its box, which is in `f32`.
 const BOX_ROUNDING: f64 = 2e-7;
@@ -20,10 +24,13 @@ pub(crate) struct Tree<'a> {
     /// The smallest sphere, which is not a point.
     pub(crate) frame: Sphere,
     scale: f64,
-    /// In Morton order. A line or a point is a triangle that repeats a corner.
+    /// Those near each other are together. A line or a point is a triangle that repeats a corner.
     pub(crate) faces: Vec<[u32; 3]>,
-    /// From the leaves up to the root, each node's box.
-    levels: Vec<Vec<[Vec3; 2]>>,
+    /// From the leaves up to the root, the boxes of the nodes.
+    levels: Vec<Vec<Boxes>>,
+    /// How many nodes each level has.
+    counts: Vec<usize>,
+    leaves: Vec<Triangles>,
 }
 
 /// A level, and a place in it.
@@ -52,7 +59,8 @@ fn union(boxes: impl Iterator<Item = [Vec3; 2]>) -> [Vec3; 2] {
 impl<'a> Tree<'a> {
     pub(crate) fn new(surface: &'a Surface, frame: Sphere) -> Self {
         let (vertices, scale) = (&surface.vertices[..], 1.0 / f64::from(frame.radius));
-        let mut tree = Self { vertices, frame, scale, faces: Vec::new(), levels: Vec::new() };
+        let (faces, levels, counts, leaves) = Default::default();
+        let mut tree = Self { vertices, frame, scale, faces, levels, counts, leaves };
         let (triangles, lines, points) = (surface.triangles(), surface.lines(), surface.points());
         let face = |index: usize| match (
             index.checked_sub(triangles.len()),
@@ -75,6 +83,18 @@ impl<'a> Tree<'a> {
             .map(|key| face((key & ((1 << 34) - 1)) as usize))
             .collect();
         tree.faces.dedup();
+        if tree.faces.len() <= SMALL {
+            let middle = |face: &[u32; 3]| {
+                let [a, b, c] = tree.corners(face).map(|corner| corner.as_vec3());
+                (a.min(b).min(c) + a.max(b).max(c), *face)
+            };
+            let mut faces: Vec<_> = tree.faces.iter().map(middle).collect();
+            bisect(&mut faces);
+            tree.faces = faces.into_iter().map(|(_, face)| face).collect();
+        }
+        if tree.faces.len() <= PREPARED {
+            tree.leaves = (0..tree.faces.len().div_ceil(FAN)).map(|leaf| tree.leaf(leaf)).collect();
+        }
         let leaf = |faces: &[[u32; 3]]| {
             union(faces.as_flattened().iter().map(|corner| [tree.point(*corner).as_vec3(); 2]))
         };
@@ -83,7 +103,20 @@ impl<'a> Tree<'a> {
         while let Some(below @ [_, _, ..]) = levels.last().map(Vec::as_slice) {
             levels.push(below.chunks(FAN).map(|boxes| union(boxes.iter().copied())).collect());
         }
-        Self { levels, ..tree }
+        let counts = levels.iter().map(Vec::len).collect();
+        let levels = levels.iter().map(|level| level.chunks(FAN).map(in_lanes).collect()).collect();
+        Self { levels, counts, ..tree }
+    }
+
+    fn leaf(&self, place: usize) -> Triangles {
+        let mut lanes = Triangles::default();
+        for lane in 0..FAN {
+            let face = &self.faces[(place * FAN + lane).min(self.faces.len() - 1)];
+            for (axes, corner) in lanes.iter_mut().zip(self.corners(face)) {
+                (0..3).for_each(|axis| axes[axis][lane] = corner[axis] as f32);
+            }
+        }
+        lanes
     }
 
     #[inline(always)]
@@ -106,7 +139,8 @@ impl<'a> Tree<'a> {
     }
 
     pub(crate) fn bounds(&self, (level, place): Node) -> [Vec3; 2] {
-        self.levels[level][place]
+        let [low, high] = &self.levels[level][place / FAN];
+        [low, high].map(|[x, y, z]| Vec3::new(x[place % FAN], y[place % FAN], z[place % FAN]))
     }
 
     /// A ball that holds `node`, with room for the rounding of its box.
@@ -117,7 +151,7 @@ impl<'a> Tree<'a> {
 
     /// The places of a node's children in the level below, or for a leaf those of its faces.
     pub(crate) fn children(&self, (level, place): Node) -> Range<usize> {
-        let count = level.checked_sub(1).map_or(self.faces.len(), |below| self.levels[below].len());
+        let count = level.checked_sub(1).map_or(self.faces.len(), |below| self.counts[below]);
         place * FAN..count.min((place + 1) * FAN)
     }
 
@@ -150,7 +184,7 @@ impl<'a> Tree<'a> {
 
     /// Calls `visit` with each face in a leaf whose box, and every box above it, passes `enters`,
     /// until that gives `true`. Gives whether it did.
-    pub(crate) fn any_face(
+    fn any_face(
         &self,
         mut enters: impl FnMut([DVec3; 2]) -> bool,
         mut visit: impl FnMut(&[u32; 3]) -> bool,
@@ -170,6 +204,18 @@ impl<'a> Tree<'a> {
         false
     }
 
+    /// The same for all of those faces.
+    pub(crate) fn each_face(
+        &self,
+        enters: impl FnMut([DVec3; 2]) -> bool,
+        mut visit: impl FnMut(&[u32; 3]),
+    ) {
+        self.any_face(enters, |face| {
+            visit(face);
+            false
+        });
+    }
+
     /// Whether the segment from `from` to `to` meets a triangle. In doubt it does.
     pub(crate) fn blocks(&self, from: DVec3, to: DVec3) -> bool {
         let along = to - from;
@@ -182,35 +228,40 @@ impl<'a> Tree<'a> {
     }
 
     fn search(&self, point: DVec3, start: Nearest, enough: f64, work: &mut usize) -> Nearest {
-        let (mut least, mut face) = (start.distance * start.distance, start.face);
-        // Each level leaves fewer than `FAN` nodes behind, and there are at most 12 levels.
-        let mut pending = ArrayVec::<(f64, Node), { 12 * FAN }>::from_iter([(0.0, self.root())]);
-        while let Some((to_box, node)) = pending.pop().filter(|_| least > enough * enough) {
-            if to_box >= least {
-                continue;
-            }
-            let Some(level) = node.0.checked_sub(1) else {
-                *work += FAN;
-                for child in self.children(node) {
-                    let squared =
-                        distance_squared(self.corners(&self.faces[child]).map(|it| it - point));
-                    if squared < least {
-                        (least, face) = (squared, child);
-                    }
-                }
-                continue;
-            };
-            let first = pending.len();
-            for child in self.children(node) {
-                let [low, high] = self.bounds((level, child)).map(|corner| corner.as_dvec3());
-                let to_box = point.distance_squared(point.max(low).min(high));
-                pending.extend((to_box < least).then_some((to_box, (level, child))));
-            }
-            // The nearest box is opened first.
-            pending[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        }
-        Nearest { distance: least.sqrt(), face }
+        let (limits, mut leaves) = ([start.distance as f32, enough as f32], 0);
+        let below_root = &self.levels[..self.levels.len() - 1];
+        let found = nearest::nearest(
+            below_root,
+            &self.leaves,
+            |place| self.leaf(place),
+            point.as_vec3(),
+            limits,
+            &mut leaves,
+        );
+        *work += leaves * FAN;
+        let found = found.map(|face| face.min(self.faces.len() - 1));
+        found.map_or(start, |face| Nearest { distance: self.distance_to(face, point), face })
     }
+}
+
+fn in_lanes(boxes: &[[Vec3; 2]]) -> Boxes {
+    let corner =
+        |side: usize, lane: usize| boxes.get(lane).map_or(union([].into_iter()), |it| *it)[side];
+    [0, 1].map(|side| [0, 1, 2].map(|axis| std::array::from_fn(|lane| corner(side, lane)[axis])))
+}
+
+/// Orders faces by cutting them in two across their longest extent, again and again, at places
+/// where nodes end.
+fn bisect(faces: &mut [(Vec3, [u32; 3])]) {
+    if faces.len() <= FAN {
+        return faces.sort_unstable_by_key(|(_, face)| *face);
+    }
+    let [low, high] = union(faces.iter().map(|(middle, _)| [*middle; 2]));
+    let (axis, half) = ((high - low).max_position(), faces.len().next_power_of_two() / 2);
+    faces.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
+    let (first, second) = faces.split_at_mut(half);
+    bisect(first);
+    bisect(second);
 }
 
 /// From the origin to a triangle, which may be flat.

@@ -1,0 +1,136 @@
+//! Grows a decomposition one piece at a time. After each cut, a few costly pieces and their
+//! neighbours are joined, cut anew and merged down, and any gain is kept. No step depends on how
+//! many pieces were asked for, so a larger budget only ever adds to the choice.
+
+use glam::Vec3;
+
+use super::field::Field;
+use super::groups::{Choice, GroupId, Groups, WHOLE};
+use crate::random::Random;
+
+/// For each new piece, about this many groups are cut, in at most so many rebuilds.
+const WORK: f32 = 12.0;
+const REBUILDS: usize = 16;
+
+/// The most pieces that take part in one step, so that each costs about the same.
+const NEARBY: usize = 16;
+
+/// Pieces whose boxes are farther apart than this are not merged while others can be.
+const NEIGHBOURS: f32 = 0.1;
+
+pub(super) struct Search<'a> {
+    pub(super) groups: Groups<'a>,
+    pub(super) pieces: Vec<GroupId>,
+    /// Three times as many pieces, from bold cuts alone.
+    leaves: Vec<GroupId>,
+    work: f32,
+    random: Random,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(faces: &[[Vec3; 3]], field: &'a Field, is_reduced: bool) -> Self {
+        // A dense mesh is mostly smooth, and one way to cut that is much like another.
+        let work = if is_reduced { WORK / 3.0 } else { WORK };
+        let (pieces, leaves) = (vec![WHOLE], vec![WHOLE]);
+        Self { groups: Groups::new(faces, field), pieces, leaves, work, random: Random(0) }
+    }
+
+    /// From the pieces to the model, roughly.
+    pub(super) fn mean_distance(&self) -> f64 {
+        let spill: f32 = self.pieces.iter().map(|it| self.groups.all[*it].rating.spill).sum();
+        (spill / self.groups.all[WHOLE].area).into()
+    }
+
+    /// Goes on to at most one more piece. False if no piece can be cut.
+    pub(super) fn grow(&mut self) -> bool {
+        let Self { groups, pieces, leaves, .. } = self;
+        if !split_costliest(groups, pieces, Choice::Best) {
+            return false;
+        }
+        if pieces.len() <= NEARBY {
+            while leaves.len() < 3 * pieces.len() && split_costliest(groups, leaves, Choice::Bold) {
+            }
+            let mut merged = leaves.clone();
+            merge_down(groups, &mut merged, pieces.len());
+            if groups.cost(&merged) < groups.cost(pieces) {
+                *pieces = merged;
+            }
+        }
+        // The effort goes where there is much to gain.
+        let need = (self.mean_distance() as f32 / 0.01).clamp(0.5, 1.5);
+        let end = self.groups.ranked + (self.work * need) as usize;
+        for _ in 0..REBUILDS {
+            if self.groups.ranked < end {
+                self.rebuild();
+            }
+        }
+        true
+    }
+
+    /// Tries another way to share out the space of a costly piece and up to three neighbours.
+    fn rebuild(&mut self) {
+        let Self { groups, pieces, random, .. } = self;
+        let mut rest = pieces.clone();
+        let weights: Vec<f32> = rest.iter().map(|piece| groups.cost(&[*piece]).sqrt()).collect();
+        let mut left = random.next_f32() * weights.iter().sum::<f32>();
+        let first = weights.iter().position(|weight| {
+            left -= weight;
+            left <= 0.0
+        });
+        let mut members = vec![rest.swap_remove(first.unwrap_or(0))];
+        let mut whole = members[0];
+        for _ in 0..(1 + random.below(3)).min(rest.len()) {
+            let gap = |index: &usize| {
+                (groups.gap(whole, rest[*index]) + random.next_f32() * NEIGHBOURS).to_bits()
+            };
+            let next = rest.swap_remove((0..rest.len()).min_by_key(gap).unwrap_or(0));
+            members.push(next);
+            whole = groups.union(whole, next);
+        }
+        let wanted = members.len() + 1 + random.below(2);
+        let mut fresh = if random.next_f32() < 0.3 { members } else { vec![whole] };
+        let mut choice = [Choice::Best, Choice::SecondBest][random.below(2)];
+        while fresh.len() < wanted && split_costliest(groups, &mut fresh, choice) {
+            choice = Choice::Best;
+        }
+        rest.sort_by_cached_key(|piece| !groups.gap(whole, *piece).to_bits());
+        fresh.extend(rest.drain(rest.len().saturating_sub(NEARBY)..));
+        let before = groups.cost(pieces) - groups.cost(&rest);
+        merge_down(groups, &mut fresh, pieces.len() - rest.len());
+        if groups.cost(&fresh) < 0.99 * before {
+            *pieces = [rest, fresh].concat();
+        }
+    }
+}
+
+/// Cuts the costliest of `pieces` that can be cut. False if there is none.
+fn split_costliest(groups: &mut Groups<'_>, pieces: &mut Vec<GroupId>, choice: Choice) -> bool {
+    pieces.sort_by_key(|piece| !groups.cost(&[*piece]).to_bits());
+    for index in 0..pieces.len() {
+        if groups.cost(&pieces[index..=index]) > 1e-10
+            && let Some(halves) = groups.halves(pieces[index], choice)
+        {
+            pieces.splice(index..=index, halves);
+            return true;
+        }
+    }
+    false
+}
+
+/// Merges the two neighbours for which that adds the least, until there are `count` pieces.
+fn merge_down(groups: &mut Groups<'_>, pieces: &mut Vec<GroupId>, count: usize) {
+    while pieces.len() > count {
+        let pairs = (0..pieces.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+        let pairs: Vec<_> = pairs.map(|(a, b)| (a, b, groups.gap(pieces[a], pieces[b]))).collect();
+        let farthest = pairs.iter().map(|pair| pair.2).fold(f32::MAX, f32::min) + NEIGHBOURS;
+        let rise = |(a, b, _): (usize, usize, f32)| {
+            let union = groups.union(pieces[a], pieces[b]);
+            (groups.cost(&[union]) - groups.cost(&[pieces[a], pieces[b]]), a, b, union)
+        };
+        let rises = pairs.into_iter().filter(|pair| pair.2 <= farthest).map(rise);
+        let (_, a, b, union) =
+            rises.min_by(|a, b| a.0.total_cmp(&b.0)).expect("one pair is nearest");
+        pieces[a] = union;
+        pieces.swap_remove(b);
+    }
+}
