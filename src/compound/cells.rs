@@ -4,6 +4,7 @@
 use glam::{DVec3, DVec4, Vec3};
 
 use super::field::Field;
+use super::reduce::Reduced;
 use crate::simd::hulls::Cloud;
 use crate::solid::polygon::{clip, clip_by_all, height};
 
@@ -19,6 +20,7 @@ struct Cell {
     corners: Vec<Vec3>,
     /// For each polygon, where its corners end, and the face that it is part of.
     polygons: Vec<(u32, u32)>,
+    dust: Vec<Vec3>,
 }
 
 impl Cell {
@@ -48,8 +50,8 @@ pub(super) struct Wireframe {
 }
 
 impl Cells {
-    pub(super) fn new(faces: &[[Vec3; 3]]) -> Self {
-        let mut all = Cell::default();
+    pub(super) fn new(Reduced { faces, dust, .. }: &Reduced) -> Self {
+        let mut all = Cell { dust: dust.clone(), ..Cell::default() };
         for (face, [a, b, c]) in (0..).zip(faces) {
             all.add(
                 [*a, *b, *c]
@@ -76,14 +78,16 @@ impl Cells {
         all.filter(|(_, face)| *face != CORNER).map(|(polygon, face)| (polygon, face as usize))
     }
 
-    /// The distinct corners of the polygons in `cells`.
+    /// The distinct corners of the polygons in `cells`, and their dust.
     pub(super) fn points(&self, cells: &[CellId]) -> Cloud {
         let corners = || cells.iter().flat_map(|cell| &self.0[*cell as usize].corners);
         let mut places = Numbering::new(corners().count());
-        corners().copied().filter(|point| places.of(key(*point)).1).collect()
+        let dust = cells.iter().flat_map(|cell| &self.0[*cell as usize].dust).copied();
+        corners().copied().filter(|point| places.of(key(*point)).1).chain(dust).collect()
     }
 
-    pub(super) fn wireframe(&self, cells: &[CellId]) -> Wireframe {
+    /// In place of their dust it has the `extremes` of that.
+    pub(super) fn wireframe(&self, cells: &[CellId], extremes: &[Vec3]) -> Wireframe {
         let cells = || cells.iter().map(|cell| &self.0[*cell as usize]);
         let count: usize = cells().map(|cell| cell.corners.len()).sum();
         let (mut places, mut pairs) = (Numbering::new(count), Numbering::new(count));
@@ -104,6 +108,7 @@ impl Cells {
                 from = to;
             }
         }
+        points.extend(extremes.iter().filter(|_| !self.0[0].dust.is_empty()));
         let ends = [0, 1].map(|end| edges.iter().map(|edge| points[edge[end] as usize]).collect());
         Wireframe { points: points.into_iter().collect(), ends }
     }
@@ -113,27 +118,28 @@ impl Cells {
         &mut self,
         cells: &[CellId],
         plane: DVec4,
-        field: &Field,
+        field: &Field<'_>,
     ) -> [Vec<CellId>; 2] {
         let mut sides = [Vec::new(), Vec::new()];
         let (mut wide, mut part) = (Vec::new(), Vec::new());
         for &id in cells {
             let (cell, mut halves) = (&self.0[id as usize], [Cell::default(), Cell::default()]);
             let is_above = |point: &Vec3| height(plane, point.as_dvec3()) > 0.0;
-            let side = |points: &[Vec3]| {
-                let first = is_above(&points[0]);
-                points[1..]
-                    .iter()
-                    .all(|point| is_above(point) == first)
-                    .then_some(usize::from(first))
+            let side = |points: &[Vec3], more: &[Vec3]| {
+                let mut sides = points.iter().chain(more).map(is_above);
+                let first = sides.next()?;
+                sides.all(|side| side == first).then_some(usize::from(first))
             };
             // So no cell is empty, and what the reduced surface lacks is near its piece.
-            if let Some(side) = side(&cell.corners) {
+            if let Some(side) = side(&cell.corners, &cell.dust) {
                 sides[side].push(id);
                 continue;
             }
+            cell.dust
+                .iter()
+                .for_each(|point| halves[usize::from(is_above(point))].dust.push(*point));
             for (polygon, face) in cell.polygons() {
-                if let Some(side) = side(polygon) {
+                if let Some(side) = side(polygon, &[]) {
                     halves[side].add(polygon.iter().copied(), face);
                     continue;
                 }
@@ -145,10 +151,9 @@ impl Cells {
                     half.add(part.iter().map(|point| point.as_vec3()), face);
                 }
             }
-            for corner in section(plane, self.planes(id).into_iter()).iter().map(|it| it.as_vec3())
-            {
-                if !field.is_outside(corner) && field.distance(corner) <= 0.0 {
-                    halves.iter_mut().for_each(|half| half.add([corner], CORNER));
+            for corner in section(plane, self.planes(id).into_iter()) {
+                if field.may_be_inside(corner) {
+                    halves.iter_mut().for_each(|half| half.add([corner.as_vec3()], CORNER));
                 }
             }
             for ((mut half, plane), side) in halves.into_iter().zip([plane, -plane]).zip(&mut sides)

@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use super::field::Field;
 use super::finish::{Finished, Finisher, Leeway};
 use super::groups::GroupId;
+use super::reduce::Reduced;
 use super::search::Search;
-use super::{Goal, Tolerance, reduce};
+use super::{Goal, Tolerance};
 use crate::shape::{Hull, Piece};
 use crate::solid::tree::Tree;
 
@@ -81,7 +82,7 @@ struct Stage {
 struct Chooser<'a> {
     terms: Terms,
     finisher: Finisher<'a>,
-    field: &'a Field,
+    field: &'a Field<'a>,
     search: Search<'a>,
     finished: HashMap<GroupId, Option<Finished>>,
     stages: Vec<Stage>,
@@ -93,13 +94,13 @@ pub(super) fn choose(tree: &Tree<'_>, goal: Goal) -> (Vec<Piece>, f64) {
     let (rise, corners) =
         if goal.is_auto { (0.008, Hull::MOST) } else { (0.002, Hull::MOST_IN_COMPOUND) };
     let finisher = Finisher::new(tree, Leeway { rise, overshoot: 0.02, limit: terms.limit });
-    let (pieces, overshoot) = finisher.assemble(&[&finisher.whole(corners)]);
+    let (pieces, overshoot) = finisher.assemble(&[&finisher.whole(corners)], f64::MAX);
     if overshoot <= terms.enough || goal.most == 1 || pieces.is_empty() {
         return (pieces, overshoot);
     }
-    let faces = reduce::faces(tree);
-    let field = Field::new(tree, &faces);
-    let search = Search::new(&faces, &field, faces.len() < tree.faces.len());
+    let reduced = Reduced::new(tree);
+    let field = Field::new(tree, &reduced.fine);
+    let search = Search::new(&reduced, &field);
     // A sphere or a capsule is tighter than the hull that the search has rated.
     let mean = search.mean_distance().min(overshoot / 2.0);
     let stages =
@@ -109,7 +110,7 @@ pub(super) fn choose(tree: &Tree<'_>, goal: Goal) -> (Vec<Piece>, f64) {
     while chooser.stages.len() < goal.most && !chooser.is_settled() && chooser.search.grow() {
         let search = &mut chooser.search;
         let (groups, mean) = (search.pieces.clone(), search.mean_distance());
-        let overshoot = search.groups.least_overshoot(&groups, tree);
+        let overshoot = search.groups.least_overshoot(&groups);
         chooser.stages.push(Stage { groups, mean, overshoot, pieces: None });
     }
     let best = chooser.best();
@@ -122,7 +123,8 @@ impl Chooser<'_> {
         self.terms.score(&self.stages[stage])
     }
 
-    fn measure(&mut self, index: usize) {
+    /// Finishes a stage. If it overshoots by more than `at_most`, that may only raise its bound.
+    fn measure(&mut self, index: usize, at_most: f64) {
         let Self { finisher, search, field, finished, stages, .. } = self;
         let stage = &mut stages[index];
         if stage.pieces.is_some() {
@@ -133,8 +135,9 @@ impl Chooser<'_> {
         let new = stage.groups.par_iter().filter(|group| !finished.contains_key(group));
         finished.extend(new.map(finish).collect::<Vec<_>>());
         let all: Vec<&Finished> = stage.groups.iter().flat_map(|group| &finished[group]).collect();
-        let (pieces, overshoot) = finisher.assemble(&all);
-        (stage.pieces, stage.overshoot) = (Some(pieces), overshoot);
+        let (pieces, overshoot) = finisher.assemble(&all, at_most);
+        (stage.pieces, stage.overshoot) =
+            ((overshoot <= at_most || !pieces.is_empty()).then_some(pieces), overshoot);
     }
 
     /// Whether no later stage is needed, or likely to be worth its price.
@@ -142,7 +145,7 @@ impl Chooser<'_> {
         let Terms { enough, limit, price, patience, .. } = self.terms;
         let last = self.stages.len() - 1;
         if self.stages[last].overshoot.max(self.stages[last].mean) <= enough {
-            self.measure(last);
+            self.measure(last, enough);
             if self.stages[last].overshoot <= enough {
                 return true;
             }
@@ -170,11 +173,11 @@ impl Chooser<'_> {
                 |other: &usize| self.stages[*other].overshoot * 1.005 + 1e-4 < stage.overshoot;
             let mut rivals = (0..open[0]).rev().filter(is_tighter);
             if stage.pieces.is_none() {
-                self.measure(open[0]);
+                self.measure(open[0], f64::INFINITY);
             } else if rivals.clone().any(|other| self.stages[other].pieces.is_some()) {
                 open.remove(0);
             } else if let Some(rival) = rivals.next() {
-                self.measure(rival);
+                self.measure(rival, stage.overshoot);
             } else {
                 return open[0];
             }

@@ -47,7 +47,7 @@ pub(super) struct Gauge {
 impl Gauge {
     /// Rates the hull of `cloud`. That has about as few corners as a stored one, so that a round
     /// piece pays for being simplified.
-    pub(super) fn rate(&mut self, cloud: &Cloud, field: &Field, care: Care) -> Rating {
+    pub(super) fn rate(&mut self, cloud: &Cloud, field: &Field<'_>, care: Care) -> Rating {
         let (corners, tolerance, samples) = match care {
             Care::Quick => (24, 0.004, 100),
             Care::Full => (FULL_CORNERS, FULL_TOLERANCE, 400),

@@ -42,17 +42,27 @@ pub(super) struct Cuts {
 
 pub(super) struct Cutter<'a> {
     wireframe: Wireframe,
-    field: &'a Field,
+    field: &'a Field<'a>,
     sides: &'a Sides,
+    /// The planes of faces that are being tried.
+    flush: Vec<Vec4>,
 }
 
 impl<'a> Cutter<'a> {
-    /// The ways to cut the piece that has `own` cells.
-    pub(super) fn rank(cells: &Cells, own: &[CellId], sides: &'a Sides, field: &'a Field) -> Cuts {
-        let cutter = Self { wireframe: cells.wireframe(own), field, sides };
+    /// The ways to cut the piece that has `own` cells, and a hull with these `extremes`.
+    pub(super) fn rank(
+        cells: &Cells,
+        own: &[CellId],
+        extremes: &[Vec3],
+        sides: &'a Sides,
+        field: &'a Field<'a>,
+    ) -> Cuts {
+        let mut cutter =
+            Self { wireframe: cells.wireframe(own, extremes), field, sides, flush: Vec::new() };
         let mut gauge = Gauge::default();
         let uncut = gauge.rate(&cutter.wireframe.points, field, Care::Full).cost * weight(&gauge);
         let mut planes = cutter.along_faces(cells, own, &gauge.hull);
+        cutter.flush = planes.clone();
         let flush = cutter.along_rims(&gauge, &mut planes);
         let middles = cutter.through_middle();
         cutter.through_hollows(&gauge, &mut planes);
@@ -163,7 +173,7 @@ impl<'a> Cutter<'a> {
     fn through_hollows(&self, gauge: &Gauge, planes: &mut Vec<Vec4>) {
         let (hull, mut samples) = (&gauge.hull, gauge.peaks(0.003).collect::<Vec<_>>());
         let through = |point: Vec3, normal: Vec3| normal.extend(normal.dot(point));
-        for _ in 0..HOLLOWS {
+        for _ in 0..HOLLOWS + (FACES - self.flush.len()) / 6 {
             let Some(&worst) = samples.iter().max_by(|a, b| a.distance.total_cmp(&b.distance))
             else {
                 break;
@@ -203,7 +213,9 @@ impl<'a> Cutter<'a> {
         let Wireframe { points, ends } = &self.wireframe;
         let (mut halves, mut gauge) = (<[Cloud; 2]>::default(), Gauge::default());
         let score = |&plane: &Vec4| {
-            hulls::cut(points, ends, plane, &mut halves);
+            // A cut that only just misses a limb of a reduced copy would take a slice of the real one.
+            let overlap = if self.flush.contains(&plane) { 0.0 } else { self.sides.doubt };
+            hulls::cut(points, ends, plane, overlap, &mut halves);
             halves.sort_by_key(|half| usize::MAX - half.len());
             let mut score = 0.0;
             for half in &halves {

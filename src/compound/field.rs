@@ -12,7 +12,8 @@ const POINTS: u32 = 30_000;
 /// The flood from outside stops at a gap that is less than about twice this wide.
 const GAP: f32 = 0.022;
 
-pub(super) struct Field {
+pub(super) struct Field<'a> {
+    pub(super) tree: &'a Tree<'a>,
     pub(super) grid: Grid,
     /// For each point of the grid, the plane that touches the surface where that is nearest. It
     /// gives the exact distance near a flat face. Deep inside it is zero.
@@ -28,9 +29,9 @@ struct Nearest {
     face: u32,
 }
 
-impl Field {
+impl<'a> Field<'a> {
     /// Distances are to `faces`, which stand in for those of `tree`. Sides are by the tree itself.
-    pub(super) fn new(tree: &Tree<'_>, faces: &[[Vec3; 3]]) -> Self {
+    pub(super) fn new(tree: &'a Tree<'a>, faces: &[[Vec3; 3]]) -> Self {
         let grid = Grid::around(tree, POINTS);
         let mut nearest = seeds(&grid, faces);
         propagate(&grid, &mut nearest);
@@ -50,7 +51,7 @@ impl Field {
             };
             normal.extend(normal.dot(nearest[index].point))
         };
-        Self { grid, planes: grid.places().enumerate().map(plane).collect(), is_outside }
+        Self { tree, grid, planes: grid.places().enumerate().map(plane).collect(), is_outside }
     }
 
     pub(super) fn planes(&self) -> PlaneGrid<'_> {
@@ -83,7 +84,8 @@ impl Field {
     }
 
     /// False only if `point` is certainly outside: a clear line leads from it to the flood.
-    pub(super) fn may_be_inside(&self, tree: &Tree<'_>, point: DVec3) -> bool {
+    pub(super) fn may_be_inside(&self, point: DVec3) -> bool {
+        let tree = self.tree;
         let [low, high] = tree.bounds(tree.root()).map(|corner| corner.as_dvec3());
         let escapes = |place: &UVec3| {
             self.is_outside[self.grid.index(*place)]

@@ -4,7 +4,9 @@
 //! clipped face, or a corner of the cell that lies in the solid. So the hull of those holds the
 //! solid's share of the cell.
 
-use glam::{DVec3, DVec4};
+use std::cell::RefCell;
+
+use glam::{DVec3, DVec4, Vec3};
 
 use super::cells::section;
 use super::field::Field;
@@ -69,7 +71,7 @@ impl<'a> Finisher<'a> {
     }
 
     /// The piece of some cells, each given by its planes. `None` if they are empty.
-    pub(super) fn of_cells(&self, cells: &[Vec<DVec4>], field: &Field) -> Option<Finished> {
+    pub(super) fn of_cells(&self, cells: &[Vec<DVec4>], field: &Field<'_>) -> Option<Finished> {
         let points = Some(self.content(cells, Some(field))).filter(|points| !points.is_empty())?;
         let Sphere { center, radius } = self.tree.frame;
         let margin = CLIPPING * (f64::from(radius) + center.as_dvec3().length());
@@ -77,32 +79,41 @@ impl<'a> Finisher<'a> {
     }
 
     /// Points in the world whose hull holds the solid's share of `cells`.
-    fn content(&self, cells: &[Vec<DVec4>], field: Option<&Field>) -> Vec<DVec3> {
+    fn content(&self, cells: &[Vec<DVec4>], field: Option<&Field<'_>>) -> Vec<DVec3> {
         let tree = self.tree;
         let (origin, size) = (tree.frame.center.as_dvec3(), f64::from(tree.frame.radius));
         let (mut points, mut is_taken) = (Vec::new(), vec![false; tree.vertices.len()]);
+        let mut take = |vertex: u32| {
+            let is_new = !std::mem::replace(&mut is_taken[vertex as usize], true);
+            is_new.then(|| Vec3::from(tree.vertices[vertex as usize]).as_dvec3())
+        };
         let (mut polygon, mut spare) = (Vec::new(), Vec::new());
         for planes in cells {
+            // The planes that cut the box which was entered last, and so the leaf that is being visited.
+            let cutting = RefCell::new(Vec::new());
             let enters = |[low, high]: [DVec3; 2]| {
-                let lowest =
-                    |plane: &DVec4| DVec3::select(plane.truncate().cmpgt(DVec3::ZERO), low, high);
-                planes.iter().all(|plane| height(*plane, lowest(plane)) <= 0.0)
+                let mut cutting = cutting.borrow_mut();
+                cutting.clear();
+                planes.iter().all(|plane| {
+                    let rises = plane.truncate().cmpgt(DVec3::ZERO);
+                    cutting.extend(
+                        (height(*plane, DVec3::select(rises, high, low)) > 0.0).then_some(*plane),
+                    );
+                    height(*plane, DVec3::select(rises, low, high)) <= 0.0
+                })
             };
             tree.each_face(enters, |face| {
+                let cutting = cutting.borrow();
+                if cutting.is_empty() {
+                    return face.iter().for_each(|vertex| points.extend(take(*vertex)));
+                }
                 let corners = tree.corners(face);
                 polygon.clear();
                 polygon.extend(corners);
-                clip_by_all(&mut polygon, planes.iter().copied(), &mut spare);
+                clip_by_all(&mut polygon, cutting.iter().copied(), &mut spare);
                 for point in &polygon {
-                    match corners
-                        .iter()
-                        .position(|corner| corner == point)
-                        .map(|at| face[at] as usize)
-                    {
-                        Some(vertex) if std::mem::replace(&mut is_taken[vertex], true) => {}
-                        Some(vertex) => {
-                            points.push(glam::Vec3::from(tree.vertices[vertex]).as_dvec3())
-                        }
+                    match corners.iter().position(|corner| corner == point) {
+                        Some(corner) => points.extend(take(face[corner])),
                         None => points.push(origin + point * size),
                     }
                 }
@@ -112,7 +123,7 @@ impl<'a> Finisher<'a> {
                 let others = planes[..index].iter().chain(&planes[index + 1..]).copied();
                 let corners = section(*plane, others).into_iter();
                 let inside =
-                    corners.filter(|it| field.is_some_and(|field| field.may_be_inside(tree, *it)));
+                    corners.filter(|it| field.is_some_and(|field| field.may_be_inside(*it)));
                 points.extend(inside.map(|corner| origin + corner * size));
             }
         }
@@ -153,14 +164,19 @@ impl<'a> Finisher<'a> {
     }
 
     /// The pieces of a compound, the largest first, and its overshoot in the unit ball. There are
-    /// none if one overflows `f32`.
-    pub(super) fn assemble(&self, finished: &[&Finished]) -> (Vec<Piece>, f64) {
+    /// none if one overflows `f32`, or if the overshoot is found to be over `at_most`.
+    pub(super) fn assemble(&self, finished: &[&Finished], at_most: f64) -> (Vec<Piece>, f64) {
         let mut chosen: Vec<&Placed> = finished.iter().map(|it| &it.hull).collect();
         if chosen.iter().any(|it| !it.piece.is_valid()) {
             return (Vec::new(), f64::INFINITY);
         }
         let mut convexes: Vec<Convex> = chosen.iter().map(|it| it.convex.clone()).collect();
-        let mut worst = overshoot(self.tree, &convexes, 0..convexes.len(), 0.0);
+        let is_round = |it: &&Finished| it.primitives.iter().any(|it| it.convex.radius > 0.0);
+        let at_most = if finished.iter().any(is_round) { f64::MAX } else { at_most };
+        let mut worst = overshoot(self.tree, &convexes, 0..convexes.len(), [0.0, at_most]);
+        if worst > at_most {
+            return (Vec::new(), worst);
+        }
         let limit = if worst <= self.leeway.limit { self.leeway.limit } else { f64::MAX };
         let allowed = (worst * 1.004 + 5e-5).max(self.leeway.overshoot).min(limit);
         for (index, Finished { primitives, .. }) in finished.iter().enumerate() {
@@ -171,7 +187,7 @@ impl<'a> Finisher<'a> {
                 let reached = if is_same {
                     worst
                 } else {
-                    overshoot(self.tree, &convexes, index..index + 1, worst)
+                    overshoot(self.tree, &convexes, index..index + 1, [worst, allowed])
                 };
                 if reached <= allowed {
                     (chosen[index], worst) = (primitive, reached);
@@ -182,7 +198,7 @@ impl<'a> Finisher<'a> {
         }
         // A round piece can be tighter than its hull.
         if chosen.iter().any(|it| it.convex.radius > 0.0) {
-            worst = overshoot(self.tree, &convexes, 0..convexes.len(), 0.0);
+            worst = overshoot(self.tree, &convexes, 0..convexes.len(), [0.0, f64::MAX]);
         }
         chosen.sort_by(|a, b| b.volume.total_cmp(&a.volume));
         (chosen.into_iter().map(|it| it.piece.clone()).collect(), worst)

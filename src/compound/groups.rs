@@ -9,9 +9,9 @@ use super::cells::{CellId, Cells};
 use super::cost::{Care, Gauge, Peak, Rating};
 use super::cuts::{Cuts, Cutter};
 use super::field::Field;
+use super::reduce::Reduced;
 use super::sides::Sides;
 use crate::simd::hulls::Cloud;
-use crate::solid::tree::Tree;
 
 pub(super) type GroupId = usize;
 
@@ -38,7 +38,7 @@ pub(super) enum Choice {
 }
 
 pub(super) struct Groups<'a> {
-    field: &'a Field,
+    field: &'a Field<'a>,
     sides: Sides,
     cells: Cells,
     pub(super) all: Vec<Group>,
@@ -52,9 +52,9 @@ pub(super) struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
-    pub(super) fn new(faces: &[[Vec3; 3]], field: &'a Field) -> Self {
+    pub(super) fn new(reduced: &Reduced, field: &'a Field<'a>) -> Self {
         let (all, known, halves, unions, gauge, ranked) = Default::default();
-        let (sides, cells) = (Sides::new(faces, field), Cells::new(faces));
+        let (sides, cells) = (Sides::new(reduced, field), Cells::new(reduced));
         let mut groups = Self { field, sides, cells, all, known, halves, unions, gauge, ranked };
         groups.find(vec![0], None);
         groups
@@ -97,10 +97,11 @@ impl<'a> Groups<'a> {
     }
 
     pub(super) fn halves(&mut self, group: GroupId, choice: Choice) -> Option<[GroupId; 2]> {
-        let Group { cells, cuts, .. } = &mut self.all[group];
+        let Group { cells, corners, cuts, .. } = &mut self.all[group];
         self.ranked += usize::from(cuts.is_none());
-        let cuts =
-            cuts.get_or_insert_with(|| Cutter::rank(&self.cells, cells, &self.sides, self.field));
+        let cuts = cuts.get_or_insert_with(|| {
+            Cutter::rank(&self.cells, cells, corners, &self.sides, self.field)
+        });
         let plane = match choice {
             Choice::Best => *cuts.best.first()?,
             Choice::SecondBest => *cuts.best.last()?,
@@ -131,7 +132,7 @@ impl<'a> Groups<'a> {
 
     /// An overshoot that `pieces` will hardly stay under once they are finished: most of that of a
     /// few points which are well clear of the other pieces.
-    pub(super) fn least_overshoot(&mut self, pieces: &[GroupId], tree: &Tree<'_>) -> f64 {
+    pub(super) fn least_overshoot(&mut self, pieces: &[GroupId]) -> f64 {
         for &piece in pieces {
             let Group { corners, outline, .. } = &mut self.all[piece];
             outline.get_or_insert_with(|| {
@@ -148,11 +149,12 @@ impl<'a> Groups<'a> {
             let point = peak.point + peak.facet.normal * 0.01;
             let is_beyond = |plane: &Vec4| plane.truncate().dot(point) > plane.w + 0.005;
             outlines().all(|(planes, _)| planes.iter().any(is_beyond))
-                && !self.field.may_be_inside(tree, peak.point.as_dvec3())
+                && !self.field.may_be_inside(peak.point.as_dvec3())
         };
         let distance = |peak: &Peak| {
-            let distance = tree.distance(peak.point.as_dvec3(), peak.distance.into(), 0.0, &mut 0);
-            distance - f64::from(peak.facet.excess)
+            let distance =
+                self.field.tree.distance(peak.point.as_dvec3(), peak.distance.into(), 0.0, &mut 0);
+            distance - f64::from(peak.facet.excess) / 2.0
         };
         0.9 * peaks
             .into_iter()

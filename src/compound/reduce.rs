@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use glam::Vec3;
 
+use crate::random::Random;
 use crate::solid::tree::Tree;
 
 /// A surface of up to this many faces is searched as it is, and a larger one with at most so many.
@@ -14,22 +15,36 @@ const MOST_FACES: usize = 2000;
 const REDUCED: usize = 1500;
 
 /// The cells along each side of the finest grid.
-const FINEST: usize = 64;
+const FINEST: usize = 48;
 
-/// A line or a point repeats a corner.
-pub(super) fn faces(tree: &Tree<'_>) -> Vec<[Vec3; 3]> {
-    let all = tree.faces.iter().map(|face| tree.corners(face).map(|corner| corner.as_vec3()));
-    if tree.faces.len() <= MOST_FACES {
-        return all.collect();
+/// The most points of dust.
+const DUST: usize = 10_000;
+
+pub(super) struct Reduced {
+    /// A line or a point repeats a corner.
+    pub(super) faces: Vec<[Vec3; 3]>,
+    /// More of them, to measure distances to.
+    pub(super) fine: Vec<[Vec3; 3]>,
+    /// Vertices from all over the surface, which show up a cut that takes a slice of something that
+    /// the faces have lost. There are none if the faces are the surface's own.
+    pub(super) dust: Vec<Vec3>,
+}
+
+impl Reduced {
+    pub(super) fn new(tree: &Tree<'_>) -> Self {
+        let all = tree.faces.iter().map(|face| tree.corners(face).map(|corner| corner.as_vec3()));
+        if tree.faces.len() <= MOST_FACES {
+            return Self { faces: all.clone().collect(), fine: all.collect(), dust: Vec::new() };
+        }
+        let (fine, vertices) = cluster(all, FINEST);
+        let (mut faces, mut side) = (fine.clone(), FINEST);
+        while faces.len() > REDUCED {
+            let shrink = 0.95 * (REDUCED as f32 / faces.len() as f32).sqrt();
+            side = ((side as f32 * shrink) as usize).clamp(1, side - 1);
+            (faces, _) = cluster(fine.iter().copied(), side);
+        }
+        Self { faces, fine, dust: Random(0).sample(&vertices, DUST) }
     }
-    let fine = cluster(all, FINEST);
-    let (mut faces, mut side) = (fine.clone(), FINEST);
-    while faces.len() > REDUCED {
-        side = ((side as f32 * (REDUCED as f32 / faces.len() as f32).sqrt()) as usize)
-            .clamp(1, side - 1);
-        faces = cluster(fine.iter().copied(), side);
-    }
-    faces
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +55,11 @@ struct Cluster {
     reach: f32,
 }
 
-fn cluster(faces: impl Iterator<Item = [Vec3; 3]> + Clone, side: usize) -> Vec<[Vec3; 3]> {
+/// The faces and the vertices that a grid of `side` cells each way leaves.
+fn cluster(
+    faces: impl Iterator<Item = [Vec3; 3]> + Clone,
+    side: usize,
+) -> (Vec<[Vec3; 3]>, Vec<Vec3>) {
     let keys = |[a, b, c]: [Vec3; 3]| {
         let normal = (b - a).cross(c - a);
         let axis = normal.abs().max_position();
@@ -97,5 +116,6 @@ fn cluster(faces: impl Iterator<Item = [Vec3; 3]> + Clone, side: usize) -> Vec<[
     let mut is_used = vec![false; clusters.len()];
     joined.as_flattened().iter().for_each(|id| is_used[*id] = true);
     joined.extend((0..clusters.len()).filter(|id| !is_used[*id]).map(|id| [id; 3]));
-    joined.into_iter().map(|ids| ids.map(|id| clusters[id].vertex)).collect()
+    let vertices: Vec<Vec3> = clusters.iter().map(|cluster| cluster.vertex).collect();
+    (joined.into_iter().map(|ids| ids.map(|id| vertices[id])).collect(), vertices)
 }

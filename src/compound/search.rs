@@ -2,10 +2,9 @@
 //! neighbours are joined, cut anew and merged down, and any gain is kept. No step depends on how
 //! many pieces were asked for, so a larger budget only ever adds to the choice.
 
-use glam::Vec3;
-
 use super::field::Field;
 use super::groups::{Choice, GroupId, Groups, WHOLE};
+use super::reduce::Reduced;
 use crate::random::Random;
 
 /// For each new piece, about this many groups are cut, in at most so many rebuilds.
@@ -21,18 +20,19 @@ const NEIGHBOURS: f32 = 0.1;
 pub(super) struct Search<'a> {
     pub(super) groups: Groups<'a>,
     pub(super) pieces: Vec<GroupId>,
-    /// Three times as many pieces, from bold cuts alone.
+    /// `depth` times as many pieces, from bold cuts alone.
     leaves: Vec<GroupId>,
+    depth: usize,
     work: f32,
     random: Random,
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(faces: &[[Vec3; 3]], field: &'a Field, is_reduced: bool) -> Self {
+    pub(super) fn new(reduced: &Reduced, field: &'a Field<'a>) -> Self {
         // A dense mesh is mostly smooth, and one way to cut that is much like another.
-        let work = if is_reduced { WORK / 3.0 } else { WORK };
+        let (work, depth) = if reduced.dust.is_empty() { (WORK, 3) } else { (WORK / 3.0, 2) };
         let (pieces, leaves) = (vec![WHOLE], vec![WHOLE]);
-        Self { groups: Groups::new(faces, field), pieces, leaves, work, random: Random(0) }
+        Self { groups: Groups::new(reduced, field), pieces, leaves, depth, work, random: Random(0) }
     }
 
     /// From the pieces to the model, roughly.
@@ -43,13 +43,14 @@ impl<'a> Search<'a> {
 
     /// Goes on to at most one more piece. False if no piece can be cut.
     pub(super) fn grow(&mut self) -> bool {
-        let Self { groups, pieces, leaves, .. } = self;
+        let Self { groups, pieces, leaves, depth, .. } = self;
         if !split_costliest(groups, pieces, Choice::Best) {
             return false;
         }
         if pieces.len() <= NEARBY {
-            while leaves.len() < 3 * pieces.len() && split_costliest(groups, leaves, Choice::Bold) {
-            }
+            while leaves.len() < *depth * pieces.len()
+                && split_costliest(groups, leaves, Choice::Bold)
+            {}
             let mut merged = leaves.clone();
             merge_down(groups, &mut merged, pieces.len());
             if groups.cost(&merged) < groups.cost(pieces) {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{Mat3, Vec3, Vec4};
 
 use super::field::Field;
+use super::reduce::Reduced;
 
 pub(super) struct Sides {
     /// Facing out of the model.
@@ -13,16 +14,23 @@ pub(super) struct Sides {
     pub(super) of_faces: Vec<[Option<u32>; 2]>,
     /// The directions that most of them follow.
     pub(super) axes: [Vec3; 3],
+    /// How far the model may reach beyond the faces, except at these planes.
+    pub(super) doubt: f32,
 }
 
 impl Sides {
-    pub(super) fn new(faces: &[[Vec3; 3]], field: &Field) -> Self {
+    /// Of a reduced copy, only the faces that lie on the model count.
+    pub(super) fn new(Reduced { faces, dust, .. }: &Reduced, field: &Field<'_>) -> Self {
         // With the area of the largest face, which gives the plane, and that of all.
         let mut sides: Vec<(Vec4, f32, f32)> = Vec::new();
         let mut numbers = HashMap::new();
         let of_face = |&[a, b, c]: &[Vec3; 3]| {
             let normal = (b - a).as_dvec3().cross((c - a).as_dvec3());
             let (area, middle) = (normal.length() as f32, (a + b + c) / 3.0);
+            if !dust.is_empty() && field.tree.distance(middle.as_dvec3(), 1e-4, 0.0, &mut 0) > 3e-5
+            {
+                return [None; 2];
+            }
             [normal, -normal].map(|normal| {
                 let normal = normal.try_normalize()?.as_vec3();
                 let probes =
@@ -64,6 +72,7 @@ impl Sides {
                 }
             }
         }
-        Self { planes: sides.into_iter().map(|side| side.0).collect(), of_faces, axes }
+        let doubt = if dust.is_empty() { 0.0 } else { 0.01 };
+        Self { planes: sides.into_iter().map(|side| side.0).collect(), of_faces, axes, doubt }
     }
 }

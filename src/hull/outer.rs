@@ -7,7 +7,7 @@ use crate::shape::Hull;
 use crate::solid::polytope::{Polytope, STEP, UnitFrame, bounds, spanning};
 
 /// Corners are found until there are this many times as many as may be kept.
-const SPARE: usize = 4;
+const SPARE: usize = 3;
 
 /// A face with this share of the area is something to stand on, if it is level enough.
 const LARGE: f64 = 0.02;

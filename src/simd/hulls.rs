@@ -118,16 +118,22 @@ fn heights<S: Simd>([x, y, z]: [f32x16<S>; 3], plane: Vec4) -> f32x16<S> {
     x * plane.x + y * plane.y + z * plane.z - plane.w
 }
 
-/// Deals `points` out to the `halves` below and above `plane`. Both get the places where the
-/// segments between the two `ends` cross it.
-pub(crate) fn cut(points: &Cloud, ends: &[Cloud; 2], plane: Vec4, halves: &mut [Cloud; 2]) {
+/// Deals `points` out to the `halves` below and above `plane`. Both get those within `overlap` of it,
+/// and the places where the segments between the two `ends` cross it.
+pub(crate) fn cut(
+    points: &Cloud,
+    ends: &[Cloud; 2],
+    plane: Vec4,
+    overlap: f32,
+    halves: &mut [Cloud; 2],
+) {
     halves.iter_mut().for_each(|half| half.clear_for(points.len + ends[0].len + 2 * LANES));
     let [below, above] = halves;
     dispatch!(level(), simd => {
         for block in points.blocks(simd) {
-            let is_above = heights(block, plane).simd_gt(0.0);
-            below.push_lanes(block, !is_above);
-            above.push_lanes(block, is_above);
+            let height = heights(block, plane);
+            below.push_lanes(block, height.simd_le(overlap));
+            above.push_lanes(block, height.simd_gt(-overlap));
         }
         let first = below.len;
         for (from, to) in ends[0].blocks(simd).zip(ends[1].blocks(simd)) {

@@ -166,14 +166,14 @@ fn opening(tree: &Tree<'_>, rim: &[RimEdge]) -> Opening {
     let probes = probes(&edges, tree.to_unit(hub));
     // From a little behind, so that a face in the lid's own plane counts as in the way.
     let escapes = |point: DVec3, way: DVec3| !tree.blocks(point - way * 1e-3, point + way * 2.0);
-    let sees_through = |&&(point, normal): &&(DVec3, DVec3)| {
-        let level =
-            Some(normal.with_y(0.0)).filter(|level| (0.01..0.999).contains(&level.length()));
-        let mut ways = [normal].into_iter().chain(level.map(DVec3::normalize));
-        ways.any(|way| escapes(point, way) && escapes(point, -way))
+    let sees_through = |probe: &&Probe| {
+        // Along the walls is the way through a tunnel whose rim is not flat.
+        let leads_out =
+            probe.along_wall.y.abs() < 0.7 && probe.along_wall.dot(probe.normal).abs() > 0.1;
+        let mut ways = [probe.normal].into_iter().chain(leads_out.then_some(probe.along_wall));
+        ways.any(|way| escapes(probe.point, way) && escapes(probe.point, -way))
     };
-    let sees_sky =
-        |&&(point, normal): &&(DVec3, DVec3)| normal.y.abs() > 0.5 && escapes(point, DVec3::Y);
+    let sees_sky = |probe: &&Probe| probe.normal.y.abs() > 0.5 && escapes(probe.point, DVec3::Y);
     if is_in_a_wall(tree, &edges) || probes.iter().filter(sees_through).count() > PROBES / 8 {
         Opening::Passage
     } else if probes.iter().filter(sees_sky).count() > PROBES / 8 {
@@ -215,8 +215,16 @@ fn is_in_a_wall(tree: &Tree<'_>, edges: &[[DVec3; 3]]) -> bool {
     length * all.len() as f64 > 2.0 * NARROW * jambs.len() as f64
 }
 
-/// Points spread by area over the fan from `edges` to `hub`, each with its normal.
-fn probes(edges: &[[DVec3; 3]], hub: DVec3) -> Vec<(DVec3, DVec3)> {
+/// A point of a lid.
+struct Probe {
+    point: DVec3,
+    normal: DVec3,
+    /// Across the rim, in the plane of the face that ends there.
+    along_wall: DVec3,
+}
+
+/// Spread by area over the fan from `edges` to `hub`.
+fn probes(edges: &[[DVec3; 3]], hub: DVec3) -> Vec<Probe> {
     let twice_area = |&[a, b, _]: &[DVec3; 3]| (a - hub).cross(b - hub);
     let mut sums: Vec<f64> = edges.iter().map(|edge| twice_area(edge).length()).collect();
     (1..sums.len()).for_each(|index| sums[index] += sums[index - 1]);
@@ -225,7 +233,9 @@ fn probes(edges: &[[DVec3; 3]], hub: DVec3) -> Vec<(DVec3, DVec3)> {
         let at = total * (probe as f64 + 0.5) / PROBES as f64;
         let edge = &edges[sums.partition_point(|sum| *sum < at).min(edges.len() - 1)];
         let [along, out] = [random.next_f32(), random.next_f32().sqrt()].map(f64::from);
-        Some((hub.lerp(edge[0].lerp(edge[1], along), out), twice_area(edge).try_normalize()?))
+        let ([a, b, c], normal) = (*edge, twice_area(edge).try_normalize()?);
+        let along_wall = (b - a).cross((b - a).cross(c - a)).normalize_or(normal);
+        Some(Probe { point: hub.lerp(a.lerp(b, along), out), normal, along_wall })
     };
     (0..PROBES).filter_map(probe).collect()
 }

@@ -53,25 +53,29 @@ pub(crate) fn of_pieces(
     } else {
         super::lids::with_tree(surface, frame, |tree| {
             let pieces: Vec<Convex> = pieces.map(|piece| tree.convex(piece)).collect();
-            overshoot(tree, &pieces, 0..pieces.len(), 0.0) * f64::from(frame.radius)
+            overshoot(tree, &pieces, 0..pieces.len(), [0.0, f64::MAX]) * f64::from(frame.radius)
         })
     };
     Ok((length as f32).min(f32::MAX))
 }
 
 /// The greatest distance to the surface from the boundary of the union of `pieces`, where one of
-/// the `measured` pieces forms it; or `at_least`. All is in the space of the tree's unit ball.
+/// the `measured` pieces forms it. All is in the space of the tree's unit ball. The answer is
+/// `at_least` so much, and the search stops as soon as it has passed `at_most`.
 pub(crate) fn overshoot(
     tree: &Tree<'_>,
     pieces: &[Convex],
     measured: Range<usize>,
-    at_least: f64,
+    [at_least, at_most]: [f64; 2],
 ) -> f64 {
     let bounds: Vec<_> = pieces.iter().map(Convex::bounds).collect();
     let (patches, queue) = Default::default();
     let neighbours = vec![Vec::new(); pieces.len()];
     let mut search = Search { tree, pieces, neighbours, worst: at_least, work: 0, patches, queue };
     for own in measured.clone() {
+        if search.worst > at_most {
+            break;
+        }
         let meets = |other: &usize| {
             let ([low, high], [from, to]) = (bounds[own], bounds[*other]);
             *other != own && (low.cmple(to + TOUCHING) & from.cmple(high + TOUCHING)).all()
@@ -90,7 +94,10 @@ pub(crate) fn overshoot(
     }
     for _ in 0..PATCHES * (1 + measured.len()) {
         let Some((bound, place)) = search.queue.pop() else { break };
-        if f64::from_bits(bound) <= search.enough() || search.work > MOST_WORK {
+        if f64::from_bits(bound) <= search.enough()
+            || search.work > MOST_WORK
+            || search.worst > at_most
+        {
             break;
         }
         let (patch, piece, face) = search.patches[place];
@@ -144,6 +151,9 @@ impl Search<'_> {
         let Nearest { distance, face } = self.tree.nearest(middle, hint, enough, &mut self.work);
         if distance > self.worst && is_exposed(patch.middle()) {
             self.worst = distance;
+        }
+        if distance + reach <= self.worst {
+            return;
         }
         // The distance to one face is convex, so over a triangle it is greatest at a corner.
         let to_face = corners.map(|corner| self.tree.distance_to(face, corner));

@@ -1,57 +1,11 @@
 //! What covers promise, on every kind of soup.
 
-use std::f32::consts::{PI, TAU};
-
 use bsphere::glam::{Vec3, vec3};
 use bsphere::{Aabb, Cover, FitError, Method, Positions, Ray, Sphere, Surface};
 use fastrand::Rng;
 
+use crate::meshes::{cuboid, patch, random, round, soup, torus};
 use crate::subdivide::{is_in, uncovered};
-
-fn soup(corners: &[Vec3]) -> Surface {
-    let triangles: Vec<[u32; 3]> =
-        (0..corners.len() as u32 / 3).map(|nth| [0, 1, 2].map(|corner| 3 * nth + corner)).collect();
-    Surface::new(corners.into(), &triangles).unwrap()
-}
-
-/// The corners of the triangles of a patch, which `place` gives for two parameters from 0 to 1.
-fn patch(cells: u16, place: impl Fn(f32, f32) -> Vec3) -> Vec<Vec3> {
-    let at =
-        |u: u16, v: u16| place(f32::from(u) / f32::from(cells), f32::from(v) / f32::from(cells));
-    let quad = |(u, v)| {
-        [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)].map(|(du, dv)| at(u + du, v + dv))
-    };
-    (0..cells).flat_map(|u| (0..cells).map(move |v| (u, v))).flat_map(quad).collect()
-}
-
-fn round(around: f32, down: f32) -> Vec3 {
-    vec3(
-        (around * TAU).cos() * (down * PI).sin(),
-        (down * PI).cos(),
-        (around * TAU).sin() * (down * PI).sin(),
-    )
-}
-
-fn cuboid(half: Vec3) -> Vec<Vec3> {
-    let side = |axis: usize, sign: f32| {
-        patch(1, move |u, v| {
-            let mut point = [sign, 2.0 * u - 1.0, 2.0 * v - 1.0];
-            point.rotate_right(axis);
-            Vec3::from(point) * half
-        })
-    };
-    (0..3).flat_map(|axis| [side(axis, -1.0), side(axis, 1.0)].concat()).collect()
-}
-
-fn torus() -> Surface {
-    soup(&patch(16, |u, v| {
-        round(u, 0.5) * (2.0 + 0.5 * (v * TAU).cos()) + Vec3::Y * 0.5 * (v * TAU).sin()
-    }))
-}
-
-fn random(rng: &mut Rng) -> Vec3 {
-    Vec3::from([(); 3].map(|()| rng.f32() * 2.0 - 1.0))
-}
 
 fn soups(rng: &mut Rng) -> Vec<(&'static str, Surface)> {
     let tangle: Vec<Vec3> = (0..60).map(|_| random(rng)).collect();

@@ -4,11 +4,16 @@
 mod brute_capsule;
 mod capsules;
 mod clouds;
+mod compounds;
 mod covers;
 mod d3dx;
 mod enclosing;
 mod exact;
+#[path = "../common/exact.rs"]
+mod exact_arithmetic;
+mod hulls;
 mod lists;
+mod meshes;
 mod promises;
 #[path = "../common/subdivide.rs"]
 mod subdivide;
