@@ -78,12 +78,19 @@ impl Cells {
         all.filter(|(_, face)| *face != CORNER).map(|(polygon, face)| (polygon, face as usize))
     }
 
+    pub(super) fn dust(&self, cells: &[CellId]) -> impl Iterator<Item = Vec3> {
+        cells.iter().flat_map(|cell| &self.0[*cell as usize].dust).copied()
+    }
+
     /// The distinct corners of the polygons in `cells`, and their dust.
     pub(super) fn points(&self, cells: &[CellId]) -> Cloud {
         let corners = || cells.iter().flat_map(|cell| &self.0[*cell as usize].corners);
         let mut places = Numbering::new(corners().count());
-        let dust = cells.iter().flat_map(|cell| &self.0[*cell as usize].dust).copied();
-        corners().copied().filter(|point| places.of(key(*point)).1).chain(dust).collect()
+        corners()
+            .copied()
+            .filter(|point| places.of(key(*point)).1)
+            .chain(self.dust(cells))
+            .collect()
     }
 
     /// In place of their dust it has the `extremes` of that.

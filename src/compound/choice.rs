@@ -61,13 +61,16 @@ impl Terms {
         }
     }
 
+    /// The price of so many pieces. Each of a great many gains little, and whoever allows them knows that.
+    fn cost(&self, pieces: usize) -> f64 {
+        let (few, more) = (pieces.min(16) as f64, pieces.saturating_sub(16) as f64);
+        self.price * (few + more / 16.0)
+    }
+
     fn score(&self, stage: &Stage) -> f64 {
         let excess = stage.overshoot - self.limit;
         let penalty = if excess > 0.0 { self.penalty + 3.0 * excess } else { 0.0 };
-        stage.overshoot
-            + self.mean_weight * stage.mean
-            + self.price * stage.groups.len() as f64
-            + penalty
+        stage.overshoot + self.mean_weight * stage.mean + self.cost(stage.groups.len()) + penalty
     }
 }
 
@@ -107,8 +110,13 @@ pub(super) fn choose(tree: &Tree<'_>, goal: Goal) -> (Vec<Piece>, f64) {
         vec![Stage { groups: search.pieces.clone(), mean, overshoot, pieces: Some(pieces) }];
     let mut chooser =
         Chooser { terms, finisher, field: &field, search, finished: HashMap::new(), stages };
-    while chooser.stages.len() < goal.most && !chooser.is_settled() && chooser.search.grow() {
+    let mut count = 1;
+    while next_count(count) <= goal.most && !chooser.is_settled(next_count(count)) {
         let search = &mut chooser.search;
+        if (count..next_count(count)).take_while(|_| search.grow()).count() == 0 {
+            break;
+        }
+        count = next_count(count);
         let (groups, mean) = (search.pieces.clone(), search.mean_distance());
         let overshoot = search.groups.least_overshoot(&groups);
         chooser.stages.push(Stage { groups, mean, overshoot, pieces: None });
@@ -116,6 +124,12 @@ pub(super) fn choose(tree: &Tree<'_>, goal: Goal) -> (Vec<Piece>, f64) {
     let best = chooser.best();
     let Stage { pieces, overshoot, .. } = chooser.stages.swap_remove(best);
     (pieces.unwrap_or_default(), overshoot)
+}
+
+/// The most pieces of the stage after one of `count`. From 16 on there are eight stages to each
+/// doubling, since measuring every count would take quadratic time.
+fn next_count(count: usize) -> usize {
+    count + (1 << count.ilog2().saturating_sub(3))
 }
 
 impl Chooser<'_> {
@@ -140,8 +154,8 @@ impl Chooser<'_> {
             ((overshoot <= at_most || !pieces.is_empty()).then_some(pieces), overshoot);
     }
 
-    /// Whether no later stage is needed, or likely to be worth its price.
-    fn is_settled(&mut self) -> bool {
+    /// Whether no stage of `next` pieces or more is needed, or likely to be worth its price.
+    fn is_settled(&mut self, next: usize) -> bool {
         let Terms { enough, limit, price, patience, .. } = self.terms;
         let last = self.stages.len() - 1;
         if self.stages[last].overshoot.max(self.stages[last].mean) <= enough {
@@ -151,7 +165,7 @@ impl Chooser<'_> {
             }
         }
         let ends = |chooser: &Self, best: usize| {
-            chooser.score(best) <= price * (last + 2) as f64
+            chooser.score(best) <= chooser.terms.cost(next)
                 || last - best >= patience && chooser.stages[best].overshoot <= limit
         };
         // The estimates come first, since they cost nothing.

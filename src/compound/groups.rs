@@ -39,7 +39,7 @@ pub(super) enum Choice {
 
 pub(super) struct Groups<'a> {
     field: &'a Field<'a>,
-    sides: Sides,
+    pub(super) sides: Sides,
     cells: Cells,
     pub(super) all: Vec<Group>,
     known: HashMap<Vec<CellId>, GroupId>,
@@ -134,27 +134,35 @@ impl<'a> Groups<'a> {
     /// few points which are well clear of the other pieces.
     pub(super) fn least_overshoot(&mut self, pieces: &[GroupId]) -> f64 {
         for &piece in pieces {
-            let Group { corners, outline, .. } = &mut self.all[piece];
+            let Group { cells, corners, outline, .. } = &mut self.all[piece];
             outline.get_or_insert_with(|| {
                 self.gauge.rate(&corners.iter().copied().collect(), self.field, Care::Full);
+                let planes = self.gauge.planes();
+                // The faces of a reduced copy may bridge a gap, but its dust is on the model.
+                let dust: Cloud = self.cells.dust(cells).collect();
+                if dust.len() > 0 {
+                    self.gauge.rate(&dust, self.field, Care::Full);
+                }
                 let mut peaks: Vec<Peak> = self.gauge.peaks(0.01).collect();
                 peaks.sort_by(|a, b| b.distance.total_cmp(&a.distance));
-                (self.gauge.planes(), peaks.into_iter().step_by(3).take(12).collect())
+                (planes, peaks.into_iter().step_by(3).take(12).collect())
             });
         }
-        let outlines = || pieces.iter().flat_map(|piece| &self.all[*piece].outline);
-        let mut peaks: Vec<&Peak> = outlines().flat_map(|(_, peaks)| peaks).collect();
-        peaks.sort_by(|a, b| b.distance.total_cmp(&a.distance));
-        let is_exposed = |peak: &&Peak| {
+        let outlines = || pieces.iter().flat_map(|piece| &self.all[*piece].outline).enumerate();
+        let peaks =
+            outlines().flat_map(|(own, (_, peaks))| peaks.iter().map(move |peak| (own, peak)));
+        let mut peaks: Vec<(usize, &Peak)> = peaks.collect();
+        peaks.sort_by(|a, b| b.1.distance.total_cmp(&a.1.distance));
+        let is_exposed = |&(own, peak): &(usize, &Peak)| {
             let point = peak.point + peak.facet.normal * 0.01;
             let is_beyond = |plane: &Vec4| plane.truncate().dot(point) > plane.w + 0.005;
-            outlines().all(|(planes, _)| planes.iter().any(is_beyond))
+            outlines().all(|(other, (planes, _))| other == own || planes.iter().any(is_beyond))
                 && !self.field.may_be_inside(peak.point.as_dvec3())
         };
-        let distance = |peak: &Peak| {
+        let distance = |(_, peak): (usize, &Peak)| {
             let distance =
                 self.field.tree.distance(peak.point.as_dvec3(), peak.distance.into(), 0.0, &mut 0);
-            distance - f64::from(peak.facet.excess) / 2.0
+            distance - f64::from(peak.facet.excess)
         };
         0.9 * peaks
             .into_iter()

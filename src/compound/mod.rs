@@ -54,7 +54,7 @@ impl Compound {
     }
 
     /// [`Compound::fit`] with the fewest pieces whose overshoot is at most `length`, or the best
-    /// found if `most` are too few.
+    /// found if `most` are too few. Above 16, the count is found to within an eighth.
     ///
     /// # Errors
     /// As for [`Compound::fit`].

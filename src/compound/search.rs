@@ -29,10 +29,11 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(reduced: &Reduced, field: &'a Field<'a>) -> Self {
-        // A dense mesh is mostly smooth, and one way to cut that is much like another.
-        let (work, depth) = if reduced.dust.is_empty() { (WORK, 3) } else { (WORK / 3.0, 2) };
+        let groups = Groups::new(reduced, field);
+        // One way to cut a smooth shape is much like another.
+        let (work, depth) = if groups.sides.is_smooth { (WORK / 3.0, 2) } else { (WORK, 3) };
         let (pieces, leaves) = (vec![WHOLE], vec![WHOLE]);
-        Self { groups: Groups::new(reduced, field), pieces, leaves, depth, work, random: Random(0) }
+        Self { groups, pieces, leaves, depth, work, random: Random(0) }
     }
 
     /// From the pieces to the model, roughly.

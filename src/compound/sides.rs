@@ -16,6 +16,8 @@ pub(super) struct Sides {
     pub(super) axes: [Vec3; 3],
     /// How far the model may reach beyond the faces, except at these planes.
     pub(super) doubt: f32,
+    /// Whether the model is a dense mesh that is mostly curved.
+    pub(super) is_smooth: bool,
 }
 
 impl Sides {
@@ -73,6 +75,15 @@ impl Sides {
             }
         }
         let doubt = if dust.is_empty() { 0.0 } else { 0.01 };
-        Self { planes: sides.into_iter().map(|side| side.0).collect(), of_faces, axes, doubt }
+        let area: f32 = faces.iter().map(|[a, b, c]| (b - a).cross(c - a).length()).sum();
+        let is_smooth =
+            !dust.is_empty() && largest.iter().map(|side| side.1).sum::<f32>() < area / 2.0;
+        Self {
+            planes: sides.into_iter().map(|side| side.0).collect(),
+            of_faces,
+            axes,
+            doubt,
+            is_smooth,
+        }
     }
 }

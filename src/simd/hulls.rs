@@ -18,6 +18,9 @@ const LATTICE: f32 = (1 << 14) as f32;
 /// The low bits of a distance that carry a point's index, which limits the number of points.
 const INDEX_BITS: u32 = (1 << 14) - 1;
 
+/// A cloud of more points than this is dense.
+const DENSE: usize = 200;
+
 /// Points, axis by axis, with room for a whole vector after the last.
 #[derive(Clone, Default)]
 pub(crate) struct Cloud {
@@ -247,11 +250,19 @@ impl RoughHull {
                 let Facet { corners, normal, .. } = self.facets[slot];
                 let origin = self.corners[usize::from(corners[0])];
                 let plane = normal.extend(normal.dot(origin));
-                let point = farthest(simd, cloud, #[inline(always)] |block| heights(block, plane));
+                let mut point = farthest(simd, cloud, #[inline(always)] |block| heights(block, plane));
                 let excess = normal.dot(point - origin);
                 // The faces of a thin hull are nearly parallel, so no point is far beyond them.
                 let width: f32 = extents.iter().map(|extent| extent.dot(normal).abs()).sum();
-                if excess > tolerance.min(0.01 * width).max(2.0 / LATTICE) && self.corners.len() < most {
+                let least = tolerance.min(0.01 * width).max(2.0 / LATTICE);
+                if excess > least && self.corners.len() < most {
+                    // Many points of a dense mesh tie on a flat side. A tilted plane finds its corner.
+                    if cloud.len > DENSE {
+                        let tilted = normal + Vec3::new(0.0041, 0.0067, 0.0029);
+                        let plane = tilted.extend(tilted.dot(point));
+                        let corner = farthest(simd, cloud, #[inline(always)] |block| heights(block, plane));
+                        point = if normal.dot(corner - origin) > least { corner } else { point };
+                    }
                     let (gone, new) = self.add_corner(simd, snapped(point));
                     pending = pending & !gone | new;
                 } else {

@@ -133,6 +133,13 @@ fn the_bits_do_not_depend_on_the_threads() {
 
 #[test]
 fn a_table_is_five_boxes_and_keeps_its_top_and_its_feet() {
+    let dice = |corners: &[Vec3]| {
+        let [a, b, c] = [corners[0], corners[1], corners[2]];
+        patch(8, |u, v| a + (b - a) * u + (c - b) * u * v)
+    };
+    let dense: Vec<Vec3> = table().chunks(3).flat_map(dice).collect();
+    assert!(Compound::fit(&soup(&dense), 8).unwrap().overshoot < 1e-3);
+
     let compound = Compound::fit(&soup(&table()), 16).unwrap();
     assert_eq!(names(&compound), ["box"; 5]);
     assert!(compound.overshoot < 1e-4);
