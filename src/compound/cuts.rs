@@ -154,7 +154,7 @@ impl<'a> Cutter<'a> {
         let corners: Cloud = hull.corners.iter().copied().collect();
         let promise = |(plane, area): (&Vec4, f32)| {
             let [_, high, _] = corners.heights(*plane, 0.0);
-            (*plane, area * high.max(0.0).min(0.3))
+            (*plane, area * high.clamp(0.0, 0.3))
         };
         let mut ranked: Vec<_> =
             self.sides.planes.iter().zip(areas).filter(|it| it.1 > 1e-4).map(promise).collect();
