@@ -101,8 +101,9 @@ pub(super) fn choose(tree: &Tree<'_>, goal: Goal) -> (Vec<Piece>, f64) {
     if overshoot <= terms.enough || goal.most == 1 || pieces.is_empty() {
         return (pieces, overshoot);
     }
-    let reduced = Reduced::new(tree);
+    let mut reduced = Reduced::new(tree);
     let field = Field::new(tree, &reduced.fine);
+    reduced.drop_bridges(&field);
     let search = Search::new(&reduced, &field);
     // A sphere or a capsule is tighter than the hull that the search has rated.
     let mean = search.mean_distance().min(overshoot / 2.0);

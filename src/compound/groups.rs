@@ -96,22 +96,26 @@ impl<'a> Groups<'a> {
         })
     }
 
-    pub(super) fn halves(&mut self, group: GroupId, choice: Choice) -> Option<[GroupId; 2]> {
+    pub(super) fn plane(&mut self, group: GroupId, choice: Choice) -> Option<Vec4> {
         let Group { cells, corners, cuts, .. } = &mut self.all[group];
         self.ranked += usize::from(cuts.is_none());
         let cuts = cuts.get_or_insert_with(|| {
             Cutter::rank(&self.cells, cells, corners, &self.sides, self.field)
         });
-        let plane = match choice {
-            Choice::Best => *cuts.best.first()?,
-            Choice::SecondBest => *cuts.best.last()?,
-            Choice::Bold => cuts.bold?,
-        };
+        match choice {
+            Choice::Best => cuts.best.first().copied(),
+            Choice::SecondBest => cuts.best.last().copied(),
+            Choice::Bold => cuts.bold,
+        }
+    }
+
+    /// `None` if `plane` misses the group.
+    pub(super) fn halves(&mut self, group: GroupId, plane: Vec4) -> Option<[GroupId; 2]> {
         let key = (group, plane.to_array().map(f32::to_bits));
         if let Some(known) = self.halves.get(&key) {
             return *known;
         }
-        let sides = self.cells.cut(cells, plane.as_dvec4(), self.field);
+        let sides = self.cells.cut(&self.all[group].cells, plane.as_dvec4(), self.field);
         let is_cut = sides.iter().all(|side| !side.is_empty());
         let halves = is_cut.then(|| sides.map(|side| self.find(side, None)));
         self.halves.insert(key, halves);

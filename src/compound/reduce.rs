@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use glam::Vec3;
 
+use super::field::Field;
 use crate::random::Random;
 use crate::solid::tree::Tree;
 
@@ -44,6 +45,21 @@ impl Reduced {
             (faces, _) = cluster(fine.iter().copied(), side);
         }
         Self { faces, fine, dust: Random(0).sample(&vertices, DUST) }
+    }
+
+    /// Where two sides of the model shared a cluster, a face may span the air between them. It
+    /// leaves only its corners.
+    pub(super) fn drop_bridges(&mut self, field: &Field<'_>) {
+        let is_bridge = |&mut [a, b, c]: &mut [Vec3; 3]| {
+            let is_in_air = |point: Vec3| {
+                field.distance(point) > 0.005
+                    && field.tree.distance(point.as_dvec3(), 1.0, 0.008, &mut 0) > 0.008
+            };
+            !self.dust.is_empty()
+                && [a.midpoint(b), b.midpoint(c), c.midpoint(a)].into_iter().any(is_in_air)
+        };
+        let bridges: Vec<[Vec3; 3]> = self.faces.extract_if(.., is_bridge).collect();
+        self.faces.extend(bridges.as_flattened().iter().map(|corner| [*corner; 3]));
     }
 }
 

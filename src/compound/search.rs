@@ -58,6 +58,7 @@ impl<'a> Search<'a> {
                 *pieces = merged;
             }
         }
+        self.slice();
         // The effort goes where there is much to gain.
         let need = (self.mean_distance() as f32 / 0.01).clamp(0.5, 1.5);
         let end = self.groups.ranked + (self.work * need) as usize;
@@ -66,7 +67,27 @@ impl<'a> Search<'a> {
                 self.rebuild();
             }
         }
+        self.slice();
         true
+    }
+
+    /// Tries the costliest piece's best cut on the other costly pieces too, and merges down again.
+    /// That frees a table's top from all its legs at once, which no one cut does.
+    fn slice(&mut self) {
+        let Self { groups, pieces, .. } = self;
+        pieces.sort_by_key(|piece| !groups.cost(&[*piece]).to_bits());
+        let Some(plane) = groups.plane(pieces[0], Choice::Best) else { return };
+        let count = pieces.len().min(NEARBY);
+        let least = 0.02 * groups.cost(&pieces[..1]);
+        let mut sliced = Vec::new();
+        for &piece in &pieces[..count] {
+            let halves = (groups.cost(&[piece]) > least).then(|| groups.halves(piece, plane));
+            sliced.extend(halves.flatten().map_or(vec![piece], Vec::from));
+        }
+        merge_down(groups, &mut sliced, count);
+        if groups.cost(&sliced) < 0.99 * groups.cost(&pieces[..count]) {
+            pieces.splice(..count, sliced);
+        }
     }
 
     /// Tries another way to share out the space of a costly piece and up to three neighbours.
@@ -110,7 +131,8 @@ fn split_costliest(groups: &mut Groups<'_>, pieces: &mut Vec<GroupId>, choice: C
     pieces.sort_by_key(|piece| !groups.cost(&[*piece]).to_bits());
     for index in 0..pieces.len() {
         if groups.cost(&pieces[index..=index]) > 1e-10
-            && let Some(halves) = groups.halves(pieces[index], choice)
+            && let Some(plane) = groups.plane(pieces[index], choice)
+            && let Some(halves) = groups.halves(pieces[index], plane)
         {
             pieces.splice(index..=index, halves);
             return true;
