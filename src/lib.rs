@@ -83,8 +83,8 @@ pub use {
 pub use {
     error::{Error, ErrorKind},
     record::{
-        Axes, Body, BodyKind, Clip, Collider, Conversion, Failure, Fit, Joint, ParseAxesError,
-        Part, Record, Shape, Warning,
+        Axes, Body, BodyKind, Clip, Collider, Conversion, Failure, Fit, Joint, Mass,
+        ParseAxesError, Part, Record, Shape, Warning,
     },
 };
 

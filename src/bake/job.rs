@@ -7,7 +7,7 @@ use super::freshness::{is_current, source_hash};
 use super::ownership::FileKind;
 use super::plan::{Target, Task};
 use super::store::{Change, Mode, Pending, Store};
-use crate::collider::ShapeChoice;
+use crate::collider::{ShapeChoice, own_triangles};
 use crate::inputs::settings::Settings;
 use crate::load::{Blob, Files};
 use crate::model::Model;
@@ -92,11 +92,16 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
         if output.is_only_a_record() && store.mode != Mode::Force && is_same {
             continue;
         }
+        let is_mesh_written = collider.has_mesh() && !output.is_only_a_record();
+        let triangles = is_mesh_written
+            .then(|| own_triangles(&job.load(settings)?.0, collider.options))
+            .transpose()?;
         let (bytes, lack) = output.render(&Source {
             file: job.files.model(),
             path: &target.source,
             scene: settings.load.scene,
             collider: &collider,
+            triangles: triangles.as_ref(),
         })?;
         notes.extend(
             lack.map(|lack| WarningKind::NoPhysics.because(lack))
@@ -131,12 +136,13 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
     Ok(Some(Baked { model: settings.bounds.noted(model), changes, moved, notes }))
 }
 
-/// The settings that give the same sphere in the file's own axes and units, if they are others.
+/// The settings that give the same collider in the file's own axes and units, if they are others.
 fn in_own_space(settings: &Settings) -> Option<Settings> {
     let Conversion { scale, padding, .. } = settings.measure.conversion;
     let mut own = settings.clone();
     own.measure.conversion = Conversion { padding: padding / scale, ..Conversion::default() };
     own.measure.within = own.measure.within.map(|length| length / scale);
+    own.measure.metre /= scale;
     (own.measure != settings.measure).then_some(own)
 }
 
@@ -157,16 +163,21 @@ impl Job<'_> {
             settings.unmatched.note(&[]);
             return Ok(stored.clone());
         }
-        let (model, buffers) = match &mut self.loaded {
+        let (model, buffers) = self.load(settings)?;
+        let mut collider = Collider { buffers: buffers.clone(), ..settings.measure(model)? };
+        collider.source_hash = Some(source_hash(&collider, &self.files, settings)?);
+        Ok(collider)
+    }
+
+    /// Reads the model, unless that has been done.
+    fn load(&mut self, settings: &Settings) -> Result<&(Model, Vec<String>)> {
+        Ok(match &mut self.loaded {
             Some(loaded) => loaded,
             empty => {
                 self.files.close_others();
                 let model = settings.read(&self.files)?;
                 empty.insert((model, self.files.others()))
             }
-        };
-        let mut collider = Collider { buffers: buffers.clone(), ..settings.measure(model)? };
-        collider.source_hash = Some(source_hash(&collider, &self.files, settings)?);
-        Ok(collider)
+        })
     }
 }

@@ -16,6 +16,8 @@ use crate::inputs::ignored;
 use crate::inputs::input::Input;
 use crate::inputs::options::Options;
 use crate::inputs::rules::{ConfigChoice, Rules};
+use crate::inputs::settings::unused_options;
+use crate::record::WarningKind;
 
 /// For a flag that names a folder which must exist.
 pub(super) fn folder(path: PathBuf) -> Result<PathBuf> {
@@ -77,7 +79,7 @@ pub(super) struct Common {
 
     #[command(flatten)]
     options: Options,
-    /// The flags that were reported to override a rule. A run may search more than once.
+    /// The flags that were reported to override a rule, or to do nothing. A run may search more than once.
     #[arg(skip)]
     reported: Mutex<HashSet<String>>,
 }
@@ -101,6 +103,16 @@ impl Common {
         for (flag, warning) in &found.overrides {
             if reported.insert(flag.clone()) {
                 console.warn("", warning);
+            }
+        }
+        // A key is meant for many models, so it is only reported after a folder search.
+        let is_flag = self.options.pieces.is_some() || self.options.mass.is_some();
+        if is_flag || found.inputs.iter().any(|input| input.folder.is_some()) {
+            for need in unused_options(found.inputs.iter().map(|input| &input.settings.measure)) {
+                if reported.insert(need.to_owned()) {
+                    let message = format!("{need}, which no model has, so it has no effect");
+                    console.warn("", &WarningKind::UnusedOption.because(message));
+                }
             }
         }
         Ok(found)

@@ -83,7 +83,7 @@ impl Console {
     /// The one road from a warning to the user. `path` is what it is about, or empty for the run.
     /// A limit that the user set and that was not met is shown as an error, and gives exit 1.
     pub(super) fn warn(&self, path: &str, warning: &Warning) -> Status {
-        if warning.is(WarningKind::Bounds) {
+        if warning.is(WarningKind::Bounds) || warning.is(WarningKind::Overshoot) {
             tagged(ERROR, "error", &format!("{path}: {}", warning.message));
             return Status::CheckFailed;
         } else if warning.is(WarningKind::RestPose) {
@@ -95,7 +95,8 @@ impl Console {
         Status::Done
     }
 
-    fn print(&self, path: &str, Warning { code, message }: &Warning) {
+    /// Prints `warning` as no more than that, whatever its kind.
+    pub(super) fn print(&self, path: &str, Warning { code, message }: &Warning) {
         if !self.quiet {
             let colon = if path.is_empty() { "" } else { ": " };
             tagged(WARNING, "warning", &format!("{path}{colon}{message} [{code}]"));

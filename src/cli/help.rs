@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, Command};
 /// A command lacks some of them.
 const HEADINGS: [(&str, &[&str], &[&str]); 9] = [
     ("Motion", &["motion"], &[]),
-    ("Collider", &["shape", "spheres", "body"], &["within", "padding", "method"]),
+    ("Collider", &["shape", "pieces", "spheres", "body"], &["within", "mass", "padding", "method"]),
     ("Also measure", &["parts", "clips", "joints"], &[]),
     ("Units", &["scale", "axes"], &["min_radius", "max_radius"]),
     ("Output", &["format", "sort", "out_dir", "emit", "manifest"], &["output"]),
@@ -35,10 +35,12 @@ pub(super) fn arrange(command: Command) -> Command {
     let Exceptions { common, hidden, refused } = match command.get_name() {
         "bake" => Exceptions::default(),
         "inspect" => Exceptions { common: &["method"], ..Exceptions::default() },
-        "preview" => Exceptions { common: &["method", "output"], hidden: &["body"], refused: &[] },
+        "preview" => {
+            Exceptions { common: &["method", "output"], hidden: &["body", "mass"], refused: &[] }
+        }
         "hit" => Exceptions {
             common: &[],
-            hidden: &["body"],
+            hidden: &["body", "mass"],
             refused: &["formats", "parts", "joints", "min_radius", "max_radius"],
         },
         _ => return command,

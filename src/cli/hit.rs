@@ -8,11 +8,13 @@ use glam::{Vec2, Vec3};
 use serde::Serialize;
 
 use super::{Common, Console, Status};
+use crate::collider::own_triangles;
 use crate::fit::Method;
 use crate::hit::union::{self, Member};
 use crate::inputs::paths::from_bytes;
-use crate::record::{Body, Record, WarningKind};
+use crate::record::{Body, Collider, Record, WarningKind};
 use crate::shape::{Aabb, Circle, Contact, Impact, Piece, Pose, Ray, Rect, Sphere};
+use crate::surface::Surface;
 
 /// Test two shapes or models against each other; exit 0 on a hit and 1 on a miss
 #[derive(Args)]
@@ -105,28 +107,47 @@ impl Hit {
         ensure!(!path.is_dir(), "this is a folder; name one model");
         let found = self.common.find(&[path], &[Method::Exact], console)?;
         let input = &found.inputs[0];
-        let mut model = if input
-            .path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-        {
-            let files = input.open(usize::MAX)?.expect("named files are never skipped");
+        let files = input.open(usize::MAX)?.expect("named files are never skipped");
+        let is_record = input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        let (mut collider, triangles) = if is_record {
             let mut models = Record::parse(&files.model().load()?)?.models;
             ensure!(models.len() == 1, "the record has {} models; name a sidecar", models.len());
-            models.remove(0)
+            ensure!(
+                !models[0].has_mesh(),
+                "its collider is the model's own triangles, which a record does not hold; name the model instead"
+            );
+            (models.remove(0), None)
         } else {
-            input.measure(usize::MAX)?.expect("named files are never skipped")
+            let model = input.settings.read(&files)?;
+            let collider = input.settings.measure(&model)?;
+            let triangles = collider.has_mesh().then(|| own_triangles(&model, collider.options));
+            (collider, triangles.transpose()?)
         };
         // Exit 1 means a miss here, and nothing else.
-        model.warnings.retain(|warning| !warning.is(WarningKind::Bounds));
-        console.review(&model);
-        let bodies = model.bodies();
-        let pieces =
-            bodies.iter().flat_map(Body::placed_pieces).map(|it| it.placed(Pose::at(position)));
-        let pieces: Vec<Piece> = pieces.collect();
-        ensure!(pieces.iter().all(Piece::is_valid), "the collider is not a valid one");
-        Ok(pieces.into_iter().map(Member::Piece).collect())
+        collider.warnings.retain(|warning| !warning.is(WarningKind::Bounds));
+        for unmet in collider.warnings.extract_if(.., |it| it.is(WarningKind::Overshoot)) {
+            console.print(&collider.path, &unmet);
+        }
+        console.review(&collider);
+        members(&collider, triangles.as_ref(), Pose::at(position))
     }
+}
+
+/// The convex pieces of `collider` and the `triangles` of its mesh, in the space around `place`.
+fn members(collider: &Collider, triangles: Option<&Surface>, place: Pose) -> Result<Vec<Member>> {
+    let bodies = collider.bodies();
+    let pieces = bodies.iter().flat_map(Body::placed_pieces).filter(|it| *it != Piece::Mesh);
+    let pieces: Vec<Piece> = pieces.map(|piece| piece.placed(place)).collect();
+    ensure!(pieces.iter().all(Piece::is_valid), "the collider is not a valid one");
+    let mut members: Vec<Member> = pieces.into_iter().map(Member::Piece).collect();
+    if let Some(surface) = triangles {
+        let placed = surface.vertices().iter().map(|at| place.transform_point((*at).into()));
+        let placed: Vec<Vec3> = placed.collect();
+        ensure!(placed.iter().all(|at| at.is_finite()), "the position overflows f32");
+        let corners = surface.triangles().iter().map(|it| it.map(|at| placed[at as usize]));
+        members.extend(corners.map(Member::Triangle));
+    }
+    Ok(members)
 }
 
 fn numbers(text: &str) -> Result<Vec<f32>> {

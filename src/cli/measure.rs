@@ -24,6 +24,7 @@ pub fn measure(
         // By way of a value, so that a message names no place in JSON that the user never saw.
         let options = serde_json::from_value::<Options>(serde_json::from_str(options)?)
             .map_err(|cause| ErrorKind::InvalidInput.because(cause.to_string()))?;
+        options.check_complete()?;
         let settings = options.resolve(&[Method::Exact], None)?;
         let files = match bytes {
             Some(bytes) => Files::in_memory(path, bytes, &supply),

@@ -4,40 +4,10 @@ use anyhow::{Result, ensure};
 use glam::Vec3;
 
 use super::clips;
-use crate::error::require;
-use crate::fit::FitError;
 use crate::model::Vertices;
 use crate::record::{Axes, Conversion};
-use crate::shape::{Cover, Sphere, round_up};
+use crate::shape::{Sphere, round_up};
 use crate::surface::{Faces, Surface};
-
-pub(crate) fn check_scale(scale: f64) -> Result<f64> {
-    require!(
-        scale.is_finite() && scale > 0.0,
-        InvalidInput,
-        "a scale must be a positive number, not {scale}"
-    );
-    Ok(scale)
-}
-
-pub(crate) fn check_length(length: f64) -> Result<f64> {
-    require!(
-        length.is_finite() && length >= 0.0,
-        InvalidInput,
-        "a length must be 0 or more, not {length}"
-    );
-    Ok(length + 0.0)
-}
-
-pub(crate) fn check_count(count: usize) -> Result<usize> {
-    require!(
-        (1..=Cover::MOST).contains(&count),
-        InvalidInput,
-        "{}, not {count}",
-        FitError::SphereCount
-    );
-    Ok(count)
-}
 
 impl Conversion {
     /// Changes the axes and the scale of `vertices`.

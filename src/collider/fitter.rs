@@ -4,17 +4,19 @@ use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 
 use super::MeasureOptions;
-use crate::fit::Method;
+use crate::fit::{FitError, Method};
 use crate::model::{Region, Vertices, half_step};
 use crate::positions::Positions;
 use crate::record::{Conversion, Fit};
-use crate::shape::{Aabb, Capsule, Cover, OrientedBox, Piece, Sphere, round_up};
-use crate::solid::convex::Convex;
-use crate::solid::overshoot::overshoot;
-use crate::solid::tree::Tree;
+use crate::shape::{Aabb, Capsule, Compound, Cover, Hull, OrientedBox, Piece, Sphere, round_up};
+use crate::solid::overshoot;
+use crate::surface::Surface;
 
 /// Rounding by less than this fraction of a region's size is within what the fits promise anyway.
 const NEGLIGIBLE: f64 = 1e-6;
+
+/// How often a compound is fitted at most, to meet a tolerance once it is padded.
+const ATTEMPTS: usize = 3;
 
 pub(super) struct Fitter<'a> {
     region: &'a Region<'a>,
@@ -74,11 +76,16 @@ impl<'a> Fitter<'a> {
         Ok(Fit { method, center, radius: pad(radius, padding)? })
     }
 
+    /// Every face. Fails if they were not loaded, or are not all that is drawn.
+    pub(super) fn surface(&self) -> Result<Surface> {
+        Ok(self.options.conversion.convert_surface(self.region.surface()?))
+    }
+
     /// `None` unless the options ask for one.
     pub(super) fn cover(&self) -> Result<Option<Cover>> {
         let Some(most) = self.options.most_spheres() else { return Ok(None) };
-        let surface = self.options.conversion.convert_surface(self.region.surface()?);
-        let mut cover = match self.options.within {
+        let surface = self.surface()?;
+        let mut cover = match self.options.cover_within() {
             Some(length) => Cover::fit_within(&surface, most, (length - self.padding) as f32)?,
             None => Cover::fit(&surface, most)?,
         };
@@ -97,8 +104,49 @@ impl<'a> Fitter<'a> {
         self.pad_piece(&Piece::Capsule(Capsule::fit(self.points())?))
     }
 
-    fn pad_piece(&self, piece: &Piece) -> Result<Piece> {
-        let padded = piece.padded(self.padding);
+    pub(super) fn hull(&self) -> Result<Piece> {
+        self.pad_piece(&Piece::Hull(Hull::fit(self.points())?))
+    }
+
+    /// Pads a compound that was fitted to `surface`.
+    pub(super) fn pad_compound(&self, surface: &Surface, compound: Compound) -> Result<Compound> {
+        let pieces = compound.pieces.iter().map(|piece| self.pad_piece(piece));
+        let pieces = pieces.collect::<Result<Vec<_>>>()?;
+        let overshoot = if self.padding == 0.0 {
+            compound.overshoot
+        } else {
+            overshoot::of_pieces(surface, &pieces)?
+        };
+        Ok(Compound { pieces, overshoot })
+    }
+
+    /// A padded compound that overshoots by no more than `length`, or else the best that was found.
+    /// `fit` takes a tolerance, and gives a compound without padding.
+    pub(super) fn compound_within(
+        &self,
+        surface: &Surface,
+        length: f64,
+        fit: impl Fn(f32) -> Result<Compound, FitError>,
+    ) -> Result<Compound> {
+        let (mut tolerance, mut tried) = ((length - self.padding).max(0.0) as f32, Vec::new());
+        for _ in 0..ATTEMPTS {
+            let bare = fit(tolerance)?;
+            let reached = bare.overshoot;
+            let padded = self.pad_compound(surface, bare)?;
+            let excess = padded.overshoot - length as f32;
+            tried.push(padded);
+            if excess <= 0.0 || reached > tolerance || reached == 0.0 {
+                break;
+            }
+            // Padding moves a corner farther than a face, so a closer fit must make up for it.
+            tolerance = (reached - excess).max(0.0);
+        }
+        let best = tried.into_iter().min_by(|a, b| a.overshoot.total_cmp(&b.overshoot));
+        Ok(best.expect("there was an attempt"))
+    }
+
+    pub(super) fn pad_piece(&self, piece: &Piece) -> Result<Piece> {
+        let padded = if self.padding == 0.0 { piece.clone() } else { piece.padded(self.padding) };
         ensure!(padded.is_valid(), "the {} overflows f32", piece.name());
         Ok(padded)
     }
@@ -106,21 +154,7 @@ impl<'a> Fitter<'a> {
     /// How far the outside of `pieces` stands from the region at most.
     pub(super) fn overshoot(&self, pieces: &[Piece]) -> Result<f32> {
         let surface = self.options.conversion.convert_surface(self.region.known_surface()?);
-        let Sphere { center, radius } = Method::Exact.fit(self.points())?;
-        // The pieces around a single point give the only unit of length that there is.
-        let reach = |piece: &Piece| {
-            let (points, radius) = piece.core();
-            points.iter().map(|point| point.distance(center.as_dvec3())).fold(0.0, f64::max)
-                + radius
-        };
-        let length = if radius == 0.0 {
-            pieces.iter().map(reach).fold(0.0, f64::max)
-        } else {
-            let tree = Tree::new(&surface, Sphere::new(center, radius));
-            let pieces: Vec<Convex> = pieces.iter().map(|piece| tree.convex(piece)).collect();
-            overshoot(&tree, &pieces) * f64::from(radius)
-        };
-        Ok((length as f32).min(f32::MAX))
+        Ok(overshoot::of_pieces(&surface, pieces)?)
     }
 }
 

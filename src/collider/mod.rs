@@ -1,8 +1,11 @@
 //! Measures a [`Model`] into the record that is printed and stored.
 
+mod auto;
 mod clips;
 mod convert;
 mod fitter;
+mod mesh;
+mod options;
 mod shape;
 mod warnings;
 
@@ -13,83 +16,33 @@ use rayon::prelude::*;
 use crate::error::{Error, ErrorKind};
 use crate::fit::Method;
 use crate::model::{self, Model, Per, Region, Vertices};
-use crate::record::{
-    BodyKind, Clip, Collider, Conversion, Fit, Joint, Part, Shape, WarningKind, path_text,
-};
-use crate::shape::{Cover, Sphere, round_up};
-pub(crate) use convert::{check_count, check_length, check_scale};
+use crate::record::{Clip, Collider, Conversion, Fit, Joint, Part, Shape, WarningKind, path_text};
+use crate::shape::{Sphere, round_up};
 use fitter::Fitter;
+#[cfg(feature = "cli")]
+pub(crate) use mesh::own_triangles;
+pub use options::MeasureOptions;
+#[cfg(feature = "cli")]
+pub(crate) use options::{check_length, check_mass, check_pieces, check_scale, check_spheres};
 pub use shape::ShapeChoice;
-
-/// What to measure. Start from [`MeasureOptions::default`] and set the fields you need.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MeasureOptions {
-    /// The first gives [`Collider::sphere`] and the parts' spheres, the rest [`Collider::others`].
-    pub methods: Vec<Method>,
-    /// The change of axes and units, and the padding.
-    pub conversion: Conversion,
-    /// Also fit a [`Cover`] of at most this many spheres to the model and to each part. The model
-    /// must have been loaded with its faces.
-    pub spheres: Option<usize>,
-    /// Fit covers with the fewest spheres that overshoot by no more than this, padding included.
-    pub within: Option<f64>,
-    /// Also fit each [`Joint`](crate::Joint).
-    pub joints: bool,
-    /// The kind of collider that an engine should get. This or `body` puts the bodies in the record.
-    /// Their overshoot is measured from the faces if those were loaded, and else from the vertices.
-    pub shape: Option<ShapeChoice>,
-    /// How an engine should treat it; static by default.
-    pub body: Option<BodyKind>,
-}
-
-impl MeasureOptions {
-    /// Whether the model should be loaded with its faces.
-    #[cfg(feature = "cli")]
-    pub(crate) fn wants_faces(&self) -> bool {
-        let has_body = self.shape.map_or(self.body.is_some(), |shape| shape != ShapeChoice::None);
-        has_body || self.most_spheres().is_some()
-    }
-
-    /// `None` if no cover is wanted.
-    pub(crate) fn most_spheres(&self) -> Option<usize> {
-        self.spheres.or(self.within.map(|_| Cover::MOST))
-    }
-}
-
-impl Default for MeasureOptions {
-    fn default() -> Self {
-        Self {
-            methods: vec![Method::Exact],
-            conversion: Conversion::default(),
-            spheres: None,
-            within: None,
-            joints: false,
-            shape: None,
-            body: None,
-        }
-    }
-}
 
 impl Collider {
     /// Measures `model`, with its parts and clips if it was loaded with them.
     ///
     /// # Errors
-    /// If a placed vertex is not finite, a sphere overflows, no method is given, the scale is not
-    /// positive, the padding is negative, or a cover is asked of a model without its faces.
+    /// If a placed vertex is not finite, a sphere overflows, no method is given, an option is out of
+    /// range or contradicts another, or a cover, a compound or a mesh is asked of a model without
+    /// its faces.
     pub fn measure(model: &Model, options: &MeasureOptions) -> Result<Self, Error> {
         measure(model, options).map_err(|cause| Error::new(&model.path, &cause))
     }
 }
 
 pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collider> {
-    let MeasureOptions { methods, conversion, spheres, within, joints, shape, body } = options;
+    let MeasureOptions { methods, conversion, joints, shape, body, .. } = options;
     let no_method = || ErrorKind::InvalidInput.because("no method was given");
     let (&method, others) = methods.split_first().ok_or_else(no_method)?;
-    check_scale(conversion.scale)?;
-    check_length(conversion.padding).context("padding")?;
-    spheres.map(check_count).transpose()?;
-    within.map(check_length).transpose().context("within")?;
+    options.check()?;
     let worlds = model.rest_worlds();
     let whole = model.regions(Per::Model, &worlds)?.remove(0);
     let fitter = Fitter::new(&whole, options)?;
@@ -134,9 +87,9 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
         warnings,
     };
     if shape.is_some() || body.is_some() {
-        shape::choose(&mut collider, *shape, body.unwrap_or_default(), &fitter)?;
+        shape::choose(&mut collider, options, &fitter)?;
     }
-    if let Some((length, most)) = within.zip(options.most_spheres()) {
+    if let Some((length, most)) = options.cover_within().zip(options.most_spheres()) {
         collider.warnings.extend(warnings::of_covers(&collider, length as f32, most));
     }
     if model.is_animated && !matches!(collider.chosen_shape(), Shape::Envelope { .. } | Shape::None)

@@ -1,12 +1,14 @@
 //! Chooses the collider that an engine gets, and makes its body.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use glam::Quat;
 
 use super::fitter::Fitter;
+use super::{MeasureOptions, auto, mesh, warnings};
 use crate::error::{ErrorKind, require};
-use crate::fit::Method;
-use crate::record::{Body, BodyKind, Collider, Fit, Shape};
-use crate::shape::{Capsule, OrientedBox, Piece, Sphere};
+use crate::record::{Body, Collider, Fit, Mass, Shape};
+use crate::shape::{Capsule, Compound, OrientedBox, Piece, Sphere};
+use crate::solid::mass::Distribution;
 
 /// Which [`Shape`] to record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -23,7 +25,13 @@ pub enum ShapeChoice {
     Box,
     /// A capsule in any direction
     Capsule,
-    /// Whichever of sphere, capsule and box has the least volume
+    /// One convex hull, of at most 64 points
+    Hull,
+    /// Several hulls and primitives that follow the shape
+    Compound,
+    /// The model's own triangles; not for a dynamic body
+    Mesh,
+    /// The cheapest that fits: one primitive, one hull, a compound, and last the mesh
     Auto,
     /// A record, but no body and no engine file
     None,
@@ -32,63 +40,112 @@ pub enum ShapeChoice {
 /// Gives `collider`, which was measured by `fitter`, its shape if one is chosen, and its bodies.
 pub(super) fn choose(
     collider: &mut Collider,
-    choice: Option<ShapeChoice>,
-    kind: BodyKind,
+    options: &MeasureOptions,
     fitter: &Fitter<'_>,
 ) -> Result<()> {
-    collider.shape = choice.map(|choice| fit(choice, collider, fitter)).transpose()?;
-    let mut bodies: Vec<Body> = collider.bodies().into_owned();
-    for body in &mut bodies {
-        body.kind = kind;
-        if collider.chosen_shape() != Shape::Cover {
-            body.overshoot = fitter.overshoot(&body.pieces)?;
+    let mut fitted = None;
+    if let Some(choice) = options.shape {
+        let shape;
+        (shape, fitted) = fit(choice, collider, options, fitter)?;
+        collider.shape = Some(shape);
+    }
+    let kind = options.body.unwrap_or_default();
+    let mut bodies = match fitted {
+        Some(Compound { pieces, overshoot }) => vec![Body::whole(kind, pieces, overshoot)],
+        None => {
+            let mut bodies: Vec<Body> = collider.bodies().into_owned();
+            for body in &mut bodies {
+                body.kind = kind;
+                if collider.chosen_shape() != Shape::Cover {
+                    body.overshoot = fitter.overshoot(&body.pieces)?;
+                }
+            }
+            bodies
         }
+    };
+    for body in &mut bodies {
+        body.mass = options.dynamic_mass().map(|mass| weigh(&body.pieces, mass)).transpose()?;
     }
     collider.bodies = Some(bodies);
     Ok(())
 }
 
-fn fit(choice: ShapeChoice, collider: &Collider, fitter: &Fitter<'_>) -> Result<Shape> {
-    let Fit { center, radius, method } = collider.sphere;
+/// The shape, with its pieces unless it spells them out itself. Warnings go to `collider`.
+fn fit(
+    choice: ShapeChoice,
+    collider: &mut Collider,
+    options: &MeasureOptions,
+    fitter: &Fitter<'_>,
+) -> Result<(Shape, Option<Compound>)> {
+    let most = options.most_pieces().unwrap_or(1);
     Ok(match choice {
-        ShapeChoice::Sphere => Shape::Sphere { center, radius },
+        ShapeChoice::Sphere => {
+            let Fit { center, radius, .. } = collider.sphere;
+            (Shape::Sphere { center, radius }, None)
+        }
         ShapeChoice::Envelope => {
             let missing = || ErrorKind::InvalidInput.because("an envelope needs the model's clips");
             let Fit { center, radius, .. } = collider.envelope.ok_or_else(missing)?;
-            Shape::Envelope { center, radius }
+            (Shape::Envelope { center, radius }, None)
         }
         ShapeChoice::Cover => {
             require!(collider.cover.is_some(), InvalidInput, "a cover needs a number of spheres");
-            Shape::Cover
+            (Shape::Cover, None)
         }
-        ShapeChoice::Box => primitive(&fitter.aligned_box()?),
-        ShapeChoice::Capsule => primitive(&fitter.capsule()?),
-        ShapeChoice::Auto => {
-            // D3DX's sphere need not hold the model.
-            let sphere =
-                (method != Method::D3dx).then_some(Piece::Sphere(Sphere::new(center, radius)));
-            let all = sphere.into_iter().chain(fitter.capsule()).chain(fitter.aligned_box());
-            let volume = |piece: &Piece| match *piece {
-                Piece::Sphere(Sphere { center, radius }) => {
-                    Capsule { a: center, b: center, radius }.volume()
-                }
-                Piece::Capsule(capsule) => capsule.volume(),
-                Piece::Box(solid) => solid.size.as_dvec3().element_product(),
+        ShapeChoice::Box => (shape_of(&[fitter.aligned_box()?]), None),
+        ShapeChoice::Capsule => (shape_of(&[fitter.capsule()?]), None),
+        ShapeChoice::Hull => {
+            let pieces = vec![fitter.hull()?];
+            (Shape::Hull, Some(Compound { overshoot: fitter.overshoot(&pieces)?, pieces }))
+        }
+        ShapeChoice::Compound => {
+            let surface = fitter.surface()?;
+            let fit_within = |length| Compound::fit_within(&surface, most, length);
+            let compound = match options.within {
+                Some(length) => fitter.compound_within(&surface, length, fit_within)?,
+                None => fitter.pad_compound(&surface, Compound::fit(&surface, most)?)?,
             };
-            primitive(
-                &all.min_by(|a, b| volume(a).total_cmp(&volume(b)))
-                    .context("the shape overflows f32")?,
-            )
+            let complaint = |length| warnings::of_compound(&compound, length as f32, most);
+            collider.warnings.extend(options.within.and_then(complaint));
+            (Shape::Compound, Some(compound))
         }
-        ShapeChoice::None => Shape::None,
+        ShapeChoice::Mesh => {
+            mesh::check(&fitter.surface()?).context("the shape `mesh` cannot hold it")?;
+            (Shape::Mesh, Some(Compound { pieces: vec![Piece::Mesh], overshoot: 0.0 }))
+        }
+        ShapeChoice::Auto => {
+            let (compound, warning) = auto::fit(fitter, options, most)?;
+            collider.warnings.extend(warning);
+            (shape_of(&compound.pieces), Some(compound))
+        }
+        ShapeChoice::None => (Shape::None, None),
     })
 }
 
-/// A sphere, a capsule or a box along the axes, as the record's `shape` has it.
-fn primitive(piece: &Piece) -> Shape {
-    match *piece {
-        Piece::Sphere(Sphere { center, radius }) => Shape::Sphere { center, radius },
-        Piece::Capsule(Capsule { a, b, radius }) => Shape::Capsule { a, b, radius },
-        Piece::Box(OrientedBox { center, size, .. }) => Shape::Box { center, size },
+/// The record's `shape` for `pieces`. Its `box` has no rotation, so a turned one is a compound.
+fn shape_of(pieces: &[Piece]) -> Shape {
+    match *pieces {
+        [Piece::Sphere(Sphere { center, radius })] => Shape::Sphere { center, radius },
+        [Piece::Capsule(Capsule { a, b, radius })] => Shape::Capsule { a, b, radius },
+        [Piece::Box(OrientedBox { center, size, rotation })] if rotation == Quat::IDENTITY => {
+            Shape::Box { center, size }
+        }
+        [Piece::Hull(_)] => Shape::Hull,
+        [Piece::Mesh] => Shape::Mesh,
+        _ => Shape::Compound,
     }
+}
+
+/// `mass`, spread evenly through the union of `pieces`.
+fn weigh(pieces: &[Piece], mass: f64) -> Result<Mass> {
+    let Distribution { center, moments, axes } = Distribution::of(pieces);
+    // To an engine, a moment of 0 means an infinite one, or one that is left to it.
+    let inertia = (moments * mass).as_vec3().map(|moment| moment.max(f32::MIN_POSITIVE));
+    ensure!(inertia.is_finite(), "the inertia overflows f32");
+    Ok(Mass {
+        mass: mass as f32,
+        center_of_mass: center.as_vec3() + 0.0,
+        inertia,
+        inertia_rotation: Quat::from_array(axes.to_array().map(|it| it as f32 + 0.0)),
+    })
 }

@@ -2,7 +2,7 @@
 
 use crate::positions::Positions;
 use crate::record::{Collider, Fit, Warning, WarningKind};
-use crate::shape::{Aabb, Sphere};
+use crate::shape::{Aabb, Compound, Sphere};
 
 /// `f32` steps of more than this fraction of the radius count as lost detail.
 const COARSE: f32 = 1e-3;
@@ -63,5 +63,14 @@ pub(super) fn of_covers(collider: &Collider, length: f32, most: usize) -> Option
     let worst = parts.chain(&collider.cover).map(|cover| cover.overshoot).fold(0.0, f32::max);
     let message =
         format!("{most} spheres are too few: they overshoot by {worst}, which is over {length}");
+    (worst > length).then(|| WarningKind::Overshoot.because(message))
+}
+
+/// The same for a compound of at most `most` pieces.
+pub(super) fn of_compound(compound: &Compound, length: f32, most: usize) -> Option<Warning> {
+    let worst = compound.overshoot;
+    let message = format!(
+        "with at most {most} pieces the compound overshoots by {worst}, which is over {length}"
+    );
     (worst > length).then(|| WarningKind::Overshoot.because(message))
 }

@@ -13,6 +13,14 @@ use crate::shape::{Contact, Impact, Piece, Ray, Sphere};
 /// A point this near to a piece, in the units of a [`Pair`], counts as in it.
 const NEAR: f32 = 1e-5;
 
+/// The points whose convex hull, grown by the radius, is a solid. There is at least one.
+pub(super) type Core = (Vec<DVec3>, f64);
+
+/// `None` for a piece that nothing can hit.
+pub(super) fn core(piece: &Piece) -> Option<Core> {
+    Some(piece.core()).filter(|(points, _)| !points.is_empty() && piece.is_valid())
+}
+
 struct Rounded {
     points: Vec<Vector>,
     radius: f32,
@@ -41,19 +49,18 @@ struct Pair {
 }
 
 /// A ball around a piece's core and radius.
-fn ball((points, radius): &(Vec<DVec3>, f64)) -> (DVec3, f64) {
+fn ball((points, radius): &Core) -> (DVec3, f64) {
     let center = points.iter().sum::<DVec3>() / points.len() as f64;
     (center, points.iter().map(|point| point.distance(center)).fold(0.0, f64::max) + radius)
 }
 
 impl Pair {
     /// With `a` moved by `shift`.
-    fn new(a: &Piece, shift: DVec3, b: &Piece) -> Self {
-        let (a, b) = (a.core(), b.core());
-        let (ball_a, ball_b) = (ball(&a), ball(&b));
+    fn new(a: &Core, shift: DVec3, b: &Core) -> Self {
+        let (ball_a, ball_b) = (ball(a), ball(b));
         let origin = if ball_a.1 < ball_b.1 { ball_a.0 + shift } else { ball_b.0 };
         let size = Some(ball_a.1.max(ball_b.1)).filter(|size| *size > 0.0).unwrap_or(1.0);
-        let local = |(points, radius): (Vec<DVec3>, f64), shift: DVec3| Rounded {
+        let local = |(points, radius): &Core, shift: DVec3| Rounded {
             points: points.iter().map(|point| theirs((point + shift - origin) / size)).collect(),
             radius: (radius / size) as f32,
         };
@@ -93,9 +100,9 @@ fn ours(vector: Vector) -> DVec3 {
     Vec3::from(vector.to_array()).as_dvec3()
 }
 
-pub(super) fn contact(a: &Piece, b: &Piece) -> Option<Contact> {
-    let (ball_a, ball_b) = (ball(&a.core()), ball(&b.core()));
-    if !a.is_valid() || !b.is_valid() || ball_a.0.distance(ball_b.0) > ball_a.1 + ball_b.1 {
+pub(super) fn contact(a: &Core, b: &Core) -> Option<Contact> {
+    let (ball_a, ball_b) = (ball(a), ball(b));
+    if ball_a.0.distance(ball_b.0) > ball_a.1 + ball_b.1 {
         return None;
     }
     let pair = Pair::new(a, DVec3::ZERO, b);
@@ -131,24 +138,21 @@ fn closest(a: &Rounded, b: &Rounded) -> Option<parry3d::query::Contact> {
     contact_support_map_support_map(&Pose::IDENTITY, a, b, 9.0)
 }
 
-pub(super) fn sweep(a: &Piece, motion: Vec3, b: &Piece) -> Option<Impact> {
-    travel(a, motion.as_dvec3(), 1.0, b)
+pub(super) fn sweep(a: &Core, motion: Vec3, b: &Core) -> Option<Impact> {
+    contact(a, b).map(Contact::at_start).or_else(|| travel(a, motion.as_dvec3(), 1.0, b))
 }
 
-pub(super) fn cast(ray: Ray, piece: &Piece) -> Option<Impact> {
-    travel(
-        &Piece::Sphere(Sphere::new(ray.origin, 0.0)),
-        ray.direction.as_dvec3(),
-        f64::INFINITY,
-        piece,
-    )
+pub(super) fn cast(ray: Ray, solid: &Core) -> Option<Impact> {
+    let start = core(&Piece::Sphere(Sphere::new(ray.origin, 0.0)))?;
+    (contact(&start, solid).map(Contact::at_start))
+        .or_else(|| travel(&start, ray.direction.as_dvec3(), f64::INFINITY, solid))
 }
 
 /// When `a`, which does not overlap `b` at first, meets it within `duration` times `velocity`.
-fn travel(a: &Piece, velocity: DVec3, duration: f64, b: &Piece) -> Option<Impact> {
-    let direction = velocity.try_normalize().filter(|_| a.is_valid() && b.is_valid())?;
+fn travel(a: &Core, velocity: DVec3, duration: f64, b: &Core) -> Option<Impact> {
+    let direction = velocity.try_normalize()?;
     // The approach from afar is made here, in `f64`.
-    let (ball_a, ball_b) = (ball(&a.core()), ball(&b.core()));
+    let (ball_a, ball_b) = (ball(a), ball(b));
     let (offset, reach) = (ball_b.0 - ball_a.0, (ball_a.1 + ball_b.1) * 1.01);
     if offset.cross(direction).length() > reach {
         return None;

@@ -1,5 +1,7 @@
 //! Hit tests between any two pieces. Pairs that have a closed form use it, and `parry3d` does the rest.
 
+#[cfg(feature = "cli")]
+mod broad;
 mod general;
 #[cfg(feature = "cli")]
 pub(crate) mod union;
@@ -7,10 +9,12 @@ pub(crate) mod union;
 use glam::{DQuat, DVec3, Quat, Vec3};
 
 use crate::shape::{Aabb, Contact, Impact, OrientedBox, Piece, Ray, Sphere};
+use general::core;
 
 impl Piece {
     /// Whether the pieces overlap. Touching is a hit, except between two spheres. Pairs without
     /// a closed form are solved by iteration in `f32`, so one that barely touches may go either way.
+    /// [`Piece::Mesh`] has no geometry of its own, so it hits nothing.
     pub fn hits(&self, other: &Self) -> bool {
         self.contact(other).is_some()
     }
@@ -32,7 +36,7 @@ impl Piece {
             (Self::Box(a), Self::Box(b)) if is_aligned(*a) && is_aligned(*b) => {
                 Frame::of(*a).1.contact_aabb(Frame::of(*b).1)
             }
-            _ => general::contact(self, other),
+            _ => general::contact(&core(self)?, &core(other)?),
         }
     }
 
@@ -50,8 +54,7 @@ impl Piece {
             (Self::Box(a), Self::Box(b)) if is_aligned(*a) && is_aligned(*b) => {
                 Frame::of(*a).1.sweep_aabb(motion, Frame::of(*b).1)
             }
-            _ => (self.contact(other).map(Contact::at_start))
-                .or_else(|| general::sweep(self, motion, other)),
+            _ => general::sweep(&core(self)?, motion, &core(other)?),
         }
     }
 }
@@ -66,10 +69,7 @@ impl Ray {
                 let ray = Self::new(frame.point_in(self.origin), frame.inwards(self.direction));
                 Some(frame.impact_out(ray.cast_aabb(aabb)?))
             }
-            _ => {
-                let start = Piece::Sphere(Sphere::new(self.origin, 0.0));
-                start.contact(piece).map(Contact::at_start).or_else(|| general::cast(self, piece))
-            }
+            _ => general::cast(self, &core(piece)?),
         }
     }
 }

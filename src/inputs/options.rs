@@ -7,7 +7,9 @@ use anyhow::{Result, anyhow, ensure};
 use clap::{Arg, Args, ValueEnum};
 use serde::{Deserialize, Deserializer, de::Error};
 
-use crate::collider::{ShapeChoice, check_count, check_length, check_scale};
+use crate::collider::{
+    ShapeChoice, check_length, check_mass, check_pieces, check_scale, check_spheres,
+};
 use crate::fit::Method;
 use crate::load::{Format, NameEncoding, names};
 use crate::positions::Fvf;
@@ -85,10 +87,12 @@ options! {
     #[arg(long, switch())]
     clips: bool,
     /// Cover the model with at most N spheres (1 to 1024)
-    #[arg(long, value_name = "N", value_parser = |text: &str| check_count(text.parse()?))]
-    #[serde(deserialize_with = "count_key")]
+    #[arg(long, value_name = "N", value_parser = |text: &str| check_spheres(text.parse()?))]
+    #[serde(deserialize_with = "spheres_key")]
     spheres: usize,
-    /// Use as few spheres as keep within LENGTH of the surface, and no more than --spheres
+    /// Use as few pieces or spheres as keep within LENGTH of the surface; exit 1 if that is not met
+    ///
+    /// It is the tolerance of the shapes compound and auto, up to --pieces. With any other shape it makes a cover, up to --spheres
     #[arg(long, length())]
     #[serde(deserialize_with = "length_key")]
     within: f64,
@@ -105,7 +109,7 @@ options! {
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
     #[serde(deserialize_with = "text_key")]
     axes: Axes,
-    /// Add this length to every radius
+    /// Grow every sphere and piece by this length
     #[arg(long, length())]
     #[serde(deserialize_with = "length_key")]
     padding: f64,
@@ -124,10 +128,19 @@ options! {
     #[arg(long)]
     #[serde(deserialize_with = "choice_key")]
     shape: ShapeChoice,
+    /// The most pieces for the shapes compound and auto (1 to 256) [default: 16]
+    #[arg(long, value_name = "N", value_parser = |text: &str| check_pieces(text.parse()?))]
+    #[serde(deserialize_with = "pieces_key")]
+    pieces: usize,
     /// How an engine treats it [default: static]
     #[arg(long)]
     #[serde(deserialize_with = "choice_key")]
     body: BodyKind,
+    /// The mass of a dynamic body [default: 1]
+    #[arg(long, value_name = "KG", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| check_mass(number(text)?))]
+    #[serde(deserialize_with = "mass_key")]
+    mass: f64,
 
     /// Bytes from one vertex to the next
     #[arg(long, value_name = "N")]
@@ -247,8 +260,16 @@ pub(super) fn choice<T: ValueEnum>(text: &str) -> Result<T> {
     T::from_str(text, true).map_err(|_| anyhow!("'{text}' is none of {}", names.join(", ")))
 }
 
-fn count_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, usize> {
-    key(from, check_count)
+fn spheres_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, usize> {
+    key(from, check_spheres)
+}
+
+fn pieces_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, usize> {
+    key(from, check_pieces)
+}
+
+fn mass_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, f64> {
+    key(from, check_mass)
 }
 
 fn length_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, f64> {

@@ -174,6 +174,9 @@ impl<'a> Rules<'a> {
                 }
             }
         }
+        if files.is_empty() {
+            self.flags.check_complete()?;
+        }
         let settings = self.flags.over(options).resolve(self.methods, self.root)?;
         Ok(Resolved { settings: Arc::new(settings), overrides })
     }

@@ -31,7 +31,28 @@ impl Settings {
     }
 }
 
+const PIECES_NEED: &str = "--pieces needs --shape compound or --shape auto";
+const MASS_NEEDS: &str = "--mass needs --body dynamic";
+
+/// What to say of each option that some of `all` have and none uses.
+pub(crate) fn unused_options<'a>(
+    all: impl Iterator<Item = &'a MeasureOptions> + Clone,
+) -> impl Iterator<Item = &'static str> {
+    let any = |has: fn(&MeasureOptions) -> bool| all.clone().any(has);
+    let pieces = any(|it| it.pieces.is_some()) && !any(|it| it.most_pieces().is_some());
+    let mass = any(|it| it.mass.is_some()) && !any(|it| it.dynamic_mass().is_some());
+    pieces.then_some(PIECES_NEED).into_iter().chain(mass.then_some(MASS_NEEDS))
+}
+
 impl Options {
+    /// For options that no `bsphere.toml` adds to: refuses one that is given without the choice
+    /// that it is a detail of.
+    pub(crate) fn check_complete(&self) -> Result<()> {
+        ensure!(self.pieces.is_none() || self.shape.is_some(), PIECES_NEED);
+        ensure!(self.mass.is_none() || self.body.is_some(), MASS_NEEDS);
+        Ok(())
+    }
+
     /// Fills in the defaults, of which only `methods` depends on the command.
     pub(crate) fn resolve(self, methods: &[Method], root: Option<&Path>) -> Result<Settings> {
         // Without `..`, so that a new option must find its place here.
@@ -48,7 +69,9 @@ impl Options {
             joints,
             ignore,
             shape,
+            pieces,
             body,
+            mass,
             scale,
             axes,
             padding,
@@ -86,8 +109,12 @@ impl Options {
             within,
             joints: joints == Some(true),
             shape,
+            pieces,
             body,
+            mass,
+            ..MeasureOptions::default()
         };
+        measure.check()?;
         let load = LoadOptions {
             scene,
             parts: parts == Some(true),

@@ -1,11 +1,12 @@
 //! A GLB of models and their colliders, for any viewer.
 
 use anyhow::Result;
+use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::picture::piece_ink;
 use super::sphere_mesh;
-use super::subject::{Subject, tessellate};
+use super::subject::Subject;
 use crate::positions::Positions;
 use crate::shape::{Aabb, Piece, Sphere};
 use crate::write::rows::rows;
@@ -46,10 +47,9 @@ impl Builder {
         self.add(accessor, bytemuck::cast_slice(indices), 34963)
     }
 
-    fn piece(&mut self, piece: &Piece, material: usize) -> Result<Value> {
-        let corners = tessellate(piece).into_flattened().into_iter();
+    fn piece(&mut self, corners: &[(DVec3, DVec3)], material: usize) -> Result<Value> {
         let (points, normals): (Vec<_>, Vec<_>) =
-            corners.map(|(at, normal)| (at.as_vec3(), normal.as_vec3())).unzip();
+            corners.iter().map(|(at, normal)| (at.as_vec3(), normal.as_vec3())).unzip();
         let (points, normals) =
             (self.vectors(points[..].into())?, self.vectors(normals[..].into())?);
         Ok(
@@ -97,17 +97,24 @@ pub(super) fn render(subjects: &[&Subject]) -> Result<Vec<u8>> {
         }
         for (number, piece) in subject.pieces().iter().enumerate() {
             let name = format!("piece {number}");
-            if let Piece::Sphere(sphere) = piece {
+            if let Piece::Sphere(sphere) = piece
+                && !subject.is_compound()
+            {
                 spheres.push((name, *sphere));
                 continue;
             }
+            let corners = subject.tessellate(piece).into_flattened();
+            // A mesh that is too large to draw, or a piece without size.
+            if corners.is_empty() {
+                continue;
+            }
             // Squaring is near enough to the change from sRGB to linear light.
-            let ink = (piece_ink(piece, number) / 255.0).as_dvec3();
+            let ink = (piece_ink(subject, number) / 255.0).as_dvec3();
             let material = json!({"pbrMetallicRoughness": surface((ink * ink).extend(0.5).into(), 0.4), "alphaMode": "BLEND"});
             let known = materials.iter().position(|known| *known == material);
             materials.extend(known.is_none().then_some(material));
             nodes.push(json!({"name": name, "mesh": meshes.len()}));
-            meshes.push(builder.piece(piece, known.unwrap_or(materials.len() - 1))?);
+            meshes.push(builder.piece(&corners, known.unwrap_or(materials.len() - 1))?);
         }
         nodes.extend(spheres.into_iter().map(|(name, sphere)| {
             let (center, radius) = (sphere.center.as_dvec3(), f64::from(sphere.radius));

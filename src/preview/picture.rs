@@ -8,7 +8,7 @@ use super::glass::{GLASS, Glass};
 use super::page::THUMBNAIL;
 use super::samples::Grid;
 use super::skin::{self, Form};
-use super::subject::{Subject, tessellate};
+use super::subject::Subject;
 use super::tags::{self, Outline};
 use super::{guides, raster};
 use crate::shape::{Piece, Sphere};
@@ -29,11 +29,12 @@ pub(super) fn ink(number: usize) -> Vec3 {
 }
 
 /// The colour of a collider's piece `number`, as red, green and blue up to 255.
-pub(super) fn piece_ink(piece: &Piece, number: usize) -> Vec3 {
-    const INKS: [u32; 8] =
-        [0x5fe0c0, 0xff7a90, 0x6fa8ff, 0xffd54a, 0xc58cff, 0x9be564, 0xff9f45, 0x4fd8f0];
-    // Many spheres read better as one skin.
-    colour(INKS[if matches!(piece, Piece::Sphere(_)) { 0 } else { number % INKS.len() }])
+pub(super) fn piece_ink(subject: &Subject, number: usize) -> Vec3 {
+    const INKS: [u32; 16] = [
+        0x5fe0c0, 0xff7a90, 0x6fa8ff, 0xffd54a, 0xc58cff, 0x9be564, 0xff9f45, 0x4fd8f0, 0xff6fe0,
+        0x3fbf6f, 0xff5a47, 0x8a7dff, 0xd8f05a, 0x2f9fb8, 0xffb8d0, 0xc8903c,
+    ];
+    colour(INKS[if subject.is_compound() { number % INKS.len() } else { 0 }])
 }
 
 /// From the world to pixels, with depth in the same unit.
@@ -75,7 +76,7 @@ impl Camera {
         dvec3(x.dot(offset), y.dot(offset), z.dot(offset)).as_vec3() + self.middle.extend(0.0)
     }
 
-    fn form(&self, piece: &Piece) -> Form {
+    fn form(&self, subject: &Subject, piece: &Piece) -> Form {
         if let Piece::Sphere(sphere) = piece {
             return Form::Ball {
                 center: self.place(sphere.center),
@@ -84,7 +85,14 @@ impl Camera {
         }
         let turn = |normal: DVec3| DVec3::from(self.axes.map(|axis| axis.dot(normal))).as_vec3();
         let corner = |(point, normal): (DVec3, DVec3)| (self.place(point.as_vec3()), turn(normal));
-        Form::Mesh(tessellate(piece).into_iter().map(|triangle| triangle.map(corner)).collect())
+        let mut triangles: Vec<_> =
+            subject.tessellate(piece).into_iter().map(|triangle| triangle.map(corner)).collect();
+        // A mesh may be open, so the backs of its triangles show too.
+        if *piece == Piece::Mesh {
+            let corners = triangles.as_flattened_mut().iter_mut();
+            corners.for_each(|(_, normal)| *normal *= normal.z.signum());
+        }
+        Form::Mesh(triangles)
     }
 
     fn circle(&self, sphere: Sphere) -> (Vec2, f32) {
@@ -101,6 +109,9 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
     let mut in_view = spheres.clone();
     for (points, radius) in pieces.iter().map(Piece::core) {
         in_view.extend(points.iter().map(|point| Sphere::new(point.as_vec3(), radius as f32)));
+    }
+    if pieces.contains(&Piece::Mesh) {
+        in_view.extend(subject.vertices.positions().iter().map(|point| Sphere::new(point, 0.0)));
     }
     // With no collider, only the model is left to show.
     if pieces.is_empty() && !subject.is_one_sphere() {
@@ -125,7 +136,7 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
     });
 
     if !pieces.is_empty() {
-        let form = |(number, piece)| (camera.form(piece), piece_ink(piece, number));
+        let form = |(number, piece)| (camera.form(subject, piece), piece_ink(subject, number));
         skin::draw(&mut canvas, &pieces.iter().enumerate().map(form).collect::<Vec<_>>(), &raster);
     }
     for (number, sphere) in spheres.iter().enumerate().rev() {

@@ -41,7 +41,7 @@ pub(super) fn single(subject: &Subject) -> Result<Canvas> {
         (None, FAINT, String::new()),
     ];
     if let Some(caption) = caption(subject) {
-        let swatch = subject.pieces().first().map_or(ink(0), |piece| piece_ink(piece, 0));
+        let swatch = subject.pieces().first().map_or(ink(0), |_| piece_ink(subject, 0));
         lines.extend([(Some(swatch), TEXT, caption), (None, FAINT, String::new())]);
     }
     if !spheres.is_empty() {

@@ -8,7 +8,7 @@ use crate::load::{Files, LoadOptions, limits};
 use crate::model::Vertices;
 use crate::record::{Body, Collider, Fit, Shape};
 use crate::shape::{Piece, Sphere};
-use crate::solid::convex::{Convex, Patch};
+use crate::solid::convex::{Convex, Patch, Spoke};
 use crate::surface::Faces;
 use crate::write::rows::rows;
 use crate::write::table::excess;
@@ -50,6 +50,31 @@ impl Subject {
     pub(super) fn pieces(&self) -> Vec<Piece> {
         let bodies = self.collider.bodies();
         bodies.iter().filter(|_| !self.is_one_sphere()).flat_map(Body::placed_pieces).collect()
+    }
+
+    /// The surface of one of them as triangles, with a normal at each corner.
+    pub(super) fn tessellate(&self, piece: &Piece) -> Vec<[(DVec3, DVec3); 3]> {
+        if *piece == Piece::Mesh {
+            let points = self.vertices.positions();
+            let flat = |triangle: &[u32; 3]| {
+                let [a, b, c] = triangle.map(|corner| points.at(corner as usize).as_dvec3());
+                let normal = (b - a).cross(c - a).try_normalize()?;
+                Some([a, b, c].map(|corner| (corner, normal)))
+            };
+            return self.faces.triangles.iter().filter_map(flat).collect();
+        }
+        let convex = Convex::new(piece, DVec3::ZERO, 1.0);
+        let mut patches = convex.patches();
+        for _ in 0..if convex.radius > 0.0 { 4 } else { 0 } {
+            patches = patches.iter().flat_map(Patch::quarters).collect();
+        }
+        let corner = |spoke: Spoke| (convex.point(spoke), spoke.normal);
+        patches.iter().map(|patch| patch.0.map(corner)).collect()
+    }
+
+    /// Whether its pieces are to be told apart. The many spheres of a cover read better as one skin.
+    pub(super) fn is_compound(&self) -> bool {
+        self.collider.chosen_shape() == Shape::Compound
     }
 
     /// Whether the collider is the model's sphere or its envelope.
@@ -98,14 +123,4 @@ impl Subject {
         }
         spheres
     }
-}
-
-/// The surface of `piece` as triangles, with a normal at each corner.
-pub(super) fn tessellate(piece: &Piece) -> Vec<[(DVec3, DVec3); 3]> {
-    let convex = Convex::new(piece, DVec3::ZERO, 1.0);
-    let mut patches = convex.patches();
-    for _ in 0..if convex.radius > 0.0 { 4 } else { 0 } {
-        patches = patches.iter().flat_map(Patch::quarters).collect();
-    }
-    patches.iter().map(|patch| patch.0.map(|spoke| (convex.point(spoke), spoke.normal))).collect()
 }

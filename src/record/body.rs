@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use glam::Quat;
+use anyhow::{Result, ensure};
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Collider, Shape};
@@ -23,8 +24,25 @@ pub struct Body {
     pub frame: Pose,
     /// How far its outside stands from the model at most, padding included.
     pub overshoot: f32,
+    /// Of a dynamic body. Records of earlier releases have none.
+    #[serde(flatten)]
+    pub mass: Option<Mass>,
     /// In its frame.
     pub pieces: Vec<Piece>,
+}
+
+/// A body's mass, spread evenly through the union of its pieces, in its frame.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Mass {
+    /// In kilograms.
+    pub mass: f32,
+    /// The centre of mass.
+    pub center_of_mass: Vec3,
+    /// The principal moments of inertia about that centre.
+    pub inertia: Vec3,
+    /// Turns x, y and z into the axes of those moments.
+    pub inertia_rotation: Quat,
 }
 
 /// How an engine treats a body.
@@ -56,7 +74,15 @@ impl BodyKind {
 impl Body {
     /// The one body of a whole model.
     pub(crate) fn whole(kind: BodyKind, pieces: Vec<Piece>, overshoot: f32) -> Self {
-        Self { name: None, parent: None, kind, frame: Pose::IDENTITY, overshoot, pieces }
+        Self {
+            name: None,
+            parent: None,
+            kind,
+            frame: Pose::IDENTITY,
+            overshoot,
+            mass: None,
+            pieces,
+        }
     }
 
     /// Its pieces at rest, in the space of [`Collider::sphere`].
@@ -87,6 +113,10 @@ impl Collider {
             Shape::Cover => {
                 self.cover.iter().flat_map(|it| &it.spheres).copied().map(Piece::Sphere).collect()
             }
+            // Only a damaged record lacks the bodies of these, and its sphere still holds the model.
+            Shape::Hull | Shape::Compound | Shape::Mesh => {
+                sphere(self.sphere.center, self.sphere.radius)
+            }
             Shape::None => return Cow::Borrowed(&[]),
         };
         let overshoot = match &self.cover {
@@ -95,6 +125,27 @@ impl Collider {
             _ => pieces.iter().map(diameter).fold(0.0, f32::max),
         };
         vec![Body::whole(BodyKind::Static, pieces, overshoot)].into()
+    }
+
+    /// Refuses stored bodies that no engine would take.
+    pub(super) fn check_bodies(&self) -> Result<()> {
+        let shape = self.chosen_shape();
+        let mut pieces = self.bodies.iter().flatten().flat_map(|body| &body.pieces).peekable();
+        ensure!(
+            pieces.peek().is_some()
+                || !matches!(shape, Shape::Hull | Shape::Compound | Shape::Mesh),
+            "its shape is a {}, but it has no body with pieces",
+            shape.name()
+        );
+        for (number, piece) in pieces.enumerate() {
+            if let Piece::Hull(hull) = piece {
+                ensure!(
+                    piece.is_valid() && !hull.triangles().is_empty(),
+                    "the points of piece {number} enclose nothing, or are too many for a hull"
+                );
+            }
+        }
+        Ok(())
     }
 
     /// `shape`, or what stands in for it if none was chosen.

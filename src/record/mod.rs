@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::fit::Method;
 use crate::shape::{Aabb, Cover, Sphere};
 pub use axes::{Axes, ParseAxesError};
-pub use body::{Body, BodyKind};
+pub use body::{Body, BodyKind, Mass};
 pub use shapes::Shape;
 pub use warning::Warning;
 #[cfg(feature = "load")]

@@ -61,7 +61,11 @@ impl Record {
             Unsupported,
             "the record has version {version}, which is newer than the {VERSION} that this bsphere reads; upgrade bsphere"
         );
-        record.context("invalid collider record")
+        let record = record.context("invalid collider record")?;
+        for model in &record.models {
+            model.check_bodies().with_context(|| format!("invalid collider of {}", model.path))?;
+        }
+        Ok(record)
     }
 }
 

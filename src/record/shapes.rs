@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(tag = "type", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Shape {
-    /// The model's sphere.
+    /// The model's sphere, or the one that `auto` fitted.
     Sphere {
         /// The centre.
         center: Vec3,
@@ -41,6 +41,12 @@ pub enum Shape {
         /// The radius.
         radius: f32,
     },
+    /// One convex hull, whose points are in the body.
+    Hull,
+    /// The pieces in the body. From `auto`, that may be one box that does not follow the axes.
+    Compound,
+    /// The model's own triangles, which the record does not repeat.
+    Mesh,
     /// No collider.
     None,
 }
@@ -54,6 +60,9 @@ impl Shape {
             Self::Cover => "cover",
             Self::Box { .. } => "box",
             Self::Capsule { .. } => "capsule",
+            Self::Hull => "hull",
+            Self::Compound => "compound",
+            Self::Mesh => "mesh",
             Self::None => "none",
         }
     }

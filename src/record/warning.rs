@@ -44,6 +44,7 @@ kinds! {
     Bounds "bounds" "",
     DecimalComma "decimal-comma" "",
     Encoding "encoding" "",
+    Loose "loose" "",
     MissingFrame "missing-frame" "",
     MissingPoints "missing-points" "",
     NameEncoding "name-encoding" "; give it with --name-encoding",
@@ -68,6 +69,7 @@ kinds! {
     Skipped "skipped" "",
     Unmounted "unmounted" "",
     UnusedIgnore "unused-ignore" "",
+    UnusedOption "unused-option" "",
     UnusedRule "unused-rule" "",
 }
 

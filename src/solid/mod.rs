@@ -4,6 +4,8 @@
 pub(crate) mod convex;
 pub(crate) mod grid;
 pub(crate) mod lids;
+#[cfg(feature = "load")]
+pub(crate) mod mass;
 pub(crate) mod overshoot;
 pub(crate) mod polygon;
 pub(crate) mod polytope;

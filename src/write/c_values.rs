@@ -19,20 +19,24 @@ typedef struct bsphere_collider {
 pub(super) const BODY_TYPES: &str = "\
 #ifndef BSPHERE_BODY_DEFINED
 #define BSPHERE_BODY_DEFINED
-enum { BSPHERE_SPHERE, BSPHERE_CAPSULE, BSPHERE_BOX };
+enum { BSPHERE_SPHERE, BSPHERE_CAPSULE, BSPHERE_BOX, BSPHERE_HULL, BSPHERE_MESH };
 enum { BSPHERE_STATIC, BSPHERE_TRIGGER, BSPHERE_DYNAMIC };
-/* In its body's frame. Rotations are x, y, z, w, and what a type does not use is 0. */
+typedef float bsphere_point[3];
+/* In its body's frame. Rotations are x, y, z, w, and what a type does not use is 0.
+   A mesh stands for the model's own triangles. */
 typedef struct bsphere_piece {
     int type;
     float center[3], radius; /* a sphere; a box has the centre, and a capsule the radius */
     float a[3], b[3]; /* a capsule's ends */
     float size[3], rotation[4]; /* a box's full lengths */
+    int first_point, point_count; /* a hull's range of the model's _points */
 } bsphere_piece;
 /* Its pieces are a range of the model's _pieces. A parent of -1 is none. */
 typedef struct bsphere_body {
     int parent, kind;
     float translation[3], rotation[4], overshoot;
     int first_piece, piece_count;
+    float mass, center_of_mass[3], inertia[3], inertia_rotation[4]; /* 0 unless it is dynamic */
 } bsphere_body;
 #endif
 ";
@@ -69,11 +73,12 @@ pub(super) fn constants(model: &Collider) -> Vec<Constant> {
     }
     // Where the record has no bodies, the constants above already hold the collider.
     if let Some(bodies @ [_, ..]) = model.bodies.as_deref() {
-        add(
-            "piece",
-            " pieces".into(),
-            array(bodies.iter().flat_map(|body| &body.pieces).map(piece)),
-        );
+        let mut points = Vec::new();
+        let pieces = bodies.iter().flat_map(|body| &body.pieces);
+        add("piece", " pieces".into(), array(pieces.map(|it| piece(it, &mut points))));
+        if !points.is_empty() {
+            add("point", " points".into(), array(points.iter().map(|it| floats(it.to_array()))));
+        }
         let firsts = bodies
             .iter()
             .scan(0, |next, body| Some(std::mem::replace(next, *next + body.pieces.len())));
@@ -97,17 +102,26 @@ fn sphere(Sphere { center, radius }: Sphere) -> String {
     format!("{{{}, {radius:?}f}}", floats(center.to_array()))
 }
 
-fn piece(piece: &Piece) -> String {
+/// Adds a hull's points to `points`.
+fn piece(piece: &Piece, points: &mut Vec<Vec3>) -> String {
     let ([mut center, mut a, mut b, mut size], mut radius) = ([Vec3::ZERO; 4], 0.0);
     let mut rotation = Quat::from_array([0.0; 4]);
+    let (mut first, mut count) = (0, 0);
     match piece {
         Piece::Sphere(it) => (center, radius) = (it.center, it.radius),
         Piece::Capsule(it) => (a, b, radius) = (it.a, it.b, it.radius),
         Piece::Box(it) => (center, size, rotation) = (it.center, it.size, it.rotation),
+        Piece::Hull(it) => {
+            (first, count) = (points.len(), it.points.len());
+            points.extend(&it.points);
+        }
+        Piece::Mesh => {}
     }
     let [center, a, b, size] = [center, a, b, size].map(|vector| floats(vector.to_array()));
     let (kind, rotation) = (piece.name().to_uppercase(), floats(rotation.to_array()));
-    format!("{{BSPHERE_{kind}, {center}, {radius:?}f, {a}, {b}, {size}, {rotation}}}")
+    format!(
+        "{{BSPHERE_{kind}, {center}, {radius:?}f, {a}, {b}, {size}, {rotation}, {first}, {count}}}"
+    )
 }
 
 fn body((body, first): (&Body, usize)) -> String {
@@ -115,7 +129,16 @@ fn body((body, first): (&Body, usize)) -> String {
     let (translation, rotation) =
         (floats(body.frame.translation.to_array()), floats(body.frame.rotation.to_array()));
     let (overshoot, count) = (body.overshoot, body.pieces.len());
+    let (mass, center, inertia, axes) = body.mass.map_or_else(Default::default, |it| {
+        (
+            it.mass,
+            it.center_of_mass.to_array(),
+            it.inertia.to_array(),
+            it.inertia_rotation.to_array(),
+        )
+    });
+    let mass = format!("{mass:?}f, {}, {}, {}", floats(center), floats(inertia), floats(axes));
     format!(
-        "{{{parent}, BSPHERE_{kind}, {translation}, {rotation}, {overshoot:?}f, {first}, {count}}}"
+        "{{{parent}, BSPHERE_{kind}, {translation}, {rotation}, {overshoot:?}f, {first}, {count}, {mass}}}"
     )
 }

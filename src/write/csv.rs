@@ -1,4 +1,4 @@
-//! CSV: a row for each sphere, body and piece.
+//! CSV: a row for each sphere, body, piece and point of a hull.
 
 use std::collections::HashSet;
 
@@ -6,13 +6,15 @@ use glam::Vec3;
 
 use super::rows::rows;
 use super::{is_under, printable};
-use crate::record::{Body, Collider};
+use crate::record::{Body, Collider, Mass};
 use crate::shape::{Piece, Sphere};
 
 /// New columns go at the end.
 const HEADER: &str = "path,kind,index,name,vertices,method,center_x,center_y,center_z,radius,\
     min_x,min_y,min_z,max_x,max_y,max_z,type,parent,overshoot,size_x,size_y,size_z,\
-    rotation_x,rotation_y,rotation_z,rotation_w,a_x,a_y,a_z,b_x,b_y,b_z";
+    rotation_x,rotation_y,rotation_z,rotation_w,a_x,a_y,a_z,b_x,b_y,b_z,piece,\
+    mass,mass_center_x,mass_center_y,mass_center_z,inertia_x,inertia_y,inertia_z,\
+    inertia_rotation_x,inertia_rotation_y,inertia_rotation_z,inertia_rotation_w";
 
 pub(crate) fn is_ours(file: &[u8]) -> bool {
     super::signature::starts_as(file, "path,kind,index,name,vertices,method,center_x,")
@@ -83,7 +85,17 @@ impl Line {
                 (line.with_vector("center_x", it.center).with_vector("size_x", it.size))
                     .with("rotation_x", it.rotation.to_array())
             }
+            Piece::Hull(_) | Piece::Mesh => line,
         }
+    }
+
+    fn with_mass(self, mass: Option<Mass>) -> Self {
+        let Some(Mass { mass, center_of_mass, inertia, inertia_rotation }) = mass else {
+            return self;
+        };
+        (self.with("mass", [mass]).with_vector("mass_center_x", center_of_mass))
+            .with_vector("inertia_x", inertia)
+            .with("inertia_rotation_x", inertia_rotation.to_array())
     }
 }
 
@@ -108,17 +120,26 @@ fn lines(model: &Collider) -> Vec<Line> {
     }
     // Where the record has no bodies, the rows above already hold the collider.
     for (index, body) in model.bodies.iter().flatten().enumerate() {
-        let Body { name, parent, kind, frame, overshoot, pieces } = body;
+        let Body { name, parent, kind, frame, overshoot, mass, pieces } = body;
         let line = |kind| Line::new(model, kind, Some(index), name.as_deref());
         let own = line("body")
             .with("type", [kind.name()])
             .with("parent", parent)
-            .with("overshoot", [overshoot]);
+            .with("overshoot", [overshoot])
+            .with_mass(*mass);
         lines.push(
             own.with_vector("center_x", frame.translation)
                 .with("rotation_x", frame.rotation.to_array()),
         );
-        lines.extend(pieces.iter().map(|piece| line("piece").with_piece(piece)));
+        for (number, piece) in pieces.iter().enumerate() {
+            lines.push(line("piece").with("piece", [number]).with_piece(piece));
+            if let Piece::Hull(hull) = piece {
+                let point = line("point").with("piece", [number]);
+                lines.extend(
+                    hull.points.iter().map(|at| point.clone().with_vector("center_x", *at)),
+                );
+            }
+        }
     }
     lines
 }

@@ -1,5 +1,7 @@
 //! Edits to the JSON of a glTF file.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
@@ -48,4 +50,52 @@ pub(super) fn allocate(items: &mut Vec<Value>, free: &mut Vec<usize>, item: Valu
     items.resize(items.len().max(index + 1), Value::Null);
     items[index] = item;
     index
+}
+
+/// Removes the `free` places that end the list `key` of `parent`, and the list if nothing is left.
+/// The others must stay, since removing them would shift indices.
+pub(super) fn trim(parent: &mut Value, key: &str, free: &mut Vec<usize>) {
+    let Some(list) = parent.get_mut(key).and_then(Value::as_array_mut) else { return };
+    while let Some(place) = free.iter().position(|index| index + 1 == list.len()) {
+        free.remove(place);
+        list.pop();
+    }
+    if list.is_empty() {
+        parent.as_object_mut().map(|parent| parent.shift_remove(key));
+    }
+}
+
+/// Calls `visit` with every object, also those of extensions that we do not know.
+pub(super) fn for_each_object(value: &Value, visit: &mut impl FnMut(&Map<String, Value>)) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| for_each_object(item, visit)),
+        Value::Object(members) => {
+            visit(members);
+            let inner = members.iter().filter(|(key, _)| *key != "extras");
+            inner.for_each(|(_, member)| for_each_object(member, visit));
+        }
+        _ => {}
+    }
+}
+
+/// glTF allows `3.0` for an integer.
+pub(super) fn integer(value: &Value) -> Option<usize> {
+    value.as_f64().filter(|number| *number >= 0.0).map(|number| number as usize)
+}
+
+/// The indices under any of `keys`, anywhere in the document. `attributes` and `targets` hold
+/// theirs in objects.
+pub(super) fn references(root: &Value, keys: &[&str]) -> HashSet<usize> {
+    let mut found = HashSet::new();
+    for_each_object(root, &mut |object| {
+        for (key, value) in object.iter().filter(|(key, _)| keys.contains(&key.as_str())) {
+            found.extend(integer(value));
+            if key == "attributes" || key == "targets" {
+                for_each_object(value, &mut |named| {
+                    found.extend(named.values().filter_map(integer))
+                });
+            }
+        }
+    });
+    found
 }

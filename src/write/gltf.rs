@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::glb;
 use super::insert::{MARK, insert, our_node};
+use super::storage::Carrier;
 use super::{Rendered, Source};
 use crate::load::gltf::{container::Container, uri};
 use crate::load::{Blob, Format};
@@ -36,15 +37,17 @@ pub(crate) fn embedded(file: &Blob) -> Option<Collider> {
     Some(our_node(&serde_json::from_str(&json).ok()?)?.1)
 }
 
-/// The collider, with no mesh.
+/// The collider, with nothing to draw.
 pub(crate) fn alone(source: &Source<'_>) -> Result<Rendered> {
     let mut root = json!({"asset": {"generator": glb::COLLIDER_GENERATOR, "version": "2.0"}, "scene": 0, "scenes": [{}]});
-    let note = insert(&mut root, source.collider, None)?;
-    Ok((glb::render(&root, None, &[])?, note))
+    let mut carrier = Carrier::Glb(None);
+    let note = insert(&mut root, &mut carrier, source, None)?;
+    Ok((render(&root, carrier, &[])?, note))
 }
 
 /// The source with its collider in the chosen scene, or else the default one.
-pub(crate) fn embed(&Source { file, path, scene, collider }: &Source<'_>) -> Result<Rendered> {
+pub(crate) fn embed(source: &Source<'_>) -> Result<Rendered> {
+    let &Source { file, path, scene, .. } = source;
     let container = Container::open(file)?;
     let mut root: Value = serde_json::from_str(&container.json)?;
     let escape =
@@ -62,10 +65,20 @@ pub(crate) fn embed(&Source { file, path, scene, collider }: &Source<'_>) -> Res
         "no relative URI leads to its buffers and textures from another drive; write the copy to the model's drive"
     );
 
-    let note = insert(&mut root, collider, scene)?;
-    let Some(rest) = container.rest else {
-        return Ok(((serde_json::to_string_pretty(&root)? + "\n").into_bytes(), note));
-    };
     let binary = container.binary.map(|binary| binary.load()).transpose()?;
-    Ok((glb::render(&root, binary.as_deref(), &rest.load()?)?, note))
+    let rest = container.rest.map(|rest| rest.load()).transpose()?;
+    let mut carrier = match rest {
+        Some(_) => Carrier::Glb(binary.as_deref().map(Into::into)),
+        None => Carrier::Text,
+    };
+    let note = insert(&mut root, &mut carrier, source, scene)?;
+    Ok((render(&root, carrier, rest.as_deref().unwrap_or_default())?, note))
+}
+
+/// `rest` are the chunks of a GLB that follow its BIN chunk.
+fn render(root: &Value, carrier: Carrier<'_>, rest: &[u8]) -> Result<Vec<u8>> {
+    match carrier {
+        Carrier::Text => Ok((serde_json::to_string_pretty(root)? + "\n").into_bytes()),
+        Carrier::Glb(binary) => glb::render(root, binary.as_deref(), rest),
+    }
 }

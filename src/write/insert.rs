@@ -2,21 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result};
-use glam::DQuat;
+use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::document::{allocate, array, detach, items, member, object};
-use super::physics::{FAMILIES, Solid, on_group, on_shape, shapes_of, solid};
-use crate::load::gltf::rtc_shift;
+use super::Source;
+use super::document::{allocate, array, detach, items, object};
+use super::physics::{FAMILIES, Solid, on_group, shapes_of, solid};
+use super::shapes::Shapes;
+use super::storage::Carrier;
+use crate::load::gltf::{SHAPE_NAME, rtc_shift};
 use crate::record::{self, BodyKind, Collider};
 
 /// The key in a node's extras that holds the record, and marks the node as ours.
 pub(super) const MARK: &str = "bsphere";
-
-/// What the names of the shapes under such a node start with.
-const SHAPE_NAME: &str = "bsphere_shape_";
 
 /// With this, Godot builds only the first node and what is below it.
 const SINGLE_ROOT: &str = "GODOT_single_root";
@@ -68,7 +67,7 @@ fn is_in_use(root: &Value, index: usize) -> bool {
 #[derive(Default)]
 struct Free {
     nodes: Vec<usize>,
-    shapes: [Vec<usize>; 2],
+    shapes: Shapes,
 }
 
 /// Takes the physics and the record off an earlier collider's nodes, and frees those that hold nothing else.
@@ -80,10 +79,11 @@ fn retire(root: &mut Value) -> Result<Free> {
     };
     let shapes: Vec<usize> = indices(&root["nodes"][own]["children"]).filter(is_shape).collect();
     object(&mut root["nodes"][own]["extras"])?.shift_remove(MARK);
+    let mut places = [Vec::new(), Vec::new()];
     for index in shapes.into_iter().rev().chain([own]) {
-        for ((list, body), free) in FAMILIES.into_iter().zip(&mut free.shapes) {
+        for ((list, body), places) in FAMILIES.into_iter().zip(&mut places) {
             let count = items(&root["extensions"][list]["shapes"]).count();
-            free.extend(shapes_of(&root["nodes"][index], body).filter(|shape| *shape < count));
+            places.extend(shapes_of(&root["nodes"][index], body).filter(|shape| *shape < count));
             let all = root["nodes"][index].get_mut("extensions").and_then(Value::as_object_mut);
             all.map(|all| all.shift_remove(body));
         }
@@ -94,12 +94,7 @@ fn retire(root: &mut Value) -> Result<Free> {
             free.nodes.push(index);
         }
     }
-    // The user's nodes may have come to share a shape.
-    for ((_, body), free) in FAMILIES.into_iter().zip(&mut free.shapes) {
-        let shared: Vec<usize> =
-            items(&root["nodes"]).flat_map(|node| shapes_of(node, body)).collect();
-        free.retain(|shape| !shared.contains(shape));
-    }
+    free.shapes = Shapes::vacate(root, places);
     Ok(free)
 }
 
@@ -176,10 +171,12 @@ fn conflict(root: &Value, scene: usize, roots: &[usize], body: BodyKind) -> Opti
     }
 }
 
-/// Adds `collider` to `scene`, or else the default one. Gives a warning if it gets no physics.
+/// Adds the collider of `source` to `scene`, or else the default one. Gives a warning if it gets no
+/// physics.
 pub(super) fn insert(
     root: &mut Value,
-    collider: &Collider,
+    carrier: &mut Carrier<'_>,
+    &Source { collider, triangles, .. }: &Source<'_>,
     scene: Option<usize>,
 ) -> Result<Option<&'static str>> {
     array(root, "nodes")?;
@@ -190,7 +187,9 @@ pub(super) fn insert(
     let body = bodies.first().map_or(BodyKind::Static, |body| body.kind);
     let mut note = conflict(root, scene, &roots, body);
     let pieces = bodies.iter().filter(|_| note.is_none()).flat_map(record::Body::placed_pieces);
-    let mut solids: Vec<Solid> = pieces.filter_map(|piece| solid(&piece)).collect();
+    let solids = pieces.filter_map(|piece| solid(&piece, triangles).transpose());
+    let mut solids = solids.collect::<Result<Vec<Solid<'_>>>>()?;
+    free.shapes.add_meshes(root, carrier, &solids)?;
     // A reader adds this to every node, and the record has it already.
     let shift = rtc_shift(&root["extensions"]["CESIUM_RTC"])?.unwrap_or_default();
     solids.iter_mut().for_each(|solid| solid.center -= shift);
@@ -219,24 +218,21 @@ pub(super) fn insert(
     }
     node["extras"][MARK] = serde_json::from_str(&record::json::render(collider))?;
     if is_group {
-        let center = match &solids[..] {
-            [only] => only.center,
-            _ => collider.aabb.min.as_dvec3().midpoint(collider.aabb.max.as_dvec3()) - shift,
-        };
         let mut children = Vec::new();
         for (number, solid) in solids.into_iter().enumerate() {
             let mut child = json!({"name": format!("{SHAPE_NAME}{number}")});
-            add_shape(root, &mut child, solid, body, &mut free)?;
+            free.shapes.add(root, &mut child, solid, body)?;
             children.push(allocate(array(root, "nodes")?, &mut free.nodes, child));
         }
-        node["extensions"] = on_group(body, &children, center);
+        node["extensions"] = on_group(&bodies[0], &children, shift)?;
         children.extend(if carries { release(root, &roots) } else { Vec::new() });
         node["children"] = json!(children);
     } else if let Some(solid) = solids.pop() {
-        add_shape(root, &mut node, solid, body, &mut free)?;
+        free.shapes.add(root, &mut node, solid, body)?;
     }
     root["nodes"][own] = node;
     attach(root, own, scene, carries)?;
+    free.shapes.drop_spare(root)?;
     Ok(note)
 }
 
@@ -272,39 +268,5 @@ fn attach(root: &mut Value, own: usize, scene: usize, carries: bool) -> Result<(
         roots.retain(|_| !carries);
         roots.push(json!(own));
     }
-    Ok(())
-}
-
-/// Lists the shapes of `solid`, and puts them on `node`.
-fn add_shape(
-    root: &mut Value,
-    node: &mut Value,
-    Solid { center, rotation, shapes }: Solid,
-    body: BodyKind,
-    free: &mut Free,
-) -> Result<()> {
-    let mut numbers = [0; 2];
-    for (family, ((list, on_nodes), shape)) in FAMILIES.into_iter().zip(shapes).enumerate() {
-        let extensions = member(root, "extensions", json!({}))?;
-        let all = member(extensions, list, json!({}))
-            .and_then(|list| array(list, "shapes"))
-            .context(list)?;
-        numbers[family] = allocate(all, &mut free.shapes[family], shape);
-        if on_nodes.starts_with("KHR") {
-            // Blender's add-on fails without this empty object.
-            member(extensions, on_nodes, json!({}))?;
-        }
-        let used = array(root, "extensionsUsed")?;
-        for name in [list, on_nodes] {
-            if !used.contains(&json!(name)) {
-                used.push(json!(name));
-            }
-        }
-    }
-    node["translation"] = json!(center.to_array());
-    if rotation != DQuat::IDENTITY {
-        node["rotation"] = json!(rotation.to_array());
-    }
-    node["extensions"] = on_shape(body, numbers);
     Ok(())
 }

@@ -8,10 +8,13 @@ pub(crate) mod glb;
 pub(crate) mod gltf;
 pub(crate) mod header;
 mod insert;
+mod meshes;
 pub(crate) mod output;
 mod physics;
 pub(crate) mod rows;
+mod shapes;
 pub(crate) mod signature;
+mod storage;
 pub(crate) mod table;
 
 use std::borrow::Cow;
@@ -20,6 +23,7 @@ use std::path::Path;
 
 use crate::load::Blob;
 use crate::record::Collider;
+use crate::surface::Surface;
 use crate::text::is_control;
 
 /// The bytes of an output, and a warning about what they could not hold.
@@ -32,6 +36,8 @@ pub(crate) struct Source<'a> {
     pub(crate) path: &'a Path,
     pub(crate) scene: Option<usize>,
     pub(crate) collider: &'a Collider,
+    /// What a mesh among its pieces stands for.
+    pub(crate) triangles: Option<&'a Surface>,
 }
 
 /// `text` with its control characters escaped.

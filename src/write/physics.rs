@@ -3,11 +3,15 @@
 //! Neither family gives a shape a centre or a direction, or says what uneven scale does to one. So
 //! each shape is a node of its own, placed by its translation and rotation alone.
 
+use std::borrow::Cow;
+
+use anyhow::{Context, Result, ensure};
 use glam::{DQuat, DVec3};
 use serde_json::{Value, json};
 
-use crate::record::BodyKind;
+use crate::record::{Body, BodyKind, Mass};
 use crate::shape::{Capsule, Piece, Sphere};
+use crate::surface::Surface;
 
 /// For each family: the extension that lists shapes, and the one that puts them on nodes.
 pub(super) const FAMILIES: [(&str, &str); 2] = [
@@ -16,27 +20,43 @@ pub(super) const FAMILIES: [(&str, &str); 2] = [
 ];
 
 /// One shape, and where it is.
-pub(super) struct Solid {
+pub(super) struct Solid<'a> {
     pub(super) center: DVec3,
     pub(super) rotation: DQuat,
+    pub(super) form: Form<'a>,
+}
+
+pub(super) enum Form<'a> {
     /// As each of the [`FAMILIES`] lists it.
-    pub(super) shapes: [Value; 2],
+    Implicit([Value; 2]),
+    /// Triangles, or the hull of their corners.
+    Mesh { surface: Cow<'a, Surface>, is_convex: bool },
 }
 
 /// `None` for a piece without size, which KHR forbids. Numbers are in full, so that a reader that
-/// parses doubles is not left a rounding short.
-pub(super) fn solid(piece: &Piece) -> Option<Solid> {
+/// parses doubles is not left a rounding short. `triangles` are what a mesh stands for.
+pub(super) fn solid<'a>(
+    piece: &Piece,
+    triangles: Option<&'a Surface>,
+) -> Result<Option<Solid<'a>>> {
     let typed = |fields: Value| json!({"type": piece.name(), piece.name(): fields});
-    match *piece {
+    let in_both = |fields: Value| Form::Implicit([typed(fields.clone()), typed(fields)]);
+    // Its points stay as they are, since moving them to a centre would round them.
+    let mesh = |surface, is_convex| Solid {
+        center: DVec3::ZERO,
+        rotation: DQuat::IDENTITY,
+        form: Form::Mesh { surface, is_convex },
+    };
+    Ok(match *piece {
         Piece::Sphere(Sphere { center, radius }) => (radius > 0.0).then(|| Solid {
             center: center.as_dvec3(),
             rotation: DQuat::IDENTITY,
-            shapes: [(); 2].map(|()| typed(json!({"radius": f64::from(radius)}))),
+            form: in_both(json!({"radius": f64::from(radius)})),
         }),
         Piece::Box(solid) => (solid.size.min_element() > 0.0).then(|| Solid {
             center: solid.center.as_dvec3(),
             rotation: solid.unit_rotation(),
-            shapes: [(); 2].map(|()| typed(json!({"size": solid.size.as_dvec3().to_array()}))),
+            form: in_both(json!({"size": solid.size.as_dvec3().to_array()})),
         }),
         Piece::Capsule(Capsule { a, b, radius }) => {
             let (a, b, radius) = (a.as_dvec3(), b.as_dvec3(), f64::from(radius));
@@ -47,7 +67,7 @@ pub(super) fn solid(piece: &Piece) -> Option<Solid> {
                     DVec3::Y,
                     if axis.y < 0.0 { -axis } else { axis },
                 ),
-                shapes: [
+                form: Form::Implicit([
                     typed(
                         json!({"height": a.distance(b), "radiusBottom": radius, "radiusTop": radius}),
                     ),
@@ -57,32 +77,65 @@ pub(super) fn solid(piece: &Piece) -> Option<Solid> {
                         "height": a.distance(b) + 2.0 * radius,
                         "radius": radius, "radiusBottom": radius, "radiusTop": radius,
                     })),
-                ],
+                ]),
             })
         }
+        Piece::Hull(ref hull) => {
+            let faces = hull.triangles();
+            ensure!(!faces.is_empty(), "the points of a hull enclose nothing");
+            Some(mesh(Cow::Owned(Surface::new(hull.points[..].into(), &faces)?), true))
+        }
+        Piece::Mesh => Some(mesh(
+            Cow::Borrowed(triangles.context("the model's triangles are not known")?),
+            false,
+        )),
+    })
+}
+
+/// KHR's geometry and OMI's shape for the document's `mesh`. KHR lists only implicit shapes.
+pub(super) fn of_mesh(mesh: usize, is_convex: bool) -> (Value, Value) {
+    if is_convex {
+        (
+            json!({"convexHull": true, "mesh": mesh}),
+            json!({"type": "convex", "convex": {"mesh": mesh}}),
+        )
+    } else {
+        (json!({"mesh": mesh}), json!({"type": "trimesh", "trimesh": {"mesh": mesh}}))
     }
 }
 
-/// The extensions of a node that has the shapes with these numbers.
-pub(super) fn on_shape(kind: BodyKind, [khr, omi]: [usize; 2]) -> Value {
+/// The extensions of a node that has KHR's `geometry`, and the shape with this number in OMI's list.
+pub(super) fn on_shape(kind: BodyKind, geometry: Value, omi: usize) -> Value {
     let role = if kind == BodyKind::Trigger { "trigger" } else { "collider" };
-    json!({FAMILIES[0].1: {role: {"geometry": {"shape": khr}}}, FAMILIES[1].1: {role: {"shape": omi}}})
+    json!({FAMILIES[0].1: {role: {"geometry": geometry}}, FAMILIES[1].1: {role: {"shape": omi}}})
 }
 
-/// The extensions of the node that makes one body of the shapes in `nodes`, which lie about `center`.
-pub(super) fn on_group(kind: BodyKind, nodes: &[usize], center: DVec3) -> Value {
-    let (khr, omi, center) = (FAMILIES[0].1, FAMILIES[1].1, center.to_array());
-    match kind {
+/// The extensions of the node that makes one `body` of the shapes in `nodes`. A reader adds `shift`
+/// to every place.
+pub(super) fn on_group(body: &Body, nodes: &[usize], shift: DVec3) -> Result<Value> {
+    let (khr, omi) = (FAMILIES[0].1, FAMILIES[1].1);
+    Ok(match body.kind {
         // In KHR, whatever has no motion is one static body.
         BodyKind::Static => json!({omi: {"motion": {"type": "static"}}}),
         BodyKind::Trigger => {
             json!({khr: {"trigger": {"nodes": nodes}}, omi: {"trigger": {"nodes": nodes}}})
         }
-        BodyKind::Dynamic => json!({
-            khr: {"motion": {"mass": 1.0, "centerOfMass": center}},
-            omi: {"motion": {"type": "dynamic", "mass": 1.0, "centerOfMass": center}},
-        }),
-    }
+        BodyKind::Dynamic => {
+            let Mass { mass, center_of_mass, inertia, inertia_rotation } =
+                body.mass.context("the dynamic body has no mass")?;
+            let axes = body.frame.rotation.as_dquat() * inertia_rotation.as_dquat();
+            let center = body.frame.transform_point(center_of_mass).as_dvec3() - shift;
+            let motion = json!({
+                "mass": f64::from(mass),
+                "centerOfMass": center.to_array(),
+                "inertiaDiagonal": inertia.as_dvec3().to_array(),
+                "inertiaOrientation": axes.normalize().to_array(),
+            });
+            let mut typed = motion.clone();
+            typed["type"] = json!("dynamic");
+            json!({khr: {"motion": motion}, omi: {"motion": typed}})
+        }
+    })
 }
 
 /// The numbers of the shapes that `node` has in one family, whose extension on nodes is `body`.

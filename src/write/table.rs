@@ -72,7 +72,7 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
 pub(crate) fn shape(model: &Collider) -> [String; 2] {
     let name = model.chosen_shape().name();
     let name = match model.bodies().iter().map(|body| body.pieces.len()).sum() {
-        0..=1usize => name.to_owned(),
+        0..=1usize if model.chosen_shape() != Shape::Compound => name.to_owned(),
         count => format!("{name} of {count}"),
     };
     [name, model.overshoot().map(|length| rounded(length, 3)).unwrap_or_default()]

@@ -54,11 +54,11 @@ fn a_cover_takes_the_conversion_and_one_sphere_is_the_exact_one() {
 }
 
 #[test]
-fn within_finds_the_count_or_warns() {
+fn within_finds_the_count_or_exits_1() {
     let scratch = Scratch::new();
     let model = scratch.write("a.obj", PAIR).write("bsphere.toml", "within = 1.5").inspect("a.obj");
     assert_eq!(model["cover"]["spheres"].as_array().unwrap().len(), 2);
-    scratch.run("inspect a.obj --spheres 3 --within 0.1", 0).says("3 spheres are too few");
+    scratch.run("inspect a.obj --spheres 3 --within 0.1", 1).says("3 spheres are too few");
 }
 
 #[test]

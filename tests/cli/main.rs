@@ -4,6 +4,8 @@ mod bake;
 mod build_tools;
 #[path = "../common/gltf.rs"]
 mod builder;
+mod collision_meshes;
+mod compounds;
 mod config;
 mod covers;
 mod embed;

@@ -63,16 +63,18 @@ fn the_header_compiles_whatever_the_models_are_called() {
         .write("m/ships/Scout 2.obj", rod(3.0))
         .write("m/a-b.obj", rod(1e-7))
         .write("m/a_b.obj", rod(1e20));
+    scratch.write("m/rock.obj", boxes(&[[0.0, 0.0, 0.0, 1.0, 2.0, 3.0]]));
+    let rules = "shape = 'capsule'\n[[rule]]\nglob = 'rock.obj'\nshape = 'hull'\nbody = 'dynamic'\nmass = 5";
+    scratch.write("m/bsphere.toml", rules);
     scratch.write("m/船\"*\n#error.obj", format!("o */ int x; /*\n{}", rod(1.0)));
-    scratch.run(
-        "bake m --manifest colliders.h --spheres 2 --parts --method exact,ritter --shape capsule",
-        0,
-    );
+    scratch.run("bake m --manifest colliders.h --spheres 2 --parts --method exact,ritter", 0);
     scratch.write(
         "main.c",
         "#include <stdio.h>\n#include \"colliders.h\"\n#include \"colliders.h\"\nint main(void) {
             printf(\"%.3f %.3f\", collider_m_ships_scout_2_obj.radius, collider_m_ships_scout_2_obj_part_0.center[0]);
-            return 0;\n}\n",
+            printf(\" %d %.0f\", collider_m_rock_obj_pieces[0].point_count, collider_m_rock_obj_bodies[0].mass);
+            printf(\" %d\", (int)(sizeof collider_m_rock_obj_points / sizeof(bsphere_point)));
+            return collider_m_rock_obj_pieces[0].type != BSPHERE_HULL;\n}\n",
     );
     for (compiler, language, standard) in
         [("cc", "-xc", "-std=c89"), ("c++", "-xc++", "-std=c++11")]
@@ -91,7 +93,7 @@ fn the_header_compiles_whatever_the_models_are_called() {
                 "main",
             ],
         );
-        assert_eq!(scratch.tool(scratch.path("main"), &[]).out, "3.000 0.000");
+        assert_eq!(scratch.tool(scratch.path("main"), &[]).out, "3.000 0.000 8 5 8");
     }
 }
 
@@ -110,7 +112,17 @@ fn real_output_follows_the_schema() {
         String::from_utf8(scratch.read("all.json")).unwrap().replace("radius", "r"),
     );
     let script = project("tests/consumers/schema.mjs");
-    let files = ["all.json", "inspected.json", "models/ship.obj.collider.json", "wrong.json"];
+    for (name, flags) in [("hull.json", "hull --body dynamic"), ("mesh.json", "mesh")] {
+        scratch.run(&format!("bake models/gear.stl --output {name} --shape {flags}"), 0);
+    }
+    let files = [
+        "all.json",
+        "inspected.json",
+        "models/ship.obj.collider.json",
+        "hull.json",
+        "mesh.json",
+        "wrong.json",
+    ];
     let run = scratch.tool("node", &[&[script.to_str().unwrap()], &files[..]].concat());
-    assert_eq!(run.out, "valid\nvalid\nvalid\ninvalid\n", "{}", run.err);
+    assert_eq!(run.out, "valid\n".repeat(5) + "invalid\n", "{}", run.err);
 }

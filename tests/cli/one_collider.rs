@@ -11,7 +11,7 @@ use crate::*;
 
 type Convex = (Vec<DVec3>, f64);
 
-const SHAPES: [&str; 9] = [
+const SHAPES: [&str; 14] = [
     "",
     " --clips",
     " --clips --spheres 3",
@@ -21,14 +21,21 @@ const SHAPES: [&str; 9] = [
     " --shape box",
     " --shape capsule",
     " --shape auto --body trigger",
+    " --shape hull",
+    " --shape hull --padding 0.1 --body dynamic",
+    " --shape compound --pieces 3",
+    " --shape compound --pieces 4 --padding 0.05 --body trigger",
+    " --shape mesh",
 ];
 
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }
 
-fn numbers(list: &Value) -> Vec<f64> {
-    list.as_array().unwrap().iter().map(number).collect()
+fn numbers(value: &Value) -> Vec<f64> {
+    value
+        .as_array()
+        .map_or_else(|| vec![number(value)], |all| all.iter().flat_map(numbers).collect())
 }
 
 fn vector(list: &Value) -> DVec3 {
@@ -48,15 +55,15 @@ fn typed(kind: &str, field: impl Fn(&str) -> Vec<f64>) -> Convex {
         "sphere" => (vec![point("center")], field("radius")[0]),
         "capsule" => (vec![point("a"), point("b")], field("radius")[0]),
         "box" => cuboid(point("center"), point("size"), DQuat::from_slice(&field("rotation"))),
+        "hull" => (field("points").chunks(3).map(DVec3::from_slice).collect(), 0.0),
+        "mesh" => (ROD.map(|at| at.map(f64::from).into()).into(), 0.0),
         _ => panic!("a piece of type {kind}"),
     }
 }
 
 fn from_record(record: &Value) -> Vec<Convex> {
     let piece = |piece: &Value| {
-        let field =
-            |name: &str| piece[name].as_f64().map_or_else(|| numbers(&piece[name]), |it| vec![it]);
-        typed(piece["type"].as_str().unwrap_or("sphere"), field)
+        typed(piece["type"].as_str().unwrap_or("sphere"), |name| numbers(&piece[name]))
     };
     let list = [&record["bodies"][0]["pieces"], &record["cover"]["spheres"]];
     match list.into_iter().find_map(Value::as_array) {
@@ -70,32 +77,41 @@ fn from_csv(text: &str) -> Vec<Convex> {
     let (header, rows): (_, Vec<_>) = (lines.next().unwrap(), lines.collect());
     let kinds = ["piece", "cover", "envelope", "model"];
     let kind = kinds.into_iter().find(|kind| rows.iter().any(|row| row[1] == *kind)).unwrap();
+    let cells = |row: &[&str], name: &str| {
+        let named =
+            header.iter().zip(row).filter(|(column, _)| column.split('_').next() == Some(name));
+        named.map(|(_, cell)| cell.to_string()).collect::<Vec<_>>()
+    };
     let piece = |row: &Vec<&str>| {
-        let cells = |name: &str| {
-            let is_named = |column: &str| column.split('_').next() == Some(name);
-            header
-                .iter()
-                .zip(row)
-                .filter(|(column, _)| is_named(column))
-                .map(|(_, cell)| *cell)
-                .collect::<Vec<_>>()
+        let is_own =
+            |it: &&Vec<&str>| it[1] == "point" && cells(it, "piece") == cells(row, "piece");
+        let points = || rows.iter().filter(is_own).flat_map(|it| cells(it, "center")).collect();
+        let field = |name: &str| {
+            let all = if name == "points" { points() } else { cells(row, name) };
+            all.iter().map(|cell| cell.parse().unwrap()).collect()
         };
-        let field = |name: &str| cells(name).iter().map(|cell| cell.parse().unwrap()).collect();
-        typed(if kind == "piece" { cells("type")[0] } else { "sphere" }, field)
+        let types = cells(row, "type");
+        typed(if kind == "piece" { &types[0] } else { "sphere" }, field)
     };
     rows.iter().filter(|row| row[1] == kind).map(piece).collect()
 }
 
 fn from_header(text: &str) -> Vec<Convex> {
     let names = ["_gltf_pieces[", "_gltf_cover[", "_gltf_envelope ", "_gltf "];
-    let start = names.iter().find_map(|name| text.find(name)).unwrap();
-    let value = text[start..].split_once('=').unwrap().1.split(';').next().unwrap();
+    let value_of = |name: &str| text.split_once(name)?.1.split_once('=')?.1.split(';').next();
+    let value = names.into_iter().find_map(value_of).unwrap();
+    let words = |text: &str| {
+        let words = text.split(['{', '}', ',', ' ', '\n']).filter(|it| !it.is_empty());
+        words.map(str::to_owned).collect::<Vec<_>>()
+    };
+    let floats = |text: &str| {
+        let floats = words(text).into_iter().filter_map(|it| it.trim_end_matches('f').parse().ok());
+        floats.collect::<Vec<f64>>()
+    };
+    let points = floats(value_of("_gltf_points[").unwrap_or_default());
     let piece = |line: &str| {
-        let words: Vec<&str> =
-            line.split(['{', '}', ',', ' ']).filter(|it| !it.is_empty()).collect();
-        let kind = words.first()?.strip_prefix("BSPHERE_").unwrap_or("sphere").to_lowercase();
-        let all: Vec<f64> =
-            words.iter().filter_map(|it| it.trim_end_matches('f').parse().ok()).collect();
+        let kind = words(line).first()?.strip_prefix("BSPHERE_").unwrap_or("sphere").to_lowercase();
+        let all = floats(line);
         let places = [
             ("center", 0..3),
             ("radius", 3..4),
@@ -104,8 +120,9 @@ fn from_header(text: &str) -> Vec<Convex> {
             ("size", 10..13),
             ("rotation", 13..17),
         ];
-        Some(typed(&kind, |name| {
-            all[places.iter().find(|it| it.0 == name).unwrap().1.clone()].into()
+        Some(typed(&kind, |name| match name {
+            "points" => points[3 * all[17] as usize..][..3 * all[18] as usize].into(),
+            _ => all[places.iter().find(|it| it.0 == name).unwrap().1.clone()].into(),
         }))
     };
     value.lines().filter_map(piece).collect()
@@ -147,8 +164,14 @@ impl Glb {
         let piece = |node: &Value| {
             let body = &node["extensions"][body];
             let role = body.get("collider").or(body.get("trigger"))?;
-            let shape = role.get("geometry").unwrap_or(role).get("shape")?;
-            let shape = &self.root["extensions"][list]["shapes"][number(shape) as usize];
+            let geometry = role.get("geometry").unwrap_or(role);
+            let shape = match geometry.get("mesh") {
+                Some(_) => &json!({"type": "convex", "convex": geometry}),
+                None => {
+                    &self.root["extensions"][list]["shapes"]
+                        [number(geometry.get("shape")?) as usize]
+                }
+            };
             let (kind, center) = (shape["type"].as_str()?, vector(&node["translation"]));
             let rotation =
                 node.get("rotation").map_or(DQuat::IDENTITY, |it| DQuat::from_slice(&numbers(it)));
@@ -160,6 +183,10 @@ impl Glb {
                     let half = number(&it["height"]) / 2.0 - if is_khr { 0.0 } else { radius };
                     ([half, -half].map(|y| center + rotation * DVec3::Y * y).into(), radius)
                 }
+                ("convex" | "trimesh", it) => (
+                    self.points(&it["mesh"]).iter().map(|at| center + rotation * at).collect(),
+                    0.0,
+                ),
                 _ => panic!("a shape of type {kind}"),
             })
         };
@@ -193,17 +220,19 @@ fn directions() -> impl Iterator<Item = DVec3> {
     std::iter::repeat_with(move || DVec3::from([(); 3].map(|()| rng.f64() - 0.5)).normalize())
 }
 
-/// A bent rod that a clip moves.
+/// A bent rod, as a strip.
+const ROD: [[f32; 3]; 6] = [
+    [0.0f32, 0.0, 0.0],
+    [0.3, 0.0, 0.1],
+    [0.0, 0.3, 0.2],
+    [2.0, 1.0, 1.0],
+    [2.0, 1.3, 1.2],
+    [3.0, 3.0, 0.0],
+];
+
+/// The rod, with a clip that moves it.
 fn model() -> Vec<u8> {
-    let rod = [
-        [0.0f32, 0.0, 0.0],
-        [0.3, 0.0, 0.1],
-        [0.0, 0.3, 0.2],
-        [2.0, 1.0, 1.0],
-        [2.0, 1.3, 1.2],
-        [3.0, 3.0, 0.0],
-    ];
-    let mut gltf = Gltf::of(rod.as_flattened());
+    let mut gltf = Gltf::of(ROD.as_flattened());
     gltf.primitive()["mode"] = json!(5);
     let (times, places) =
         (gltf.accessor(&[0.0f32, 1.0], 1), gltf.accessor(&[0.0f32, 0.0, 0.0, 0.0, 0.0, 2.0], 3));
@@ -245,8 +274,10 @@ fn every_output_of_every_shape_describes_the_same_solid() {
             }
         }
         // A small ball at the solid's farthest point hits it, and one just beyond does not.
+        // A sidecar does not hold the triangles of a mesh.
+        let models = [&format!("a.gltf{flags}"), "out/a.gltf.collider.json"];
         for (direction, model) in
-            directions().zip([&format!("a.gltf{flags}"), "out/a.gltf.collider.json"])
+            directions().zip(models).take(2 - usize::from(flags.contains("mesh")))
         {
             for (beyond, exit) in [(0.005, 0), (0.015, 1)] {
                 let DVec3 { x, y, z } = support(&solid, direction) + direction * beyond;

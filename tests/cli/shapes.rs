@@ -13,27 +13,31 @@ fn in_glb(scratch: &Scratch, name: &str) -> Value {
 }
 
 #[test]
-fn auto_takes_the_least_volume() {
+fn auto_gives_bare_vertices_one_piece_and_a_primitive_if_that_is_as_tight() {
     let scratch = Scratch::new();
     let around = |nth: i32| {
         bsphere::glam::IVec3::new(nth % 5 - 2, nth / 5 % 5 - 2, nth / 25 - 2)
             .as_vec3()
             .normalize_or_zero()
     };
-    let ball: String =
-        (0..125).map(around).map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)).collect();
+    let ball = |shift: f32| {
+        let points = (0..125).map(around).map(|at| at + shift);
+        points.map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)).collect::<String>()
+    };
     scratch
-        .write("slab.obj", SLAB)
+        .write("slab.obj", SLAB.to_owned() + "v 1 1 0\nv 9 1 0\nv 1 0 6\nv 9 0 6\n")
         .write("pole.obj", POLE)
-        .write("ball.obj", ball)
+        .write("ball.obj", ball(0.0))
+        .write("pill.obj", ball(0.0) + &ball(4.0))
         .write("bsphere.toml", "shape = 'Auto'");
     assert_eq!(
         scratch.inspect("slab.obj --padding 0.5")["shape"],
         json!({"type": "box", "center": [5.0, 0.5, 3.0], "size": [9.0, 2.0, 7.0]})
     );
     assert_eq!(
-        ["pole.obj", "ball.obj"].map(|name| scratch.inspect(name)["shape"]["type"].take()),
-        ["capsule", "sphere"]
+        ["pole.obj", "pill.obj", "ball.obj"]
+            .map(|name| scratch.inspect(name)["shape"]["type"].take()),
+        ["hull", "capsule", "sphere"]
     );
     scratch.run("preview slab.obj -o a.html", 0);
     assert!(String::from_utf8_lossy(&scratch.read("a.html")).contains(">box</td>"));

@@ -4,6 +4,7 @@ declare module "gltf-validator" {
   }
   interface Options {
     externalResourceFunction(uri: string): Promise<Uint8Array>;
+    ignoredIssues?: string[];
   }
   export function validateBytes(data: Uint8Array, options: Options): Promise<Report>;
 }

@@ -33,6 +33,9 @@ use nodes::Nodes;
 #[cfg(feature = "cli")]
 pub(crate) use nodes::rtc_shift;
 
+/// What the names of the nodes and meshes of an embedded collider's shapes start with.
+pub(crate) const SHAPE_NAME: &str = "bsphere_shape_";
+
 pub(super) fn recognises(head: &Head, _is_named: bool) -> bool {
     let members = head.start().strip_prefix(b"{").map(<[u8]>::trim_ascii_start);
     head.bytes.starts_with(b"glTF") || head.is_text && members.is_some_and(|m| m.starts_with(b"\""))

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use glam::{DAffine3, Mat4};
 
+use super::SHAPE_NAME;
 use super::buffers::Buffers;
 use super::document::{Document, EXTERNAL_ASSET, get};
 use super::instances;
@@ -87,7 +88,10 @@ impl Scene<'_, '_> {
         if !has_scene && !has_mesh {
             for mesh in 0..document.meshes.len() {
                 let (draw, _) = self.mesh_draw(mesh, None)?;
-                self.add_draw(Draw { node: tree.origin, ..draw }, mesh);
+                // The meshes of a collider that was embedded are no part of the model.
+                if !self.mesh_names[&mesh].as_ref().is_some_and(|it| it.starts_with(SHAPE_NAME)) {
+                    self.add_draw(Draw { node: tree.origin, ..draw }, mesh);
+                }
             }
         }
         require!(
