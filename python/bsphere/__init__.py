@@ -1,4 +1,4 @@
-"""Bounding spheres for meshes. Every call releases the GIL; leave its arrays alone meanwhile.
+"""Colliders for meshes. Every call releases the GIL; leave its arrays alone meanwhile.
 
 Bad input raises ValueError, and a file that cannot be read OSError.
 """
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["Cover", "Sphere", "cover", "fit", "measure"]
+__all__ = ["Compound", "Cover", "Hull", "Sphere", "compound", "cover", "fit", "hull", "measure"]
 
 
 class Sphere(NamedTuple):
@@ -32,6 +32,20 @@ class Cover(NamedTuple):
     overshoot: float
 
 
+class Hull(NamedTuple):
+    """A convex solid: its corners, and its triangles, anticlockwise from outside."""
+
+    points: NDArray[np.float32]
+    faces: NDArray[np.int64]
+
+
+class Compound(NamedTuple):
+    """Pieces as a record has them, and how far their outside is from the surface at most."""
+
+    pieces: list[dict[str, Any]]
+    overshoot: float
+
+
 def fit(
     points: ArrayLike, method: Literal["exact", "ritter", "centroid", "d3dx", "pivot"] = "exact"
 ) -> Sphere:
@@ -42,13 +56,28 @@ def fit(
 
 def cover(vertices: ArrayLike, faces: ArrayLike | None, n: int) -> Cover:
     """At most `n` spheres that hold every point of the triangles, or with no faces the vertices."""
+    spheres, overshoot = _native.cover(_rows(vertices), _indices(faces), max(n, 0))
+    return Cover([Sphere((x, y, z), radius) for (x, y, z), radius in spheres], overshoot)
+
+
+def hull(points: ArrayLike) -> Hull:
+    """A convex solid of at most 64 corners that holds the points, even if they are flat."""
     import numpy as np
 
-    indices = None
-    if faces is not None and np.size(faces) > 0:
-        indices = _three_columns(faces, "iu", "integers").astype(np.int64)
-    spheres, overshoot = _native.cover(_rows(vertices), indices, max(n, 0))
-    return Cover([Sphere((x, y, z), radius) for (x, y, z), radius in spheres], overshoot)
+    corners, faces = _native.hull(_rows(points))
+    return Hull(np.array(corners, np.float32), np.array(faces, np.int64))
+
+
+def compound(
+    vertices: ArrayLike, faces: ArrayLike | None, n: int = 16, *, within: float | None = None
+) -> Compound:
+    """At most `n` convex pieces that hold the triangles, and the inside of a closed mesh.
+
+    With `within`, the fewest that overshoot by no more than that, or else the best that were found.
+    """
+    if within is not None and not within >= 0:
+        raise ValueError(f"within: a length must be 0 or more, not {within}")
+    return Compound(*_native.compound(_rows(vertices), _indices(faces), max(n, 0), within))
 
 
 def measure(
@@ -90,6 +119,14 @@ def _three_columns(values: ArrayLike, kinds: str, what: str) -> NDArray[Any]:
     if np.ma.is_masked(values):
         raise ValueError("some values are masked; fill them, or leave their rows out")
     return array
+
+
+def _indices(faces: ArrayLike | None) -> NDArray[np.int64] | None:
+    import numpy as np
+
+    if faces is None or np.size(faces) == 0:
+        return None
+    return _three_columns(faces, "iu", "integers").astype(np.int64)
 
 
 def _rows(points: ArrayLike) -> NDArray[np.floating[Any]]:

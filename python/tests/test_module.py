@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 import trimesh
 from scipy.optimize import minimize
+from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
 
 import bsphere
 
@@ -87,6 +89,12 @@ def test_strided_float32_rows_are_not_copied():
         (lambda: bsphere.cover(cloud(3), [[0, 1, -1]], 2), "no vertex -1"),
         (lambda: bsphere.cover(cloud(3), [[0, 1, 1.5]], 2), "integers"),
         (lambda: bsphere.cover(cloud(3), None, -1), "1 to 1024"),
+        (lambda: bsphere.hull(np.zeros((0, 3))), "no vertices"),
+        (lambda: bsphere.hull([[0, 0, 0], [0, np.inf, 0]]), "vertex 1"),
+        (lambda: bsphere.compound(cloud(3), [[0, 1, 3]]), "index 3"),
+        (lambda: bsphere.compound(cloud(3), None, 257), "1 to 256"),
+        (lambda: bsphere.compound(cloud(3), None, within=np.nan), "0 or more"),
+        (lambda: bsphere.measure(MODELS / "ship.obj", pieces=3), "needs --shape compound"),
         (lambda: bsphere.measure(b"v 1 2 x\n", name="a.obj"), "a.obj: line 1"),
         (lambda: bsphere.measure(MODELS / "ship.obj", sphere=3), "unknown field `sphere`"),
     ],
@@ -103,6 +111,43 @@ def test_a_cover_holds_samples_of_the_surface():
     gaps = [np.linalg.norm(samples - center, axis=1) - radius for center, radius in spheres]
     assert np.min(gaps, axis=0).max() <= 0
     assert len(spheres) <= 24 and 0 < overshoot < 0.5
+
+
+def outside(piece, points):
+    """Above 0 for each of the points that the piece does not hold."""
+    if piece["type"] == "hull":
+        # Qhull is not exact, so it works near the origin.
+        origin = np.array(piece["points"][0])
+        planes = ConvexHull(piece["points"] - origin).equations
+        return ((points - origin) @ planes[:, :3].T + planes[:, 3]).max(axis=1)
+    if piece["type"] == "box":
+        local = Rotation.from_quat(piece["rotation"]).inv().apply(points - piece["center"])
+        return (np.abs(local) - np.divide(piece["size"], 2)).max(axis=1)
+    a, b = (np.array(piece.get(end, piece.get("center"))) for end in "ab")
+    along = np.clip((points - a) @ (b - a) / max((b - a) @ (b - a), 1e-300), 0, 1)
+    return np.linalg.norm(points - a - np.outer(along, b - a), axis=1) - piece["radius"]
+
+
+@pytest.mark.parametrize("offset", [0, 1e5])
+def test_a_hull_holds_float64_points_and_is_a_closed_solid(offset):
+    points = cloud(3000) + offset
+    corners, faces = bsphere.hull(points)
+    assert len(corners) <= 64 and corners.dtype == np.float32
+    assert outside({"type": "hull", "points": corners.tolist()}, points).max() <= 1e-12
+    solid = trimesh.Trimesh(corners.astype(float) - offset, faces, process=False)
+    assert solid.is_volume and 1 <= solid.volume / ConvexHull(points).volume < 1.1
+
+
+def test_a_compound_holds_a_ring_and_leaves_its_hole_open():
+    mesh = trimesh.creation.torus(3, 0.5)
+    samples = np.vstack([mesh.vertices, trimesh.sample.sample_surface(mesh, 5000, seed=1)[0]])
+    best = bsphere.compound(mesh.vertices, mesh.faces, 12)
+    fewest = bsphere.compound(mesh.vertices, mesh.faces, within=0.8)
+    for pieces, _ in [best, fewest]:
+        assert np.min([outside(piece, samples) for piece in pieces], axis=0).max() <= 1e-12
+        assert all(outside(piece, np.zeros((1, 3))) > 0 for piece in pieces)
+    assert len(fewest.pieces) < len(best.pieces) <= 12
+    assert best.overshoot < fewest.overshoot <= 0.8
 
 
 @pytest.mark.parametrize("name", ["chest.glb", "gate.fbx", "ship.obj", "windmill.gltf"])
@@ -166,7 +211,9 @@ def test_the_dask_example_equals_one_machine(tmp_path):
     assert (tmp_path / "farm.json").read_bytes() == alone.stdout
 
 
-@pytest.mark.parametrize("shape", ["sphere", "envelope", "cover", "box", "capsule", "auto", "none"])
+@pytest.mark.parametrize(
+    "shape", "sphere envelope cover box capsule hull compound mesh auto none".split()
+)
 def test_the_collider_is_the_one_that_the_command_gives(shape):
     ship = MODELS / "ship.obj"
     flags = ["--shape", shape, "--spheres", "2", "--body", "trigger", "--format", "json"]
