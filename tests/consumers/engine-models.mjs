@@ -1,12 +1,14 @@
-// Writes DIR/models, with a bsphere.toml, and DIR/drops.json, which says where a ball must come to
-// rest on each. The models are made from known solids, so no expected value comes from bsphere.
+// Writes DIR/models, with a bsphere.toml, DIR/drops.json, which says where a ball must come to rest
+// on each, and DIR/dumbbell.json, with the mass properties of one. The models are made from known
+// solids, so no expected value comes from bsphere.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Box3, BoxGeometry, CapsuleGeometry, CylinderGeometry, Line3, Quaternion, SphereGeometry, Vector3 } from "three";
+import { Box3, BoxGeometry, CapsuleGeometry, CylinderGeometry, Line3, PlaneGeometry, Quaternion, SphereGeometry, Triangle, Vector3 } from "three";
 
 /** @typedef {{ mesh: import("three").BufferGeometry, distance: (point: Vector3) => number }} Solid */
 
 const BALL = 0.25;
+const MASS = 7;
 const folder = process.argv[2];
 const models = join(folder, "models");
 mkdirSync(models, { recursive: true });
@@ -33,6 +35,32 @@ const capsule = (a, b, radius) => {
     distance: (point) => point.distanceTo(line.closestPointToPoint(point, true, new Vector3())) - radius,
   };
 };
+
+/** @type {(mesh: import("three").BufferGeometry) => Solid} */
+const faceted = (mesh) => {
+  const { position } = mesh.toNonIndexed().attributes;
+  const triangles = Array.from({ length: position.count / 3 }, (_, at) =>
+    new Triangle().setFromAttributeAndIndices(position, 3 * at, 3 * at + 1, 3 * at + 2),
+  );
+  return { mesh, distance: (point) => Math.min(...triangles.map((it) => it.closestPointToPoint(point, new Vector3()).distanceTo(point))) };
+};
+
+/**
+ * A pyramid with five sides and its top cut off, which no primitive fits.
+ * @type {(center: number[]) => Solid}
+ */
+const stump = ([x, y, z]) => faceted(new CylinderGeometry(0.4, 1, 1, 5).translate(x, y, z));
+
+/** @type {(center: number[]) => Solid} */
+const plank = ([x, y, z]) => faceted(new BoxGeometry(2, 0.3, 1).rotateZ(0.3).rotateY(0.5).translate(x, y, z));
+
+/** Hills and hollows in one sheet, too many for any compound. */
+function terrain() {
+  const mesh = new PlaneGeometry(16, 16, 12, 12).rotateX(-Math.PI / 2).translate(0.5, 0, -0.3);
+  const { position } = mesh.attributes;
+  for (let at = 0; at < position.count; at++) position.setY(at, 2 + Math.sin(position.getX(at) * 0.9) * Math.cos(position.getZ(at)) * 0.7);
+  return faceted(mesh);
+}
 
 /**
  * A glTF file of these triangles. With `rise`, a clip lifts them by that much.
@@ -123,19 +151,32 @@ drop(model("auto", platform, { shape: "auto" }), platform, [[-1.9, 1.4]]);
 drop(model("lying", lying, { shape: "capsule" }), lying, [[0, 0.5], [2.2, 0.5]]);
 drop(model("tilted", tilted, { shape: "capsule" }), tilted, [[-0.25, -0.25], [2.15, 0.55]]);
 drop(model("cover", beads, { shape: "cover", spheres: 3 }), beads, [[-3, 0], [0, 1], [3, -1]]);
+const [hull, turned, hills] = [[stump([1, 1.5, -0.5])], [plank([1, 2, -0.5])], [terrain()]];
+const mixed = [box([-3, 1, 0], [1, 1, 1]), stump([0, 1.5, 1]), plank([3, 2, -1])];
+drop(model("hull", hull, { shape: "hull" }), hull, [[1, -0.5], [1, 0]]);
+drop(model("turned", turned, { shape: "auto" }), turned, [[1, -0.5], [1.5, -0.7]]);
+drop(model("compound", mixed, { shape: "compound", pieces: 3 }), mixed, [[-3, 0], [0, 1], [3.3, -1.1]]);
+drop(model("mesh", hills, { shape: "mesh" }), hills, [[-1.7, 0.2], [1.7, 0.2]]);
+drop(model("mesh-auto", hills, { shape: "auto", pieces: 2 }), hills, [[-1.7, 0.2]]);
 
 const legs = [-1, 1].flatMap((x) => [-1, 1].map((z) => box([x, 0.75, z], [0.2, 1.5, 0.2])));
 model("table", [box([0, 1.6, 0], [2.2, 0.2, 2.2]), ...legs], { spheres: 64 });
 
 const coin = [{ mesh: new CylinderGeometry(0.5, 0.5, 0.1, 16).translate(1, 3, -2) }];
-for (const shape of ["sphere", "box", "capsule", "cover"]) {
+const pill = [capsule([-0.5, 1.5, 1], [0.5, 1.5, 1], 0.4)];
+const row = [-2, 0, 2].map((x) => sphere([x + 1, 3, -2], 0.5));
+// Two cubes of side 1 with a bar of 2 by 0.2 by 0.2 between them, sunk into both.
+const dumbbell = [box([-0.5, 3, -2], [1, 1, 1]), box([2.5, 3, -2], [1, 1, 1]), box([1, 3, -2], [3, 0.2, 0.2])];
+for (const shape of ["sphere", "box", "capsule", "cover", "hull", "compound"]) {
   /** @type {Record<string, string | number>} */
-  const settings = shape === "cover" ? { shape, spheres: 3 } : { shape };
-  model(`trigger-${shape}`, shape === "cover" ? beads : [capsule([-0.5, 1.5, 1], [0.5, 1.5, 1], 0.4)], { ...settings, body: "trigger" });
-  const row = [-2, 0, 2].map((x) => sphere([x + 1, 3, -2], 0.5));
-  const solids = { capsule: [capsule([0, 3, -2], [2, 3, -2], 0.4)], cover: row }[shape] ?? coin;
-  model(`dynamic-${shape}`, solids, { ...settings, body: "dynamic" });
+  const settings = shape === "cover" ? { shape, spheres: 3 } : { shape, pieces: 3 };
+  model(`trigger-${shape}`, { cover: beads, compound: mixed }[shape] ?? pill, { ...settings, body: "trigger" });
+  const solids = { capsule: [capsule([0, 3, -2], [2, 3, -2], 0.4)], cover: row, hull: [stump([1, 3, -2])], compound: dumbbell }[shape] ?? coin;
+  model(`dynamic-${shape}`, solids, { ...settings, body: "dynamic", mass: MASS });
 }
+// Each cube is 1 / 2.08 of the mass, and lies 1.5 from the middle.
+const [along, across] = [2 / 6 + (0.08 * 0.08) / 12, 2 * (1 / 6 + 1.5 ** 2) + (0.08 * 4.04) / 12].map((it) => (it * MASS) / 2.08);
+writeFileSync(join(folder, "dumbbell.json"), JSON.stringify({ mass: MASS, center: [1, 3, -2], inertia: [along, across, across] }));
 
 cpSync(new URL("own-physics", import.meta.url), models, { recursive: true });
 writeFileSync(join(models, "bsphere.toml"), config);

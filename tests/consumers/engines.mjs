@@ -15,13 +15,19 @@ import { addBody as addRapierBody } from "./rapier.mjs";
 // three.js reports progress with a class that only browsers have.
 Object.assign(globalThis, { ProgressEvent: Event });
 
+/** @typedef {{ x: number, y: number, z: number }} XYZ */
+
 const TOLERANCE = 0.015;
 const FRAMES = 240;
 const folder = process.argv[2];
 /** @type {{ file: string, x: number, z: number, radius: number, due: number }[]} */
-const drops = JSON.parse(readFileSync(join(folder, "drops.json"), "utf8"));
+const allDrops = JSON.parse(readFileSync(join(folder, "drops.json"), "utf8"));
+// The listings take a mesh's triangles from the model, which a lone collider lacks.
+const drops = allDrops.filter(({ file }) => !/^mesh.*collider/.test(file));
+/** @type {{ mass: number, center: number[], inertia: number[] }} */
+const dumbbell = JSON.parse(readFileSync(join(folder, "dumbbell.json"), "utf8"));
 /** The height of the lowest vertex of each dynamic model at rest. The coin floats in its sphere. */
-const landings = Object.entries({ box: 0, capsule: 0, cover: 0, sphere: Math.hypot(0.5, 0.05) - 0.05 });
+const landings = Object.entries({ box: 0, capsule: 0, cover: 0, hull: 0, compound: 0, sphere: Math.hypot(0.5, 0.05) - 0.05 });
 
 /** @param {string} file */
 const baked = (file) => new Uint8Array(readFileSync(join(folder, "baked", file)));
@@ -35,6 +41,16 @@ const misses = [];
 function expectNear(found, due, what) {
   misses.push(Math.abs(found - due));
   assert.ok(Math.abs(found - due) <= TOLERANCE, `${what} rests at ${found}, not ${due}`);
+}
+
+/**
+ * Checks the dumbbell by how it answers a blow of 1 along x and a twist of 1 about each axis.
+ * @type {(engine: string, center: XYZ, velocity: XYZ, spin: XYZ) => void}
+ */
+function expectMass(engine, center, velocity, spin) {
+  const found = [1 / velocity.x, center.x, center.y, center.z, 1 / spin.x, 1 / spin.y, 1 / spin.z];
+  const due = [dumbbell.mass, ...dumbbell.center, ...dumbbell.inertia];
+  assert.ok(due.every((it, at) => Math.abs(found[at] / it - 1) < 0.02), `${engine}: the dumbbell has ${found}, not ${due}`);
 }
 
 /** @param {string} engine */
@@ -77,28 +93,42 @@ for (const [shape, due] of landings) {
   assert.ok(fired, `Rapier: the trigger ${shape} does not fire`);
   expectNear(ball, 0.25, `Rapier: the ball under the trigger ${shape}`);
 }
+{
+  const world = new RAPIER.World({ x: 0, y: 0, z: 0 });
+  const body = addRapierBody(world, await new GLTFLoader().parseAsync(baked("dynamic-compound.gltf").buffer, ""));
+  world.step();
+  body.applyImpulse({ x: 1, y: 0, z: 0 }, true);
+  body.applyTorqueImpulse({ x: 1, y: 1, z: 1 }, true);
+  expectMass("Rapier", body.worldCom(), body.linvel(), body.angvel());
+}
 report("Rapier");
 
 BABYLON.Logger.LogLevels = BABYLON.Logger.ErrorLogLevel;
 const wasm = readFileSync(new URL(import.meta.resolve("@babylonjs/havok/lib/esm/HavokPhysics.wasm")));
 const havok = await HavokPhysics({ wasmBinary: new Uint8Array(wasm).buffer });
 
-/**
- * As {@link playRapier}.
- * @param {string} file
- * @param {BABYLON.PhysicsMotionType} motion
- */
-async function playHavok(file, motion, { x, y, z, radius } = { x: 9, y: 1, z: 9, radius: 0.25 }) {
+/** @param {string} file */
+async function stageHavok(file) {
   const scene = new BABYLON.Scene(new BABYLON.NullEngine());
   scene.useRightHandedSystem = true;
-  scene.enablePhysics(new BABYLON.Vector3(0, -9.81, 0), new BABYLON.HavokPlugin(true, havok));
+  const plugin = new BABYLON.HavokPlugin(true, havok);
+  scene.enablePhysics(new BABYLON.Vector3(0, -9.81, 0), plugin);
   const isBinary = file.endsWith(".glb");
   const source = isBinary ? baked(file) : `data:${Buffer.from(baked(file))}`;
   const pluginOptions = { gltf: { animationStartMode: 0 } };
   const { meshes } = await BABYLON.ImportMeshAsync(source, scene, { pluginExtension: isBinary ? ".glb" : ".gltf", pluginOptions });
   assert.ok(meshes[0].getChildTransformNodes().every((node) => !node.physicsBody), "Babylon now reads the extensions itself");
-  addHavokBody(meshes[0], motion);
+  return { scene, plugin, meshes, model: addHavokBody(meshes[0]) };
+}
 
+/**
+ * As {@link playRapier}.
+ * @param {string} file
+ */
+async function playHavok(file, { x, y, z, radius } = { x: 9, y: 1, z: 9, radius: 0.25 }) {
+  const { scene, plugin, meshes } = await stageHavok(file);
+  let fired = false;
+  plugin.onTriggerCollisionObservable.add(() => (fired = true));
   const slab = BABYLON.MeshBuilder.CreateBox("floor", { width: 40, height: 2, depth: 40 }, scene);
   slab.position.y = -1;
   const ground = new BABYLON.PhysicsAggregate(slab, BABYLON.PhysicsShapeType.BOX, { mass: 0, restitution: 0 }, scene);
@@ -106,7 +136,9 @@ async function playHavok(file, motion, { x, y, z, radius } = { x: 9, y: 1, z: 9,
   ball.position.set(x, y, z);
   const { body } = new BABYLON.PhysicsAggregate(ball, BABYLON.PhysicsShapeType.SPHERE, { mass: 1, restitution: 0 }, scene);
   const up = BABYLON.Vector3.Up();
-  ground.body.addConstraint(body, new BABYLON.PrismaticConstraint(new BABYLON.Vector3(x, 0, z), BABYLON.Vector3.Zero(), up, up, scene));
+  const rail = new BABYLON.PrismaticConstraint(new BABYLON.Vector3(x, 0, z), BABYLON.Vector3.Zero(), up, up, scene);
+  ground.body.addConstraint(body, rail);
+  rail.isCollisionsEnabled = true;
   for (let frame = 0; frame < FRAMES; frame++) scene.getPhysicsEngine()?._step(1 / 60);
 
   const points = meshes.flatMap((mesh) => {
@@ -116,22 +148,34 @@ async function playHavok(file, motion, { x, y, z, radius } = { x: 9, y: 1, z: 9,
       BABYLON.Vector3.TransformCoordinates(BABYLON.Vector3.FromArray(positions, index * 3), matrix),
     );
   });
-  const result = { ball: ball.position.y, bottom: Math.min(...points.map((point) => point.y)) };
+  const result = { ball: ball.position.y, fired, bottom: Math.min(...points.map((point) => point.y)) };
   scene.getEngine().dispose();
   return result;
 }
 
 for (const { file, x, z, radius, due } of drops) {
-  const { ball } = await playHavok(file, BABYLON.PhysicsMotionType.STATIC, { x, y: due + 0.5, z, radius });
+  const { ball } = await playHavok(file, { x, y: due + 0.5, z, radius });
   expectNear(ball, due, `Havok: the ball on ${file}`);
 }
 for (const [shape, due] of landings) {
-  const { bottom } = await playHavok(`dynamic-${shape}.gltf`, BABYLON.PhysicsMotionType.DYNAMIC);
+  const { bottom } = await playHavok(`dynamic-${shape}.gltf`);
   expectNear(bottom, due, `Havok: the dynamic ${shape}`);
+  const { ball, fired } = await playHavok(`trigger-${shape}.gltf`, { x: 0, y: 4, z: 1, radius: 0.25 });
+  assert.ok(fired, `Havok: the trigger ${shape} does not fire`);
+  expectNear(ball, 0.25, `Havok: the ball under the trigger ${shape}`);
+}
+{
+  const { scene, model } = await stageHavok("dynamic-compound.gltf");
+  const center = model.getMassProperties().centerOfMass ?? BABYLON.Vector3.Zero();
+  model.applyImpulse(new BABYLON.Vector3(1, 0, 0), center);
+  model.applyAngularImpulse(new BABYLON.Vector3(1, 1, 1));
+  expectMass("Havok", center, model.getLinearVelocity(), model.getAngularVelocity());
+  scene.getEngine().dispose();
 }
 report("Havok");
 
-const code = ["godot/models.gd", "rapier.mjs", "babylon.mjs"].map(beside).join("");
+// The docs leave the types out.
+const code = ["godot/models.gd", "rapier.mjs", "babylon.mjs"].map(beside).join("").replaceAll(/\/\*\* @type .*?\*\/ /g, "");
 const blocks = [...beside("../../docs/engines.md").toString().matchAll(/^```(?:js|gdscript)\n(.*?)^```/gms)];
 assert.equal(blocks.length, 3);
 for (const [, block] of blocks) assert.ok(code.includes(block), `docs/engines.md shows code that is not run:\n${block}`);

@@ -18,7 +18,9 @@ const shape = (type, properties) => exactly({ type: { const: type }, [type]: exa
 
 const index = { type: "integer", minimum: 0 };
 const positive = { type: "number", exclusiveMinimum: 0 };
-const geometry = exactly({ geometry: exactly({ shape: index }) });
+const forms = [exactly({ shape: index }), exactly({ mesh: index }), exactly({ convexHull: { const: true }, mesh: index })];
+const geometry = exactly({ geometry: { oneOf: forms } });
+const quaternion = { type: "array", items: { type: "number", minimum: -1, maximum: 1 }, minItems: 4, maxItems: 4 };
 const shapes = [
   shape("sphere", { radius: positive }),
   shape("box", { size: triple(positive) }),
@@ -32,7 +34,7 @@ const isBody = ajv.compile({
     exactly({ collider: geometry }),
     exactly({ trigger: geometry }),
     exactly({ trigger: exactly({ nodes: { type: "array", items: index, minItems: 1, uniqueItems: true } }) }),
-    exactly({ motion: exactly({ mass: positive, centerOfMass: triple({ type: "number" }) }) }),
+    exactly({ motion: exactly({ mass: positive, centerOfMass: triple({ type: "number" }), inertiaDiagonal: triple(positive), inertiaOrientation: quaternion }) }),
   ],
 });
 
@@ -56,17 +58,20 @@ for (const path of paths) {
     count++;
     conform(isBody, body, path);
     assert.deepEqual(root.extensions[BODIES], {}, path);
-    for (const name of [SHAPES, BODIES]) assert.ok(root.extensionsUsed.includes(name), `${path}: ${name} is not declared`);
+    for (const name of list ? [SHAPES, BODIES] : [BODIES]) assert.ok(root.extensionsUsed.includes(name), `${path}: ${name} is not declared`);
     const role = Object.keys(body)[0];
     const { geometry: own, nodes } = body[role];
-    if (own) assert.ok(own.shape < list.shapes.length, `${path}: there is no shape ${own.shape}`);
+    if (own?.mesh !== undefined) {
+      assert.equal(root.meshes[own.mesh].primitives.length, 1, `${path}: mesh ${own.mesh} is not one primitive`);
+      assert.ok(root.nodes.every((/** @type {{ mesh?: number }} */ it) => it.mesh !== own.mesh), `${path}: mesh ${own.mesh} is drawn`);
+    } else if (own) assert.ok(own.shape < list.shapes.length, `${path}: there is no shape ${own.shape}`);
     for (const part of nodes ?? []) {
       assert.ok(node.children.includes(part), `${path}: node ${part} is not below its trigger`);
       assert.ok(root.nodes[part].extensions[BODIES].trigger.geometry, `${path}: node ${part} is no trigger`);
     }
-    seen.add(own ? `${role} ${list.shapes[own.shape].type}` : role);
+    seen.add(own ? `${role} ${list?.shapes[own.shape]?.type ?? (own.convexHull ? "hull" : "mesh")}` : role);
   }
 }
-// Three shapes as colliders and as triggers, a compound trigger, and a motion.
-assert.equal(seen.size, 8, `the files hold only ${[...seen].join(", ")}`);
+// Four convex shapes as colliders and as triggers, a mesh, a compound trigger, and a motion.
+assert.equal(seen.size, 11, `the files hold only ${[...seen].join(", ")}`);
 console.log(`KHR: ${paths.length} valid files, ${count} nodes with physics`);

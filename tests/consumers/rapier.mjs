@@ -1,25 +1,41 @@
 // What docs/engines.md shows for three.js with Rapier.
 import RAPIER from "@dimforge/rapier3d-compat";
-import { Quaternion, Vector3 } from "three";
+import { Mesh, Quaternion, Vector3 } from "three";
 
 /**
  * @param {RAPIER.World} world
  * @param {import("three/addons/loaders/GLTFLoader.js").GLTF} gltf
  */
-export function addBody(world, { scene, userData }) {
-  const body = world.createRigidBody(RAPIER.RigidBodyDesc.fixed());
-  scene.traverse((node) => {
-    const { motion, collider, trigger } = node.userData.gltfExtensions?.KHR_physics_rigid_bodies ?? {};
-    if (motion) body.setBodyType(RAPIER.RigidBodyType.Dynamic, true);
-    const geometry = (collider ?? trigger)?.geometry;
-    if (!geometry) return;
-    const { sphere, box, capsule } = userData.gltfExtensions.KHR_implicit_shapes.shapes[geometry.shape];
-    const shape = sphere ? RAPIER.ColliderDesc.ball(sphere.radius)
-      : box ? RAPIER.ColliderDesc.cuboid(box.size[0] / 2, box.size[1] / 2, box.size[2] / 2)
-      : RAPIER.ColliderDesc.capsule(capsule.height / 2, capsule.radiusTop);
-    const { x, y, z } = node.getWorldPosition(new Vector3());
-    shape.setTranslation(x, y, z).setRotation(node.getWorldQuaternion(new Quaternion()));
-    world.createCollider(shape.setSensor(Boolean(trigger)), body);
-  });
-  return body;
+export function addBody(world, { scene }) {
+  const [{ kind, pieces, mass, center_of_mass, inertia, inertia_rotation }] =
+    scene.getObjectByName("bsphere_collider")?.userData.bsphere.bodies ?? [];
+  const body = kind === "dynamic"
+    ? RAPIER.RigidBodyDesc.dynamic().setAdditionalMassProperties(
+      mass, new Vector3(...center_of_mass), new Vector3(...inertia), new Quaternion(...inertia_rotation))
+    : RAPIER.RigidBodyDesc.fixed();
+  const made = world.createRigidBody(body);
+  const add = (/** @type {RAPIER.ColliderDesc | null} */ shape) =>
+    shape && world.createCollider(shape.setDensity(0).setSensor(kind === "trigger"), made);
+  const { ColliderDesc } = RAPIER;
+  for (const { type, center, radius, size, rotation, a, b, points } of pieces) {
+    const [x, y, z] = center ?? a ?? [];
+    if (type === "sphere") add(ColliderDesc.ball(radius).setTranslation(x, y, z));
+    if (type === "hull") add(ColliderDesc.convexHull(new Float32Array(points.flat())));
+    if (type === "box") {
+      add(ColliderDesc.cuboid(size[0] / 2, size[1] / 2, size[2] / 2).setTranslation(x, y, z).setRotation(new Quaternion(...rotation)));
+    }
+    if (type === "capsule") {
+      const half = new Vector3(...b).sub({ x, y, z }).divideScalar(2);
+      const turn = new Quaternion().setFromUnitVectors(new Vector3(0, 1, 0), half.clone().normalize());
+      add(ColliderDesc.capsule(half.length(), radius).setTranslation(x + half.x, y + half.y, z + half.z).setRotation(turn));
+    }
+    if (type === "mesh") scene.traverse((node) => {
+      if (!(node instanceof Mesh)) return;
+      const { index, attributes: { position: { count } } } = node.geometry;
+      const place = (/** @type {number} */ at) => node.localToWorld(node.getVertexPosition(at, new Vector3())).toArray();
+      const all = [...Array(count).keys()];
+      add(ColliderDesc.trimesh(new Float32Array(all.flatMap(place)), new Uint32Array(index?.array ?? all)));
+    });
+  }
+  return made;
 }

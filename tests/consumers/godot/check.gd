@@ -19,13 +19,23 @@ func _initialize() -> void:
 	for drop: Dictionary in drops:
 		await check_rest(drop.file, drop.x, drop.z, drop.radius, drop.due)
 	for form in FORMS:
-		for shape: String in ["sphere", "box", "capsule", "cover"]:
-			await check_trigger("trigger-" + shape + form, 3 if shape == "cover" else 1)
+		for shape: String in ["sphere", "box", "capsule", "hull"]:
+			await check_trigger("trigger-" + shape + form, 1)
+		for shape: String in ["cover", "compound"]:
+			await check_trigger("trigger-" + shape + form, 3)
 		# Each starts with its middle at a height of 3. The coin is 1 wide and 0.1 thick.
 		await check_dynamic("dynamic-box" + form, 0.05)
 		await check_dynamic("dynamic-sphere" + form, Vector2(0.5, 0.05).length())
 		await check_dynamic("dynamic-capsule" + form, 0.4)
 		await check_dynamic("dynamic-cover" + form, 0.5)
+		await check_dynamic("dynamic-hull" + form, 0.5)
+		await check_dynamic("dynamic-compound" + form, 0.5)
+		check_mass("dynamic-compound" + form)
+		check_shapes("turned" + form, ["BoxShape3D"])
+		check_shapes("hull" + form, ["ConvexPolygonShape3D"])
+		check_shapes("compound" + form, ["BoxShape3D", "BoxShape3D", "ConvexPolygonShape3D"])
+		check_shapes("mesh-auto" + form, ["ConcavePolygonShape3D"])
+		await check_character("mesh" + form)
 		await check_table("table" + form)
 	# The sphere of a right triangle with legs of 2 is about the middle of its hypotenuse.
 	await check_rest("godot-single-root.gltf", 1, 0, 0.25, 1 + sqrt(2) + 0.25)
@@ -130,6 +140,45 @@ func check_dynamic(file: String, due: float) -> void:
 		var mesh: MeshInstance3D = all(world, "MeshInstance3D")[0]
 		var drawn := mesh.to_global(mesh.get_aabb().get_center())
 		expect_near(drawn.y, due, file + ": the mesh's height")
+	world.free()
+
+
+func check_mass(file: String) -> void:
+	var world := stage(file)
+	var body: RigidBody3D = all(world, "RigidBody3D")[0]
+	var due: Dictionary = JSON.parse_string(
+		FileAccess.get_file_as_string(folder + "/dumbbell.json")
+	)
+	expect(is_equal_approx(body.mass, due.mass), "%s has a mass of %s" % [file, body.mass])
+	for axis in 3:
+		expect_near(body.center_of_mass[axis], due.center[axis], file + ": the centre of mass")
+		var ratio: float = body.inertia[axis] / due.inertia[axis]
+		expect(absf(ratio - 1) < 0.02, "%s has an inertia of %s" % [file, body.inertia])
+	world.free()
+
+
+func check_shapes(file: String, types: Array) -> void:
+	var world := stage(file)
+	var holders := all(world, "CollisionShape3D")
+	var found := holders.map(func(holder: Node) -> String: return holder.shape.get_class())
+	found.sort()
+	expect(found == types, "%s has the shapes %s" % [file, found])
+	var drawn := all(world, "MeshInstance3D").size()
+	expect(drawn == int(file.ends_with(".gltf")), "%s draws %d meshes" % [file, drawn])
+	world.free()
+
+
+## A mesh is solid from one side only. The terrain lies between heights of 1.3 and 2.7.
+func check_character(file: String) -> void:
+	var world := stage(file)
+	var character := CharacterBody3D.new()
+	add_body(world, character, CapsuleShape3D.new(), Vector3(-3, 5, 0.2))
+	for _frame in FRAMES:
+		await physics_frame
+		character.velocity = Vector3(1.5, 0 if character.is_on_floor() else -3, 0)
+		character.move_and_slide()
+	var has_walked := character.position.x > 0 and character.position.y > 2.3
+	expect(character.is_on_floor() and has_walked, "%s: at %s" % [file, character.position])
 	world.free()
 
 
