@@ -32,6 +32,10 @@ fn indices(list: &Value) -> impl Iterator<Item = usize> {
     items(list).filter_map(Value::as_f64).map(|index| index as usize)
 }
 
+fn is_shape(node: &Value) -> bool {
+    node["name"].as_str().is_some_and(|name| name.starts_with(SHAPE_NAME))
+}
+
 fn is_animated(root: &Value, index: usize) -> bool {
     let mut channels = items(&root["animations"]).flat_map(|clip| items(&clip["channels"]));
     channels.any(|channel| channel["target"]["node"] == index)
@@ -74,11 +78,10 @@ struct Free {
 fn retire(root: &mut Value) -> Result<Free> {
     let mut free = Free::default();
     let Some((own, _)) = our_node(root) else { return Ok(free) };
-    let is_shape = |child: &usize| {
-        root["nodes"][child]["name"].as_str().is_some_and(|name| name.starts_with(SHAPE_NAME))
-    };
-    let shapes: Vec<usize> = indices(&root["nodes"][own]["children"]).filter(is_shape).collect();
+    let children = indices(&root["nodes"][own]["children"]);
+    let shapes: Vec<usize> = children.filter(|child| is_shape(&root["nodes"][child])).collect();
     object(&mut root["nodes"][own]["extras"])?.shift_remove(MARK);
+    free.nodes = left_over(root);
     let mut places = [Vec::new(), Vec::new()];
     for index in shapes.into_iter().rev().chain([own]) {
         for ((list, body), places) in FAMILIES.into_iter().zip(&mut places) {
@@ -96,6 +99,19 @@ fn retire(root: &mut Value) -> Result<Free> {
     }
     free.shapes = Shapes::vacate(root, places);
     Ok(free)
+}
+
+/// The nodes that a collider with more shapes once left empty and unattached, the first last.
+fn left_over(root: &Value) -> Vec<usize> {
+    let is_empty = |node: &Value| node.as_object().is_some_and(|node| node.len() == 1);
+    let nodes = items(&root["nodes"]).enumerate();
+    let empty = nodes.filter(|(_, node)| is_shape(node) && is_empty(node)).map(|(index, _)| index);
+    let tops = items(&root["scenes"]).flat_map(|scene| indices(&scene["nodes"]));
+    let attached: HashSet<usize> = tops.chain(parents(root).into_keys()).collect();
+    let mut free: Vec<usize> =
+        empty.filter(|index| !attached.contains(index) && !is_in_use(root, *index)).collect();
+    free.reverse();
+    free
 }
 
 /// The parent of each node that has one.

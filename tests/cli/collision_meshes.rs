@@ -115,7 +115,12 @@ fn every_form_of_file_takes_meshes_and_gives_them_up_again() {
                 assert_eq!(document(&copy)[list][0], document(&source)[list][0], "{name}: {list}");
             }
             assert!(name != "chunk.glb" || copy.ends_with(b"ACMEdata"));
-            sizes.push(copy.len());
+            // Only the way back to the user's buffer gets longer.
+            let json = document(&copy).to_string();
+            let json = ["m", "1", "2", "3"]
+                .iter()
+                .fold(json, |json, up| json.replace(&format!("../{up}/"), ""));
+            sizes.push(json.len() + if name.ends_with("glb") { chunks(&copy).len() } else { 0 });
             from = to;
         }
         assert_eq!([sizes[1], sizes[3]], [sizes[0]; 2], "{name}");
