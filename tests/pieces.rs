@@ -1,7 +1,7 @@
 //! Hit tests between pieces, against distances that are found by sampling.
 
 use bsphere::glam::{Quat, Vec3};
-use bsphere::{Capsule, OrientedBox, Piece, Pose, Ray, Sphere};
+use bsphere::{Capsule, Hull, OrientedBox, Piece, Pose, Ray, Sphere};
 use fastrand::Rng;
 
 const CLOSE: f32 = 5e-3;
@@ -17,6 +17,7 @@ fn piece(kind: usize, rng: &mut Rng) -> Piece {
         0 => Piece::Sphere(Sphere::new(center, radius)),
         1 => Piece::Capsule(Capsule { a: center, b: center + vector(rng), radius }),
         2 => Piece::Box(OrientedBox { center, size, rotation: Quat::IDENTITY }),
+        3 => Piece::Hull(Hull { points: (0..12).map(|_| center + vector(rng)).collect() }),
         _ => Piece::Box(OrientedBox {
             center,
             size,
@@ -25,7 +26,7 @@ fn piece(kind: usize, rng: &mut Rng) -> Piece {
     }
 }
 
-const KINDS: usize = 4;
+const KINDS: usize = 5;
 
 /// How far `piece` reaches along the unit `direction`.
 fn reach(piece: &Piece, direction: Vec3) -> f32 {
@@ -35,6 +36,7 @@ fn reach(piece: &Piece, direction: Vec3) -> f32 {
         Piece::Box(it) => {
             it.center.dot(direction) + (it.rotation.inverse() * direction).abs().dot(it.size / 2.0)
         }
+        Piece::Hull(it) => it.points.iter().map(|at| at.dot(direction)).fold(f32::MIN, f32::max),
         _ => unreachable!(),
     }
 }
@@ -139,5 +141,15 @@ fn crossing_axes_tiny_pieces_and_far_rays_are_no_trouble() {
         assert!(
             (impact.time - 9999.75).abs() < CLOSE && (impact.point.y / scale - 0.25).abs() < CLOSE
         );
+    }
+}
+
+#[test]
+fn a_piece_without_geometry_hits_nothing() {
+    let ball = Piece::Sphere(Sphere::new(Vec3::ZERO, 9.0));
+    for empty in [Piece::Mesh, Piece::Hull(Hull { points: Vec::new() })] {
+        assert!(!ball.hits(&empty) && !empty.hits(&ball) && !empty.hits(&empty));
+        assert_eq!(empty.sweep(Vec3::X, &ball), None);
+        assert_eq!(Ray::new(Vec3::ZERO, Vec3::X).cast_piece(&empty), None);
     }
 }

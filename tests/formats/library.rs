@@ -72,3 +72,27 @@ fn a_record_goes_to_text_and_back() {
     assert_eq!(record.to_string().parse(), Ok(record));
     assert_eq!("{}".parse::<Record>().unwrap_err().kind(), ErrorKind::Malformed);
 }
+
+#[test]
+fn a_model_without_its_faces_gets_one_piece_from_auto_and_no_compound() {
+    use bsphere::{BodyKind, Collider, MeasureOptions, ShapeChoice};
+    let model = bsphere::load(project("models/ship.obj")).unwrap();
+    let mut options = MeasureOptions::default();
+    (options.shape, options.pieces) = (Some(ShapeChoice::Auto), Some(4));
+    (options.body, options.mass) = (Some(BodyKind::Dynamic), Some(250.0));
+    let collider = Collider::measure(&model, &options).unwrap();
+    let body = &collider.bodies()[0];
+    assert!(matches!(body.pieces[..], [bsphere::Piece::Hull(_)]) && collider.warnings.is_empty());
+    assert_eq!(body.mass.unwrap().mass, 250.0);
+    let record = Record::new(vec![collider.clone()], Vec::new());
+    assert_eq!(record.to_string().parse::<Record>().unwrap(), record);
+
+    options.shape = Some(ShapeChoice::Compound);
+    assert!(
+        Collider::measure(&model, &options).unwrap_err().to_string().contains("without its faces")
+    );
+    options.mass = Some(f64::NAN);
+    assert!(
+        Collider::measure(&model, &options).unwrap_err().to_string().contains("a mass must be")
+    );
+}
