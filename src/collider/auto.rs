@@ -65,7 +65,9 @@ pub(super) fn fit(
             (compound, overshoot)
         }
         None => {
-            let bare = Compound::cheapest(&surface, most, Tolerance::Priced { limit })?;
+            let is_walked_on = options.body.unwrap_or_default() == BodyKind::Static;
+            let bare =
+                Compound::cheapest(&surface, most, Tolerance::Priced { limit, is_walked_on })?;
             let overshoot = bare.overshoot;
             (fitter.pad_compound(&surface, bare)?, overshoot)
         }

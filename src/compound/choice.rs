@@ -7,12 +7,19 @@ use rayon::prelude::*;
 
 use super::field::Field;
 use super::finish::{Finished, Finisher, Leeway};
+use super::floors::Floors;
 use super::groups::GroupId;
 use super::reduce::Reduced;
 use super::search::Search;
 use super::{Goal, Tolerance};
 use crate::shape::{Hull, Piece};
 use crate::solid::tree::Tree;
+
+/// Losing all the floors is as bad as this much overshoot.
+const FLOOR_WEIGHT: f64 = 0.25;
+
+/// The search does not end early while this share of the floors is lost.
+const FEW_FLOORS: f64 = 0.2;
 
 /// A goal, in the unit ball. The best stage has the least sum of its overshoot, its weighted mean
 /// distance, the price of its pieces and any penalty.
@@ -47,7 +54,7 @@ impl Terms {
                     patience,
                 }
             }
-            Some(Tolerance::Priced { limit }) => {
+            Some(Tolerance::Priced { limit, .. }) => {
                 let limit = f64::from(limit) / radius * (1.0 - 1e-6);
                 Self {
                     enough: limit.min(0.05),
@@ -70,7 +77,11 @@ impl Terms {
     fn score(&self, stage: &Stage) -> f64 {
         let excess = stage.overshoot - self.limit;
         let penalty = if excess > 0.0 { self.penalty + 3.0 * excess } else { 0.0 };
-        stage.overshoot + self.mean_weight * stage.mean + self.cost(stage.groups.len()) + penalty
+        stage.overshoot
+            + self.mean_weight * stage.mean
+            + self.cost(stage.groups.len())
+            + penalty
+            + FLOOR_WEIGHT * stage.lost_floors
     }
 }
 
@@ -79,6 +90,8 @@ struct Stage {
     mean: f64,
     /// A lower bound, until there are `pieces`.
     overshoot: f64,
+    /// 0 until then.
+    lost_floors: f64,
     pieces: Option<Vec<Piece>>,
 }
 
@@ -86,6 +99,7 @@ struct Chooser<'a> {
     terms: Terms,
     finisher: Finisher<'a>,
     field: &'a Field<'a>,
+    floors: Floors,
     search: Search<'a>,
     finished: HashMap<GroupId, Option<Finished>>,
     stages: Vec<Stage>,
@@ -107,10 +121,27 @@ pub(super) fn choose(tree: &Tree<'_>, goal: Goal) -> (Vec<Piece>, f64) {
     let search = Search::new(&reduced, &field);
     // A sphere or a capsule is tighter than the hull that the search has rated.
     let mean = search.mean_distance().min(overshoot / 2.0);
-    let stages =
-        vec![Stage { groups: search.pieces.clone(), mean, overshoot, pieces: Some(pieces) }];
-    let mut chooser =
-        Chooser { terms, finisher, field: &field, search, finished: HashMap::new(), stages };
+    let floors = match goal.tolerance {
+        Some(Tolerance::Priced { is_walked_on: true, .. }) => Floors::new(&reduced.fine, &field),
+        _ => Floors::default(),
+    };
+    let lost_floors = floors.lost(pieces.iter().map(|piece| tree.convex(piece)));
+    let stages = vec![Stage {
+        groups: search.pieces.clone(),
+        mean,
+        overshoot,
+        lost_floors,
+        pieces: Some(pieces),
+    }];
+    let mut chooser = Chooser {
+        terms,
+        finisher,
+        field: &field,
+        floors,
+        search,
+        finished: HashMap::new(),
+        stages,
+    };
     let mut count = 1;
     while next_count(count) <= goal.most && !chooser.is_settled(next_count(count)) {
         let search = &mut chooser.search;
@@ -120,7 +151,7 @@ pub(super) fn choose(tree: &Tree<'_>, goal: Goal) -> (Vec<Piece>, f64) {
         count = next_count(count);
         let (groups, mean) = (search.pieces.clone(), search.mean_distance());
         let overshoot = search.groups.least_overshoot(&groups);
-        chooser.stages.push(Stage { groups, mean, overshoot, pieces: None });
+        chooser.stages.push(Stage { groups, mean, overshoot, lost_floors: 0.0, pieces: None });
     }
     let best = chooser.best();
     let Stage { pieces, overshoot, .. } = chooser.stages.swap_remove(best);
@@ -140,7 +171,7 @@ impl Chooser<'_> {
 
     /// Finishes a stage. If it overshoots by more than `at_most`, that may only raise its bound.
     fn measure(&mut self, index: usize, at_most: f64) {
-        let Self { finisher, search, field, finished, stages, .. } = self;
+        let Self { finisher, search, field, floors, finished, stages, .. } = self;
         let stage = &mut stages[index];
         if stage.pieces.is_some() {
             return;
@@ -151,6 +182,7 @@ impl Chooser<'_> {
         finished.extend(new.map(finish).collect::<Vec<_>>());
         let all: Vec<&Finished> = stage.groups.iter().flat_map(|group| &finished[group]).collect();
         let (pieces, overshoot) = finisher.assemble(&all, at_most);
+        stage.lost_floors = floors.lost(pieces.iter().map(|piece| field.tree.convex(piece)));
         (stage.pieces, stage.overshoot) =
             ((overshoot <= at_most || !pieces.is_empty()).then_some(pieces), overshoot);
     }
@@ -161,13 +193,15 @@ impl Chooser<'_> {
         let last = self.stages.len() - 1;
         if self.stages[last].overshoot.max(self.stages[last].mean) <= enough {
             self.measure(last, enough);
-            if self.stages[last].overshoot <= enough {
+            if self.stages[last].overshoot <= enough && self.stages[last].lost_floors < FEW_FLOORS {
                 return true;
             }
         }
         let ends = |chooser: &Self, best: usize| {
             chooser.score(best) <= chooser.terms.cost(next)
-                || last - best >= patience && chooser.stages[best].overshoot <= limit
+                || last - best >= patience
+                    && chooser.stages[best].overshoot <= limit
+                    && chooser.stages[best].lost_floors < FEW_FLOORS
         };
         // The estimates come first, since they cost nothing.
         let least = (0..=last).map(|stage| self.score(stage)).fold(f64::MAX, f64::min);

@@ -7,6 +7,7 @@ mod cost;
 mod cuts;
 mod field;
 mod finish;
+mod floors;
 mod groups;
 mod reduce;
 mod search;
@@ -24,8 +25,9 @@ pub(crate) enum Tolerance {
     /// At this overshoot.
     Within(f32),
     /// When another piece is not worth its price, which is lower while the overshoot is over `limit`.
+    /// If the body `is_walked_on`, pieces that keep its floors level are worth more.
     #[cfg_attr(not(feature = "load"), expect(dead_code, reason = "only `auto` asks for it"))]
-    Priced { limit: f32 },
+    Priced { limit: f32, is_walked_on: bool },
 }
 
 #[derive(Clone, Copy)]

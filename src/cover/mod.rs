@@ -36,7 +36,7 @@ impl Cover {
     /// the same bits at any thread count and on any CPU.
     ///
     /// # Errors
-    /// If `count` is not 1 to 1,024, and as for [`Method::fit`].
+    /// If `count` is not 1 to 1,024, and as for [`Method::fit`](crate::Method::fit).
     pub fn fit(surface: &Surface, count: usize) -> Result<Self, FitError> {
         Ok(Fitter::new(surface, count)?.fit(count))
     }

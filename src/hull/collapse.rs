@@ -10,10 +10,6 @@ use super::project;
 use crate::solid::polygon::height;
 use crate::solid::polytope::{Polytope, STEP};
 
-/// The cost of a collapse is the mean distance that it adds, plus this times the square of the
-/// greatest.
-const SPIKE_WEIGHT: f64 = 0.03;
-
 /// A corner that stands out by less than this is only rounding, and goes even if there is room.
 const ROUNDING: f64 = 1e-5;
 
@@ -31,6 +27,7 @@ struct Simplifier<'a> {
     hull: &'a mut Polytope,
     ceilings: &'a [DVec4],
     area: f64,
+    spike_weight: f64,
     /// For each point: its error, and the plane and area of each of its faces.
     errors: Vec<f64>,
     stars: Vec<Vec<(DVec4, f64)>>,
@@ -38,11 +35,13 @@ struct Simplifier<'a> {
 }
 
 /// Collapses edges, the cheapest first, until `hull` has `most` corners or none can go. New
-/// corners keep below the `ceilings` unless that costs far more.
-pub(super) fn simplify(hull: &mut Polytope, most: usize, ceilings: &[DVec4]) {
+/// corners keep below the `ceilings` unless that costs far more. A collapse costs the mean distance
+/// that it adds, and `spike_weight` times the square of the greatest.
+pub(super) fn simplify(hull: &mut Polytope, most: usize, ceilings: &[DVec4], spike_weight: f64) {
     let (area, count) = (hull.area(), hull.points.len());
     let (errors, stars) = (vec![0.0; count], vec![Vec::new(); count]);
-    let mut state = Simplifier { hull, ceilings, area, errors, stars, planes: Vec::new() };
+    let mut state =
+        Simplifier { hull, ceilings, area, spike_weight, errors, stars, planes: Vec::new() };
     state.find_stars();
     let edges = state.hull.faces.iter().flat_map(|face| face.edges()).filter(|[a, b]| a < b);
     // The bits of a cost sort as it does. Each is worked out again when its turn comes.
@@ -88,7 +87,7 @@ impl Simplifier<'_> {
         let survivor = (spares(a, second).then_some(a)).or_else(|| spares(b, first).then_some(b));
         let target = survivor.or_else(|| {
             let rise = || faces().map(|(plane, area)| plane.truncate() * area).sum::<DVec3>();
-            must.then(|| a.midpoint(b) - rise() / (6.0 * self.area * SPIKE_WEIGHT))
+            must.then(|| a.midpoint(b) - rise() / (6.0 * self.area * self.spike_weight))
         })?;
         self.planes.clear();
         // A step beyond, so that the point is still so on the lattice.
@@ -100,7 +99,7 @@ impl Simplifier<'_> {
             let error = moved + before_a + (before_b - before_a) * along;
             let volume: f64 = faces().map(|(plane, area)| area * height(*plane, point) / 3.0).sum();
             let over = self.ceilings.iter().map(|it| height(*it, point)).fold(0.0, f64::max);
-            let cost = volume.max(0.0) / self.area + SPIKE_WEIGHT * error * error;
+            let cost = volume.max(0.0) / self.area + self.spike_weight * error * error;
             let is_allowed = must || moved < 10.0 * ROUNDING && over < ROUNDING;
             let collapse = Collapse { point, error, cost: cost + CEILING_WEIGHT * over };
             (is_allowed && point.length() < 3.0).then_some(collapse)

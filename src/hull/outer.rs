@@ -17,6 +17,7 @@ pub(crate) struct OuterHull {
     pub(super) frame: UnitFrame,
     pub(super) polytope: Polytope,
     most: usize,
+    spike_weight: f64,
 }
 
 impl OuterHull {
@@ -44,13 +45,15 @@ impl OuterHull {
             Polytope::around(corners?)
         });
         let polytope = outer.unwrap_or_else(|| boxed([low - margin, high + margin]));
-        Self { frame, polytope, most }
+        // Volume alone makes the tightest hulls, but would turn bevels back into spikes.
+        let spike_weight = if padding > 1e-4 * frame.size { 3.0 } else { 0.03 };
+        Self { frame, polytope, most, spike_weight }
     }
 
     /// With few enough corners, and its volume.
     pub(crate) fn simplified(&self) -> (Hull, f64) {
         let mut polytope = self.polytope.clone();
-        collapse::simplify(&mut polytope, self.most, &self.ceilings());
+        collapse::simplify(&mut polytope, self.most, &self.ceilings(), self.spike_weight);
         if polytope.corner_count() > self.most {
             polytope = boxed(
                 bounds(self.polytope.corners().into_iter()).map(|it| it + it.signum() * STEP),

@@ -100,7 +100,7 @@ fn padding_holds_everything_within_its_length() {
         assert!(padded.points.len() <= 32);
         for direction in (0..2000).map(|_| random(&mut rng).normalize()) {
             let gain = (reach(&padded.points, direction) - reach(points, direction)) / length;
-            assert!((0.999_999..6.5).contains(&gain), "{gain}");
+            assert!((0.999_999..2.5).contains(&gain), "{gain}");
         }
     }
 }
