@@ -45,7 +45,7 @@ impl<'a> Search<'a> {
     /// Goes on to at most one more piece. False if no piece can be cut.
     pub(super) fn grow(&mut self) -> bool {
         let Self { groups, pieces, leaves, depth, .. } = self;
-        if !split_costliest(groups, pieces, Choice::Best) {
+        if !split_best(groups, pieces) && !split_costliest(groups, pieces, Choice::Best) {
             return false;
         }
         if pieces.len() <= NEARBY {
@@ -124,6 +124,22 @@ impl<'a> Search<'a> {
             *pieces = [rest, fresh].concat();
         }
     }
+}
+
+/// Cuts whichever of the three costliest `pieces` gains the most by it. False if none gains much.
+fn split_best(groups: &mut Groups<'_>, pieces: &mut Vec<GroupId>) -> bool {
+    pieces.sort_by_key(|piece| !groups.cost(&[*piece]).to_bits());
+    let (mut best, mut most) = (None, 0.1 * groups.cost(&pieces[..1]));
+    for (index, &piece) in pieces.iter().enumerate().take(3) {
+        if groups.cost(&[piece]) > most
+            && let Some(plane) = groups.plane(piece, Choice::Best)
+            && let Some(halves) = groups.halves(piece, plane)
+            && groups.cost(&[piece]) - groups.cost(&halves) > most
+        {
+            (best, most) = (Some((index, halves)), groups.cost(&[piece]) - groups.cost(&halves));
+        }
+    }
+    best.is_some_and(|(index, halves)| pieces.splice(index..=index, halves).count() > 0)
 }
 
 /// Cuts the costliest of `pieces` that can be cut. False if there is none.
