@@ -10,7 +10,7 @@ use crate::simd::samples::Samples;
 /// The cost is the integral of the distance's cube and this many times its square. The farthest
 /// point counts once more, as if it had this area, since a narrow gap has next to none.
 const SQUARE_WEIGHT: f32 = 0.15;
-const PEAK_AREA: f32 = 0.04;
+const PEAK_AREA: f32 = 0.12;
 
 const FULL_CORNERS: usize = 28;
 const FULL_TOLERANCE: f32 = 0.002;
