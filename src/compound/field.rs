@@ -3,7 +3,7 @@
 
 use glam::{DVec3, UVec3, Vec3, Vec3A, Vec4};
 
-use crate::simd::samples::PlaneGrid;
+use crate::simd::lookup::Table;
 use crate::solid::grid::Grid;
 use crate::solid::tree::Tree;
 
@@ -54,9 +54,9 @@ impl<'a> Field<'a> {
         Self { tree, grid, planes: grid.places().enumerate().map(plane).collect(), is_outside }
     }
 
-    pub(super) fn planes(&self) -> PlaneGrid<'_> {
+    pub(super) fn planes(&self) -> Table<'_> {
         let Grid { first, step, size } = self.grid;
-        PlaneGrid { first, step, size, planes: &self.planes }
+        Table { first, step, size, values: &self.planes }
     }
 
     #[inline(always)]
@@ -85,14 +85,7 @@ impl<'a> Field<'a> {
 
     /// False only if `point` is certainly outside: a clear line leads from it to the flood.
     pub(super) fn may_be_inside(&self, point: DVec3) -> bool {
-        let tree = self.tree;
-        let [low, high] = tree.bounds(tree.root()).map(|corner| corner.as_dvec3());
-        let escapes = |place: &UVec3| {
-            self.is_outside[self.grid.index(*place)]
-                && !tree.blocks(point, self.grid.point(*place).as_dvec3())
-        };
-        (point.cmpge(low - 1e-6) & point.cmple(high + 1e-6)).all()
-            && !self.grid.cell(point.as_vec3()).iter().any(escapes)
+        !self.grid.sees(self.tree, &self.is_outside, point)
     }
 }
 

@@ -10,9 +10,10 @@ use glam::{DVec3, DVec4, Vec3};
 
 use super::cells::section;
 use super::field::Field;
-use crate::hull::{OuterHull, least_thickness};
+use crate::hull::OuterHull;
 use crate::shape::{Capsule, Hull, Piece, Sphere};
 use crate::solid::convex::Convex;
+use crate::solid::least_thickness;
 use crate::solid::overshoot::overshoot;
 use crate::solid::polygon::{clip_by_all, height};
 use crate::solid::polytope::spanning;

@@ -2,29 +2,44 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::simd::balls::{Blocks, any_exposed, each_exposed};
+use crate::simd::balls::{Blocks, LANES, any_exposed, each_exposed, each_within};
+use crate::simd::descent::SHARERS;
 
 /// For each ball, itself and then those that overlap it.
-pub(super) struct Neighbours(Vec<Vec<u16>>);
+pub(super) struct Neighbours {
+    numbers: Vec<u16>,
+    /// Where each ball's start, and where the last end.
+    starts: Vec<usize>,
+}
 
 impl Neighbours {
-    /// Balls that are less than `slack` apart count as overlapping.
+    /// Balls that are less than `slack` apart count as overlapping. Of more than can share a point's
+    /// pull, the nearest come first.
     pub(super) fn of(balls: &[Vec4], slack: f32) -> Self {
-        let mut all: Vec<Vec<u16>> = (0..balls.len() as u16).map(|own| vec![own]).collect();
-        for (a, one) in balls.iter().enumerate() {
-            for (b, other) in balls[..a].iter().enumerate() {
-                let reach = one.w + other.w + slack;
-                if one.truncate().distance_squared(other.truncate()) < reach * reach {
-                    all[a].push(b as u16);
-                    all[b].push(a as u16);
-                }
+        let centers: Blocks = balls.iter().map(|ball| ball.truncate()).collect();
+        let mut reaches: Vec<f32> = balls.iter().map(|ball| ball.w + slack).collect();
+        reaches.resize(balls.len().next_multiple_of(LANES), f32::NEG_INFINITY);
+        let (mut numbers, mut starts) = (Vec::with_capacity(SHARERS * balls.len()), vec![0]);
+        for (own, ball) in balls.iter().enumerate() {
+            numbers.push(own as u16);
+            each_within(&centers, *ball, &reaches, |other, _| {
+                numbers.extend((other != own).then_some(other as u16))
+            });
+            let others = &mut numbers[starts[own] + 1..];
+            if others.len() >= SHARERS {
+                let depth = |other: &u16| {
+                    let other = balls[usize::from(*other)];
+                    (other.truncate().distance(ball.truncate()) - other.w + 4.0).to_bits()
+                };
+                others.sort_by_cached_key(depth);
             }
+            starts.push(numbers.len());
         }
-        Self(all)
+        Self { numbers, starts }
     }
 
-    pub(super) fn around(&self, ball: usize) -> &[u16] {
-        &self.0[ball]
+    pub(super) fn all(&self) -> impl Iterator<Item = &[u16]> {
+        self.starts.array_windows().map(|&[start, end]| &self.numbers[start..end])
     }
 
     /// Calls `exposed` with each of `directions` in which ball `index` is on the boundary.
@@ -45,7 +60,7 @@ impl Neighbours {
                 .extend(apart.length_squared() + radius * radius - other.w * other.w)
         };
         caps.clear();
-        caps.extend(self.0[index][1..].iter().map(cap));
+        caps.extend(self.numbers[self.starts[index] + 1..self.starts[index + 1]].iter().map(cap));
         each_exposed(directions, caps, exposed);
     }
 }

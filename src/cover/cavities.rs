@@ -29,10 +29,8 @@ fn root(basins: &mut [Basin], mut basin: u32) -> u32 {
     basin
 }
 
-/// Makes the distance of the inside cells negative.
-pub(super) fn mark(field: &mut Field) {
-    // Holes up to this radius count as closed: plugging one overshoots less than lining its cavity.
-    let widest_hole = field.shell_overshoot.max(1.5 * field.step);
+/// Makes the distance of the inside cells negative. Holes up to a radius of `widest_hole` count as closed.
+pub(super) fn mark(field: &mut Field, widest_hole: f32) {
     let [nx, ny, nz] = field.size.to_array().map(|count| count as usize);
     let (cells, mut labels) = (&field.cells, vec![OUTSIDE; field.cells.len()]);
     let mut inner = Vec::with_capacity(cells.len());

@@ -1,14 +1,15 @@
 //! Gradient descent on all the balls at once, with Adam (Kingma and Ba, 2015). The objective is the
-//! volume that they cover outside the model, weighted by the sixth power of its distance from the
-//! surface. Its gradient is that weight integrated over the boundary of the union.
+//! volume that they cover outside the model, weighted by the fourth and sixth powers of its distance
+//! from the surface. Its gradient is that weight integrated over the boundary of the union.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use super::boundary::Neighbours;
-use super::constraints::{Constraints, Penalty};
+use super::constraints::Constraints;
 use super::field::Field;
 use crate::random::Random;
 use crate::simd::balls::{Blocks, nearest};
+use crate::simd::descent::{Penalty, exposed_weights, pull};
 
 /// How many steps reuse the same neighbour lists and active constraints.
 pub(super) const STEPS_PER_BATCH: usize = 8;
@@ -16,8 +17,11 @@ pub(super) const STEPS_PER_BATCH: usize = 8;
 /// The force of a constraint that is violated by one step length, relative to the mean load.
 const STIFFNESS: f32 = 0.1;
 
+/// The fraction of the penalty force that is added to a point's multiplier at each step.
+const RATE: f32 = 0.4;
+
 /// The least softness of the constraints, as a fraction of `step_scale`.
-const SOFTNESS: f32 = 0.12;
+const SOFTNESS: f32 = 0.22;
 
 /// The least radius, and the least `step_scale`.
 const MIN_LENGTH: f32 = 1e-7;
@@ -38,8 +42,10 @@ pub(super) struct Descent {
     /// The typical overshoot, used as the unit of step length.
     pub(super) step_scale: f32,
     /// A cap on `step_scale`. Long steps raise the overshoot, which would lengthen the steps again.
-    max_step_scale: f32,
+    pub(super) max_step_scale: f32,
     pub(super) random: Random,
+    /// Whether the weight is the eighth power instead.
+    pub(super) minds_the_worst: bool,
 }
 
 impl Descent {
@@ -53,6 +59,7 @@ impl Descent {
             step_scale,
             max_step_scale: step_scale * 1.5,
             random,
+            minds_the_worst: false,
         }
     }
 
@@ -60,7 +67,7 @@ impl Descent {
     pub(super) fn run_batch(&mut self, field: &Field, directions: &[Blocks], learning_rate: f32) {
         let length = learning_rate * self.step_scale;
         let neighbours = Neighbours::of(&self.balls, length * 4.0);
-        let active = self.constraints.active(&self.balls, length * 4.0);
+        let mut active = self.constraints.active(&self.balls, length * 4.0);
         let mut forces = vec![Vec4::ZERO; self.balls.len()];
         let softness = 4.0 * length + SOFTNESS * self.step_scale;
         let mut typical = 0.0;
@@ -72,8 +79,9 @@ impl Descent {
                 stiffness: STIFFNESS * (load + 1e-6) / length,
                 max_violation: 8.0 * length,
                 softness,
+                rate: RATE,
             };
-            self.constraints.pull(&active, &self.balls, &neighbours, &penalty, &mut forces);
+            pull(&self.balls, neighbours.all(), &mut active, &penalty, &mut forces);
             for ((ball, state), force) in self.balls.iter_mut().zip(&mut self.adam).zip(&forces) {
                 let square = force.truncate().length_squared() + force.w * force.w;
                 state.mean += (*force - state.mean) * 0.5;
@@ -87,6 +95,7 @@ impl Descent {
                 ball.w = ball.w.max(MIN_LENGTH);
             }
         }
+        self.constraints.update(&active);
         self.rescale((0.5 + 0.5 * typical / STEPS_PER_BATCH as f32).min(1.2));
     }
 
@@ -99,31 +108,21 @@ impl Descent {
         directions: &Blocks,
         forces: &mut [Vec4],
     ) -> f32 {
-        let (unit, mut caps, mut weights, mut moments) =
-            (1.0 / (self.step_scale * self.step_scale), Vec::new(), 0.0, 0.0);
-        for (index, (force, load)) in forces.iter_mut().zip(&mut self.loads).enumerate() {
-            let (center, radius) = (self.balls[index].truncate(), self.balls[index].w);
-            let (mut sum, mut moment) = (Vec4::ZERO, 0.0);
-            neighbours.each_exposed(
-                &self.balls,
-                index,
-                directions,
-                &mut caps,
-                #[inline(always)]
-                |direction| {
-                    let point = center + direction * radius;
-                    let cell = field.cell(point);
-                    let square = if cell.distance < 0.0 {
-                        0.0
-                    } else {
-                        (point.distance_squared(cell.nearest) * unit).min(1e3)
-                    };
-                    let weight = square * square * square;
-                    (sum, moment) =
-                        (sum + direction.extend(1.0) * weight, moment + weight * square);
-                },
-            );
-            let area = radius * radius * unit / directions.len() as f32;
+        let (unit, mut sums) =
+            (1.0 / (self.step_scale * self.step_scale), Vec::with_capacity(forces.len()));
+        let powers = if self.minds_the_worst { [0.0, 0.0, 1.0] } else { [1.0, 1.0, 0.0] };
+        exposed_weights(
+            &self.balls,
+            neighbours.all(),
+            directions,
+            (&field.table(), unit),
+            powers,
+            &mut sums,
+        );
+        let (mut weights, mut moments) = (0.0, 0.0);
+        let each = forces.iter_mut().zip(&mut self.loads).zip(&self.balls).zip(sums);
+        for (((force, load), ball), (sum, moment)) in each {
+            let area = ball.w * ball.w * unit / directions.len() as f32;
             (*force, weights, moments) =
                 (sum * -area, weights + sum.w * area, moments + moment * area);
             *load += (sum.w * area - *load) * 0.25;
@@ -157,24 +156,23 @@ impl Descent {
         balls
     }
 
-    /// Moves a lightly loaded ball next to a heavily loaded one, to take over some of its points.
-    pub(super) fn relocate(&mut self) {
-        let mut pick = |is_light: bool| {
-            let scores = self.loads.iter().map(|load| {
-                load * (0.3 + self.random.next_f32()) * if is_light { -1.0 } else { 1.0 }
-            });
-            scores.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(ball, _)| ball)
-        };
-        let (light, heavy) = (pick(true), pick(false));
+    /// Adds a ball within a heavily loaded one, to take over some of its points.
+    pub(super) fn insert(&mut self) {
+        let scores = self.loads.iter().map(|load| load * (0.3 + self.random.next_f32()));
+        let heavy =
+            scores.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(ball, _)| ball);
         let ball = self.balls[heavy];
         let pulls = self
             .constraints
             .binding(ball)
             .map(|(point, pull)| (point, pull * self.random.next_f32()));
-        if let Some((point, _)) = pulls.max_by(|a, b| a.1.total_cmp(&b.1)) {
-            self.balls[light] = (point + (ball.truncate() - point) * 0.4).extend(ball.w * 0.5);
-            self.adam[light] = Moments::default();
-            self.loads[light] = self.loads[heavy] / 2.0;
-        }
+        let off = |point: &Vec3| (point.distance(ball.truncate()) - ball.w).abs().to_bits();
+        let point = pulls.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(point, _)| point);
+        let point =
+            point.or_else(|| self.constraints.points.iter().min_by_key(off)).unwrap_or_default();
+        self.balls.push(point.lerp(ball.truncate(), 0.55).extend(ball.w * 0.56));
+        self.adam.push(Moments::default());
+        self.loads[heavy] *= 0.3;
+        self.loads.push(self.loads[heavy]);
     }
 }

@@ -4,7 +4,7 @@ use glam::{DVec3, DVec4, Vec4};
 
 use super::descent::Descent;
 use super::field::Field;
-use super::radii::{EVERYWHERE, power};
+use super::radii::EVERYWHERE;
 use super::{radii, voids};
 use crate::fit::outward;
 use crate::shape::Sphere;
@@ -33,7 +33,7 @@ pub(super) fn finish(
     };
     let (mut centers, mut balls): (Vec<_>, Vec<_>) = descent.balls.iter().map(rounded).unzip();
     grow(&mut balls, |balls, missed| radii::find_missed(tree, balls, EVERYWHERE, missed));
-    grow(&mut balls, |balls, missed| voids::find_missed(field, balls, EVERYWHERE, missed));
+    grow(&mut balls, |balls, missed| voids::find_missed(tree, field, balls, EVERYWHERE, missed));
 
     // Remove redundant balls. A point that is in only one ball shows at once that the ball is needed.
     // The points were rounded, so one that is barely outside counts as inside.
@@ -81,9 +81,7 @@ fn is_needed(tree: &Tree<'_>, field: &Field, balls: &[DVec4], index: usize) -> b
         radii::find_missed(tree, &others, region, |_, _| is_needed = true);
     }
     if !is_needed {
-        voids::find_missed(field, &others, region, |_, point| {
-            is_needed |= power(point, region) <= 0.0
-        });
+        voids::find_missed(tree, field, &others, region, |_, _| is_needed = true);
     }
     is_needed
 }

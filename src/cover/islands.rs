@@ -10,10 +10,12 @@ use crate::positions::Positions;
 use crate::solid::tree::Tree;
 use crate::surface::Surface;
 
-/// Each island, and how many of the `count` spheres it gets; `None` if the model is better fitted
-/// whole.
-pub(super) fn split(tree: &Tree<'_>, field: &Field, count: usize) -> Option<Vec<(Surface, usize)>> {
-    if count < 2 || field.shell_overshoot > 6.0 * field.step {
+/// A model that fills more cells than this has parts that are large enough for the grid.
+const MOST_CELLS: usize = 2000;
+
+/// Each island and its radius; `None` if the model is better fitted whole.
+pub(super) fn split(tree: &Tree<'_>, field: &Field) -> Option<Vec<(Surface, f32)>> {
+    if field.surface_samples.len() > MOST_CELLS {
         return None;
     }
     // Coarse cells that touch are one island.
@@ -36,7 +38,7 @@ pub(super) fn split(tree: &Tree<'_>, field: &Field, count: usize) -> Option<Vec<
         }
         found += usize::from(is_new);
     }
-    if !(2..=count).contains(&found) {
+    if !(2..=crate::Cover::MOST).contains(&found) {
         return None;
     }
     let (mut islands, mut numbers) = (vec![Surface::default(); found], HashMap::new());
@@ -63,15 +65,18 @@ pub(super) fn split(tree: &Tree<'_>, field: &Field, count: usize) -> Option<Vec<
                 .iter()
                 .all(|other| other.center.distance(one.center) > 2.0 * (one.radius + other.radius))
     };
-    if !spheres.iter().enumerate().all(is_alone) {
-        return None;
-    }
-    // Overshoot is proportional to the radius over the square root of the count.
-    let mut counts = vec![1; found];
-    for _ in found..count {
-        let overshoot = |nth: &usize| spheres[*nth].radius / (counts[*nth] as f32).sqrt();
-        let worst = (0..found).max_by(|a, b| overshoot(a).total_cmp(&overshoot(b)))?;
+    let radii = spheres.iter().map(|sphere| sphere.radius);
+    spheres.iter().enumerate().all(is_alone).then(|| islands.into_iter().zip(radii).collect())
+}
+
+/// How many of `count` spheres each of the `islands` gets.
+pub(super) fn share(islands: &[(Surface, f32)], count: usize) -> Vec<usize> {
+    let mut counts = vec![1; islands.len()];
+    for _ in islands.len()..count {
+        // Overshoot is proportional to the radius over the square root of the count.
+        let overshoot = |nth: &usize| (islands[*nth].1 / (counts[*nth] as f32).sqrt()).to_bits();
+        let worst = (0..islands.len()).max_by_key(overshoot).unwrap_or(0);
         counts[worst] += 1;
     }
-    Some(islands.into_iter().zip(counts).collect())
+    counts
 }

@@ -3,27 +3,31 @@
 
 mod boundary;
 mod cavities;
+mod choice;
 mod constraints;
 mod descent;
 mod field;
 mod finish;
+mod growth;
 mod islands;
 mod overshoot;
 mod radii;
-mod search;
 mod seeds;
 mod voids;
 
-use glam::Vec4;
+use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::fit::FitError;
 use crate::shape::{Cover, Sphere};
-use crate::solid::smallest_sphere;
 use crate::solid::tree::Tree;
+use crate::solid::{least_thickness, lids, smallest_sphere};
 use crate::surface::Surface;
-use field::Field;
-use search::Search;
+use choice::Chooser;
+use growth::State;
+
+/// An opening gets a lid if it is no wider than this many radii. A wider one may be worth lining.
+const WIDEST_LID: f64 = 0.8;
 
 impl Cover {
     /// The most spheres that a cover can be asked to have.
@@ -32,116 +36,92 @@ impl Cover {
     /// At most `count` spheres that follow the shape of `surface`. Uses the current rayon pool.
     ///
     /// Every point of every triangle, line and point lies in a sphere, and so does the inside of a
-    /// closed surface. No sphere can be left out. One sphere is the smallest one. The same surface gives
-    /// the same bits at any thread count and on any CPU.
+    /// closed surface. No sphere can be left out. One sphere is the smallest one, and a larger `count`
+    /// never overshoots more, beyond 2%. Above 16, counts go in steps of up to a sixth. The same
+    /// surface gives the same bits at any thread count and on any CPU.
     ///
     /// # Errors
     /// If `count` is not 1 to 1,024, and as for [`Method::fit`](crate::Method::fit).
     pub fn fit(surface: &Surface, count: usize) -> Result<Self, FitError> {
-        Ok(Fitter::new(surface, count)?.fit(count))
+        solid(surface, count, None)
     }
 
     /// [`Cover::fit`] with the fewest spheres whose overshoot is at most `length`, or the best
-    /// found if `most` are too few. The count is found by bisection, to within 2%.
+    /// found if `most` are too few.
     ///
     /// # Errors
     /// As for [`Cover::fit`].
     pub fn fit_within(surface: &Surface, most: usize, length: f32) -> Result<Self, FitError> {
-        let fitter = Fitter::new(surface, most)?;
-        let (mut too_few, mut count, mut best) = (0, 1, None::<Cover>);
-        let mut enough = loop {
-            let cover = fitter.fit(count);
-            if cover.overshoot <= length {
-                break cover;
-            } else if count == most {
-                return Ok(best.filter(|best| best.overshoot < cover.overshoot).unwrap_or(cover));
+        solid(surface, most, Some(length))
+    }
+}
+
+/// A cover in which a sphere around a lone point has a size, since engines refuse one without.
+fn solid(surface: &Surface, most: usize, length: Option<f32>) -> Result<Cover, FitError> {
+    if !(1..=Cover::MOST).contains(&most) {
+        return Err(FitError::SphereCount);
+    }
+    let whole = smallest_sphere(surface)?;
+    let mut cover = fit(surface, whole, most, length);
+    let speck = whole.radius * 1e-6;
+    let thickness = least_thickness(whole.radius.into()) as f32;
+    let others = cover.spheres.iter().map(|it| it.radius).filter(|radius| *radius > speck);
+    let least = others.chain(length).fold(thickness, f32::min).max(speck);
+    for sphere in cover.spheres.iter_mut().filter(|it| it.radius < speck) {
+        sphere.radius = least;
+        cover.overshoot = cover.overshoot.max(least);
+    }
+    Ok(cover)
+}
+
+/// `whole` is the smallest sphere of `surface`.
+fn fit(surface: &Surface, whole: Sphere, most: usize, length: Option<f32>) -> Cover {
+    if whole.radius == 0.0 {
+        return vec![whole].into();
+    }
+    lids::with_tree(surface, whole, WIDEST_LID, |tree| {
+        let points = distinct_points(tree, most);
+        if let Some(points) = points.clone().filter(|_| length.is_none()) {
+            return points;
+        }
+        let first = State::first(tree);
+        let cover = match islands::split(tree, first.field()).filter(|all| all.len() <= most) {
+            Some(islands) if length.is_none_or(|it| it < whole.radius / 8.0) => {
+                of_islands(&islands, most, length)
             }
-            // Overshoot falls no faster than the count rises.
-            let factor = (cover.overshoot / length).clamp(1.5, 16.0);
-            best = best.filter(|best| best.overshoot <= cover.overshoot).or(Some(cover));
-            (too_few, count) =
-                (count, ((count as f32 * factor).ceil() as usize).clamp(count + 1, most));
+            _ => {
+                let most = points.as_ref().map_or(most, |points| points.spheres.len());
+                Chooser::new(tree, first).choose(most, length)
+            }
         };
-        while count - too_few > 1 + count / 64 {
-            let middle = too_few.midpoint(count);
-            match fitter.fit(middle) {
-                cover if cover.overshoot <= length => (count, enough) = (middle, cover),
-                _ => too_few = middle,
-            }
-        }
-        Ok(enough)
-    }
+        points.filter(|_| length.is_some_and(|length| cover.overshoot > length)).unwrap_or(cover)
+    })
 }
 
-/// The state that is reused when one surface is fitted at several counts.
-struct Fitter<'a> {
-    whole: Sphere,
-    /// `None` if the surface is one point.
-    tree: Option<Tree<'a>>,
-    /// The surface's distinct points, if it has only points and few.
-    points: Option<Vec<Sphere>>,
+fn of_islands(islands: &[(Surface, f32)], most: usize, length: Option<f32>) -> Cover {
+    let fit = |((island, _), count): (&(Surface, f32), usize)| {
+        fit(island, smallest_sphere(island).expect("the whole has one"), count, length)
+    };
+    let covers: Vec<Cover> =
+        islands.par_iter().zip(islands::share(islands, most)).map(fit).collect();
+    let overshoot = covers.iter().map(|cover| cover.overshoot).fold(0.0, f32::max);
+    let mut spheres: Vec<Sphere> = covers.into_iter().flat_map(|cover| cover.spheres).collect();
+    spheres.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+    Cover { spheres, overshoot }
 }
 
-impl<'a> Fitter<'a> {
-    fn new(surface: &'a Surface, count: usize) -> Result<Self, FitError> {
-        if !(1..=Cover::MOST).contains(&count) {
-            return Err(FitError::SphereCount);
+/// A sphere of no size for each place of `tree`, if it has only points, in at most `most` places.
+fn distinct_points(tree: &Tree<'_>, most: usize) -> Option<Cover> {
+    let mut points = Vec::new();
+    for face in &tree.faces {
+        let [a, b, c] =
+            face.map(|corner| Sphere::new(Vec3::from(tree.vertices[corner as usize]) + 0.0, 0.0));
+        if !points.iter().rev().any(|point| *point == a) {
+            points.push(a);
         }
-        let whole = smallest_sphere(surface)?;
-        let tree = (whole.radius > 0.0).then(|| Tree::new(surface, whole));
-        let mut points = Some(Vec::new());
-        for face in tree.iter().flat_map(|tree| &tree.faces) {
-            let [a, b, c] = face.map(|corner| {
-                Sphere::new(glam::Vec3::from(surface.vertices[corner as usize]) + 0.0, 0.0)
-            });
-            let Some(known) =
-                points.as_mut().filter(|known| a == b && b == c && known.len() <= count)
-            else {
-                points = None;
-                break;
-            };
-            if !known.iter().rev().any(|point| *point == a) {
-                known.push(a);
-            }
+        if a != b || b != c || points.len() > most {
+            return None;
         }
-        Ok(Self { whole, tree, points })
     }
-
-    fn fit(&self, count: usize) -> Cover {
-        let Some(tree) = &self.tree else { return vec![self.whole].into() };
-        if let Some(points) = self.points.as_ref().filter(|points| points.len() <= count) {
-            return points.clone().into();
-        }
-        let mut field = Field::new(tree, count);
-        cavities::mark(&mut field);
-        if let Some(islands) = islands::split(tree, &field, count) {
-            let fit = |(island, count): &(Surface, usize)| {
-                Cover::fit(island, *count).expect("the whole could be fitted")
-            };
-            let covers: Vec<Cover> = islands.par_iter().map(fit).collect();
-            let overshoot = covers.iter().map(|cover| cover.overshoot).fold(0.0, f32::max);
-            let mut spheres: Vec<Sphere> =
-                covers.into_iter().flat_map(|cover| cover.spheres).collect();
-            spheres.sort_by(|a, b| b.radius.total_cmp(&a.radius));
-            return Cover { spheres, overshoot };
-        }
-        let descents = if count > 1 { Search::new(tree, &field, count).run() } else { Vec::new() };
-        let mut fits: Vec<_> =
-            descents.par_iter().map(|descent| finish::finish(tree, &field, descent)).collect();
-        fits.retain(|(spheres, _)| {
-            spheres.len() > 1
-                && spheres
-                    .iter()
-                    .all(|sphere| sphere.center.is_finite() && sphere.radius.is_finite())
-        });
-        // The single sphere competes too, and wins if the model is round.
-        fits.insert(0, (vec![self.whole], vec![Vec4::W]));
-        let scores: Vec<_> =
-            fits.par_iter().map(|(_, balls)| overshoot::fit_cost(&field, balls)).collect();
-        let no_worse = fits.into_iter().zip(&scores).filter(|(_, score)| score.1 <= scores[0].1);
-        let best = no_worse.min_by(|a, b| a.1.0.total_cmp(&b.1.0));
-        let ((spheres, balls), _) = best.expect("there is the one sphere");
-        let overshoot = overshoot::measure(tree, &field, &balls) * f64::from(self.whole.radius);
-        Cover { spheres, overshoot: (overshoot as f32).min(f32::MAX) }
-    }
+    Some(points.into())
 }

@@ -32,7 +32,7 @@ fn each_sample(balls: &[Vec4], count: usize, mut visit: impl FnMut(Vec3, Vec4, V
 /// An estimated cost, which is lower for a better fit, and the estimated overshoot.
 pub(super) fn fit_cost(field: &Field, balls: &[Vec4]) -> (f32, f32) {
     let (mut volume, mut overshoot) = (0.0, 0.0f32);
-    each_sample(balls, 8192 + 128 * balls.len(), |point, ball, direction| {
+    each_sample(balls, 2000 + 64 * balls.len(), |point, ball, direction| {
         // By the divergence theorem.
         volume += point.dot(direction) * ball.w * ball.w;
         overshoot = overshoot.max(field.distance(point));
@@ -41,27 +41,32 @@ pub(super) fn fit_cost(field: &Field, balls: &[Vec4]) -> (f32, f32) {
     (volume * volume * overshoot, overshoot)
 }
 
-/// The overshoot: the greatest distance from the outer boundary of the union to the surface.
-pub(super) fn measure(tree: &Tree<'_>, field: &Field, balls: &[Vec4]) -> f64 {
+/// The overshoot, which is the greatest distance from the outer boundary of the union to the surface,
+/// and the point that has it.
+pub(super) fn measure(tree: &Tree<'_>, field: &Field, balls: &[Vec4]) -> (f64, Vec3) {
     let (mut samples, mut greatest) = (Vec::new(), 0.0);
-    each_sample(balls, 40_000 + 400 * balls.len(), |point, _, _| {
+    each_sample(balls, 24_000 + 300 * balls.len(), |point, _, _| {
         let bound = field.distance(point).abs();
-        if bound > greatest - 2.0 * field.step {
+        if bound > greatest - field.step {
             samples.push((bound, point));
             greatest = greatest.max(field.distance(point));
         }
     });
-    samples.retain(|(bound, _)| *bound > greatest - 2.0 * field.step);
+    samples.retain(|(bound, _)| *bound > greatest - field.step);
     samples.iter_mut().for_each(|(bound, point)| *bound = field.fine_distance(*point));
-    samples.sort_by(|a, b| b.0.total_cmp(&a.0));
+    samples.sort_by_key(|(bound, _)| !bound.to_bits());
     // The grid's distances are upper bounds, so only the first few need the faces themselves.
     let (directions, mut exact, mut work) = (Random(0).directions(128), 0.0, 0);
+    let mut worst = Vec3::ZERO;
     for (bound, point) in samples {
         if f64::from(bound) <= exact * 1.005 || work > MAX_WORK {
             break;
         } else if field.distance(point) >= 0.0 || has_escaping_ray(point, balls, &directions) {
-            exact = exact.max(tree.distance(point.as_dvec3(), bound.into(), exact, &mut work));
+            let distance = tree.distance(point.as_dvec3(), bound.into(), exact, &mut work);
+            if distance > exact {
+                (exact, worst) = (distance, point);
+            }
         }
     }
-    exact
+    (exact, worst)
 }

@@ -6,6 +6,9 @@
 
 use glam::{DVec3, DVec4};
 
+use crate::random::Random;
+use crate::solid::polygon;
+use crate::solid::polytope::bounds;
 use crate::solid::tree::{Node, Tree};
 
 /// Each cell is taken this much larger, in power. That is far above the rounding of `f64` in the unit
@@ -34,20 +37,62 @@ pub(super) fn find_missed(
     region: DVec4,
     missed: impl FnMut(usize, DVec3),
 ) {
-    let (polygon, spare) = Default::default();
-    let mut clipper =
-        Clipper { tree, balls, region, near: (0..balls.len()).collect(), polygon, spare, missed };
-    clipper.node(tree.root(), 0);
+    search(tree, &[], balls, region, missed);
+}
+
+/// The same, but for the faces that are `skipped`.
+pub(super) fn find_most_missed(
+    tree: &Tree<'_>,
+    skipped: &[bool],
+    balls: &[DVec4],
+    missed: impl FnMut(usize, DVec3),
+) {
+    search(tree, skipped, balls, EVERYWHERE, missed);
+}
+
+/// For each face, whether it is one of many long slivers and need not guide a descent. Each costs as
+/// much as a wide face, and those that are left lie close beside it.
+pub(super) fn spare_slivers(tree: &Tree<'_>) -> Vec<bool> {
+    const SPACING: f64 = 0.02;
+    const KEPT: usize = 300;
+    let width = |face: &[u32; 3]| {
+        let [a, b, c] = tree.corners(face);
+        let squared = a.distance_squared(b).max(a.distance_squared(c));
+        (squared > 0.01)
+            .then(|| (b - a).cross(c - a).length() / squared.sqrt())
+            .filter(|it| *it < SPACING)
+    };
+    let (count, mut random) = (tree.faces.iter().filter_map(width).count(), Random(0));
+    let mut is_spare = |width: f64| {
+        f64::from(random.next_f32()) > (width / SPACING).max(KEPT as f64 / count as f64)
+    };
+    let faces = tree.faces.iter().take_while(|_| count > KEPT);
+    faces.map(|face| width(face).is_some_and(&mut is_spare)).collect()
+}
+
+fn search(
+    tree: &Tree<'_>,
+    skipped: &[bool],
+    balls: &[DVec4],
+    region: DVec4,
+    missed: impl FnMut(usize, DVec3),
+) {
+    let (near, (polygon, spare, halves)) = ((0..balls.len()).collect(), Default::default());
+    Clipper { tree, skipped, balls, region, near, polygon, spare, halves, missed }
+        .node(tree.root(), 0);
 }
 
 struct Clipper<'a, F> {
     tree: &'a Tree<'a>,
+    skipped: &'a [bool],
     balls: &'a [DVec4],
     region: DVec4,
     /// A stack of lists: for each region on the way down, the balls whose cells may reach it.
     near: Vec<usize>,
     polygon: Vec<DVec3>,
     spare: Vec<DVec3>,
+    /// Room for the parts of a face.
+    halves: Vec<Vec<DVec3>>,
     missed: F,
 }
 
@@ -83,40 +128,48 @@ impl<F: FnMut(usize, DVec3)> Clipper<'_, F> {
             for child in self.tree.children(node) {
                 match node.0.checked_sub(1) {
                     Some(level) => self.node((level, child), end),
-                    None => self.face(self.tree.corners(&self.tree.faces[child]), end, 0),
+                    None if self.skipped.get(child) == Some(&true) => {}
+                    None => self.face(&self.tree.corners(&self.tree.faces[child]), end, 0),
                 }
             }
         }
         self.near.truncate(end);
     }
 
-    fn face(&mut self, corners @ [a, b, c]: [DVec3; 3], first: usize, halvings: u32) {
+    /// `corners` are those of a face, or of a convex part of one.
+    fn face(&mut self, corners: &[DVec3], first: usize, halvings: u32) {
         let contains =
             |ball: &usize| corners.iter().all(|corner| power(*corner, self.balls[*ball]) <= 0.0);
         if self.near[first..].iter().any(contains) {
             return;
         }
-        let (end, middle) = (self.near.len(), (a + b + c) / 3.0);
+        let (end, [low, high]) = (self.near.len(), bounds(corners.iter().copied()));
+        let middle = low.midpoint(high);
         let reach =
-            corners.map(|corner| corner.distance_squared(middle)).into_iter().fold(0.0, f64::max);
+            corners.iter().map(|corner| corner.distance_squared(middle)).fold(0.0, f64::max);
         if self.narrow(middle.extend(reach.sqrt()), first) {
             if self.near.len() - end <= MAX_CELLS || halvings == MAX_HALVINGS {
                 (end..self.near.len()).for_each(|at| self.clip(corners, self.near[at], end));
             } else {
-                let longest = |x: &[DVec3; 3], y: &[DVec3; 3]| {
-                    x[0].distance_squared(x[1]).total_cmp(&y[0].distance_squared(y[1]))
-                };
-                let [a, b, c] =
-                    [[a, b, c], [b, c, a], [c, a, b]].into_iter().max_by(longest).expect("three");
-                self.face([a, a.midpoint(b), c], end, halvings + 1);
-                self.face([a.midpoint(b), b, c], end, halvings + 1);
+                // Across its length, since halving an edge of a sliver leaves one as long as before.
+                let axis = (high - low).max_position();
+                let plane = DVec3::AXES[axis].extend(middle[axis]);
+                let mut half = self.halves.pop().unwrap_or_default();
+                for plane in [plane, -plane] {
+                    half.clear();
+                    polygon::clip(corners, plane, &mut half);
+                    if !half.is_empty() {
+                        self.face(&half, end, halvings + 1);
+                    }
+                }
+                self.halves.push(half);
             }
         }
         self.near.truncate(end);
     }
 
     /// Clips a face to the cell of `own` (Sutherland and Hodgman, 1974), and tests what is left.
-    fn clip(&mut self, corners: [DVec3; 3], own: usize, first: usize) {
+    fn clip(&mut self, corners: &[DVec3], own: usize, first: usize) {
         let ball = self.balls[own];
         self.polygon.clear();
         self.polygon.extend(corners);

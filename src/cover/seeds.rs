@@ -7,50 +7,29 @@ use super::field::Field;
 use crate::random::Random;
 use crate::simd::balls::{Blocks, LANES, each_within};
 
-/// The candidate centres, each with its depth: the greatest radius that gives no overshoot.
-pub(super) struct Candidates {
-    /// The inside cells on the medial axis, where the depth has a ridge.
-    ridges: Vec<Vec4>,
-}
-
-impl Candidates {
-    pub(super) fn new(field: &Field) -> Self {
-        let strides = [1, field.size.x as usize, (field.size.x * field.size.y) as usize];
-        let depth = |cell: usize| -field.cells[cell].distance;
-        let is_ridge = |cell: usize| {
-            // On a slope, the depth rises by a whole step for each step.
-            let slope = strides.map(|stride| depth(cell + stride) - depth(cell - stride));
-            Vec3::from(slope).length() < 1.6 * field.step
-        };
-        let ridges =
-            field.centers().enumerate().filter(|(cell, _)| depth(*cell) > 0.0 && is_ridge(*cell));
-        Self { ridges: ridges.map(|(cell, center)| center.extend(depth(cell))).collect() }
+/// Candidate centres, each with its depth: the greatest radius that gives no overshoot.
+fn candidates(field: &Field, count: usize, random: &mut Random) -> Vec<Vec4> {
+    let shell_overshoot = field.shell_overshoot(count);
+    let wanted = 100 + 14 * count;
+    let mut all = random.sample(&field.ridges, wanted * 2 / 3);
+    // Thin parts have no inside cells, and a sphere centred between two of them may cover both
+    // best.
+    let directions = random.directions(LANES);
+    for point in random.sample(&field.surface_samples, wanted - all.len()) {
+        let others =
+            [(); 6].map(|()| field.surface_samples[random.below(field.surface_samples.len())]);
+        let near = others.into_iter().find(|other| other.distance(point) < 3.0 * shell_overshoot);
+        let center = near.map_or(point, |near| near.midpoint(point));
+        let radius = field.distance(center).abs() + shell_overshoot / 2.0;
+        let overshoots =
+            directions.iter().map(|direction| field.distance(center + direction * radius));
+        let depth = (radius - overshoots.fold(0.0, f32::max)).min(field.distance(center).abs());
+        all.push(center.extend(depth));
     }
-
-    fn draw(&self, field: &Field, count: usize, random: &mut Random) -> Vec<Vec4> {
-        let wanted = 300 + 14 * count.min(300);
-        let mut all = random.sample(&self.ridges, wanted * 2 / 3);
-        // Thin parts have no inside cells, and a sphere centred between two of them may cover both
-        // best.
-        let directions = random.directions(LANES);
-        for point in random.sample(&field.surface_samples, wanted - all.len()) {
-            let others =
-                [(); 6].map(|()| field.surface_samples[random.below(field.surface_samples.len())]);
-            let near = others
-                .into_iter()
-                .find(|other| other.distance(point) < 3.0 * field.shell_overshoot);
-            let center = near.map_or(point, |near| near.midpoint(point));
-            let radius = field.distance(center).abs() + field.shell_overshoot / 2.0;
-            let overshoots =
-                directions.iter().map(|direction| field.distance(center + direction * radius));
-            let depth = (radius - overshoots.fold(0.0, f32::max)).min(field.distance(center).abs());
-            all.push(center.extend(depth));
-        }
-        for last in (1..all.len()).rev() {
-            all.swap(last, random.below(last + 1));
-        }
-        all
+    for last in (1..all.len()).rev() {
+        all.swap(last, random.below(last + 1));
     }
+    all
 }
 
 /// For each point, the overshoots that its two cheapest medoids need to reach it.
@@ -73,16 +52,12 @@ fn outside(point: Vec3, ball: Vec4) -> f32 {
     point.distance(ball.truncate()) - ball.w
 }
 
-/// At most `count` balls that hold a sample of the surface.
-pub(super) fn choose(
-    field: &Field,
-    candidates: &Candidates,
-    count: usize,
-    random: &mut Random,
-) -> Vec<Vec4> {
-    let candidates = candidates.draw(field, count, random);
+/// At most `count` balls that hold a sample of the surface. Below 1, `depth` favours deep centres less.
+pub(super) fn choose(field: &Field, count: usize, depth: f32, random: &mut Random) -> Vec<Vec4> {
+    let mut candidates = candidates(field, count, random);
+    candidates.iter_mut().for_each(|candidate| candidate.w *= depth);
     let points: Blocks =
-        random.sample(&field.surface_samples, 600 + 12 * count.min(512)).into_iter().collect();
+        random.sample(&field.surface_samples, 300 + 12 * count).into_iter().collect();
     let mut second = vec![f32::NEG_INFINITY; points.len().next_multiple_of(LANES)];
     second[..points.len()].fill(0.0);
     let chosen = candidates[..count.min(candidates.len())].to_vec();
@@ -94,7 +69,7 @@ pub(super) fn choose(
         second,
     };
     medoids.assign(0..medoids.points.len());
-    for _ in 0..3 {
+    for _ in 0..2 {
         if candidates.iter().filter(|candidate| medoids.try_swap(**candidate)).count() == 0 {
             break;
         }

@@ -9,6 +9,7 @@ use super::boundary::has_escaping_ray;
 use super::field::Field;
 use super::radii::{overlap, power};
 use crate::random::Random;
+use crate::solid::tree::Tree;
 
 /// A vertex of a convex cell, and the three planes that meet there. A plane has the index of the
 /// neighbouring ball, or is [`BOX`] or more for a side of the bounding box.
@@ -16,8 +17,9 @@ type Vertex = (DVec3, [u16; 3]);
 const BOX: u16 = 1 << 15;
 
 /// Calls `missed` with each vertex that its ball does not hold and that may be inside the model, and
-/// the number of that ball. Only the cells of balls that overlap `region` are searched.
+/// the number of that ball. What lies outside `region` may be skipped.
 pub(super) fn find_missed(
+    tree: &Tree<'_>,
     field: &Field,
     balls: &[DVec4],
     region: DVec4,
@@ -25,16 +27,22 @@ pub(super) fn find_missed(
 ) {
     let rounded: Vec<Vec4> = balls.iter().map(|ball| ball.as_vec4()).collect();
     let directions = Random(0).directions(128);
-    for (own, ball) in balls.iter().enumerate().filter(|(_, ball)| overlap(**ball, region)) {
-        for (vertex, planes) in cell(balls, own) {
-            if planes.iter().all(|plane| *plane < BOX) && power(vertex, *ball) > 0.0 {
-                // Near the surface, and in thin parts, the grid cannot tell the side.
+    let numbers: Vec<usize> = (0..balls.len()).filter(|it| overlap(balls[*it], region)).collect();
+    let near: Vec<DVec4> = numbers.iter().map(|number| balls[*number]).collect();
+    for (own, ball) in near.iter().enumerate() {
+        for (vertex, planes) in cell(&near, own) {
+            if planes.iter().all(|plane| *plane < BOX)
+                && power(vertex, *ball) > 0.0
+                && power(vertex, region) <= 0.0
+            {
+                // Only a ray or the flood proves that it is outside. The grid also counts the
+                // cavities behind small holes as inside.
                 let distance = field.cell(vertex.as_vec3()).distance;
-                if distance < -2.0 * field.step
-                    || distance < 2.0 * field.step
-                        && !has_escaping_ray(vertex.as_vec3(), &rounded, &directions)
-                {
-                    missed(own, vertex);
+                let escapes = || has_escaping_ray(vertex.as_vec3(), &rounded, &directions);
+                let is_outside = distance > -2.0 * field.step && escapes()
+                    || distance > 0.0 && field.is_reached(tree, vertex);
+                if !is_outside {
+                    missed(numbers[own], vertex);
                 }
             }
         }

@@ -11,6 +11,7 @@ use glam::DVec3;
 use crate::fit::FitError;
 use crate::positions::Positions;
 use crate::shape::{Aabb, Capsule, Hull, OrientedBox, Piece, Sphere, round_up};
+use crate::solid::least_thickness;
 pub(crate) use outer::OuterHull;
 
 impl Hull {
@@ -31,11 +32,6 @@ impl Hull {
         let (hull, _) = OuterHull::new(&points, 0.0, thickness, Self::MOST).simplified();
         hull.points.iter().all(|point| point.is_finite()).then_some(hull).ok_or(FitError::Overflow)
     }
-}
-
-/// Engines refuse a flat solid. A model that is one point has no size to go by, and gets this of a unit.
-pub(crate) fn least_thickness(radius: f64) -> f64 {
-    1e-3 * if radius > 0.0 { radius } else { 1.0 }
 }
 
 impl Piece {

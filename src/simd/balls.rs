@@ -30,6 +30,14 @@ impl Blocks {
         (0..self.len).map(|index| self.at(index))
     }
 
+    #[inline(always)]
+    pub(super) fn lanes<S: Simd>(&self, simd: S) -> impl Iterator<Item = [f32x16<S>; 3]> {
+        self.blocks.iter().map(
+            #[inline(always)]
+            move |block| load(simd, block),
+        )
+    }
+
     pub(crate) fn push(&mut self, point: Vec3) {
         if self.len.is_multiple_of(LANES) {
             self.blocks.push(point.to_array().map(|number| [number; LANES]));

@@ -5,10 +5,12 @@
 
 pub(crate) mod balls;
 mod bounds;
+pub(crate) mod descent;
 mod group;
 #[cfg(feature = "load")]
 mod hash;
 pub(crate) mod hulls;
+pub(crate) mod lookup;
 mod marks;
 pub(crate) mod nearest;
 mod pivots;

@@ -1,11 +1,12 @@
 //! Points spread over a rough hull, and their distances from a field of planes.
 
-use fearless_simd::{dispatch, f32x4, f32x16, prelude::*, u32x4, u32x16};
-use glam::{UVec3, Vec3, Vec4};
+use fearless_simd::{dispatch, f32x4, f32x16, prelude::*, u32x4};
+use glam::Vec3;
 
 use super::group::LANES;
 use super::hulls::RoughHull;
 use super::level;
+use super::lookup::{Table, total};
 
 /// The most samples that can be asked for, and that one face gets.
 pub(crate) const MOST: usize = 512;
@@ -28,14 +29,6 @@ const SPREAD: [[f32; MOST_IN_FACE]; 2] = {
     }
     places
 };
-
-/// A grid with a plane at each point. The distance of a place is its height above the nearest's.
-pub(crate) struct PlaneGrid<'a> {
-    pub(crate) first: Vec3,
-    pub(crate) step: f32,
-    pub(crate) size: UVec3,
-    pub(crate) planes: &'a [Vec4],
-}
 
 pub(crate) struct Samples {
     axes: [[f32; ROOM]; 3],
@@ -66,14 +59,10 @@ impl Samples {
             .map(|at| (Vec3::new(x[at], y[at], z[at]), self.distances[at], self.slots[at] as usize))
     }
 
-    /// Takes about `count` samples of `hull`, spread by area. Returns the integrals of the distance,
+    /// Takes about `count` samples of `hull`, spread by area. A sample's distance is its height
+    /// above the nearest plane of `grid`. Returns the integrals of the distance,
     /// of its square and of its cube, and the greatest distance.
-    pub(crate) fn take(
-        &mut self,
-        hull: &RoughHull,
-        grid: &PlaneGrid<'_>,
-        count: usize,
-    ) -> [f32; 4] {
+    pub(crate) fn take(&mut self, hull: &RoughHull, grid: &Table<'_>, count: usize) -> [f32; 4] {
         let density = (count.min(MOST) as f32 / hull.area()).min(3.0 / (grid.step * grid.step));
         dispatch!(level(), simd => {
             self.len = 0;
@@ -105,27 +94,13 @@ impl Samples {
     }
 
     #[inline(always)]
-    fn integrate<S: Simd>(&mut self, simd: S, grid: &PlaneGrid<'_>) -> [f32; 4] {
+    fn integrate<S: Simd>(&mut self, simd: S, grid: &Table<'_>) -> [f32; 4] {
         let zero = f32x16::splat(simd, 0.0);
         let mut sums = [zero; 4];
         for at in (0..self.len).step_by(LANES) {
-            let (mut point, mut index) = ([zero; 3], u32x16::splat(simd, 0));
-            for axis in [2, 1, 0] {
-                point[axis] = f32x16::from_slice(simd, &self.axes[axis][at..at + LANES]);
-                let place = (point[axis] - grid.first[axis]) * grid.step.recip() + 0.5;
-                let place = place.max(zero).min(f32x16::splat(simd, (grid.size[axis] - 1) as f32));
-                index = index * grid.size[axis] + place.to_int::<u32x16<S>>();
-            }
-            let index: [u32; LANES] = index.into();
-            let mut planes = [[0.0; 4]; LANES];
-            for (plane, index) in planes.iter_mut().zip(index) {
-                *plane = grid.planes[index as usize].to_array();
-            }
-            let row =
-                |first: usize| f32x16::from_slice(simd, planes[first..first + 4].as_flattened());
-            let ((xz_low, yw_low), (xz_high, yw_high)) =
-                (row(0).deinterleave(row(4)), row(8).deinterleave(row(12)));
-            let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+            let axis = |axis: usize| f32x16::from_slice(simd, &self.axes[axis][at..at + LANES]);
+            let point = [axis(0), axis(1), axis(2)];
+            let [x, y, z, w] = grid.rows(simd, point);
             let distance = (x * point[0] + y * point[1] + z * point[2] - w).max(zero);
             distance.store_slice(&mut self.distances[at..at + LANES]);
             let spill = distance * f32x16::from_slice(simd, &self.areas[at..at + LANES]);
@@ -136,8 +111,6 @@ impl Samples {
                 sums[3].max(distance),
             ];
         }
-        // In order, since instruction sets group a sum of lanes differently.
-        let total = |lanes: f32x16<S>| <[f32; LANES]>::from(lanes).iter().sum::<f32>();
         [total(sums[0]), total(sums[1]), total(sums[2]), sums[3].reduce_max() + 0.0]
     }
 }

@@ -99,6 +99,17 @@ impl Grid {
         is_outside
     }
 
+    /// Whether `point` is beyond the surface's box, or a clear line leads from it to a point of the grid
+    /// that `is_outside`.
+    pub(crate) fn sees(&self, tree: &Tree<'_>, is_outside: &[bool], point: DVec3) -> bool {
+        let [low, high] = tree.bounds(tree.root()).map(|corner| corner.as_dvec3());
+        let is_clear = |place: &UVec3| {
+            is_outside[self.index(*place)] && !tree.blocks(point, self.point(*place).as_dvec3())
+        };
+        (point.cmplt(low - 1e-6) | point.cmpgt(high + 1e-6)).any()
+            || self.cell(point.as_vec3()).iter().any(is_clear)
+    }
+
     /// For each point, a bit for each axis along which the edge to the next point meets a triangle.
     fn cut_edges(&self, tree: &Tree<'_>) -> Vec<u8> {
         let mark_all = |faces: &[[u32; 3]]| {

@@ -31,14 +31,16 @@ enum Opening {
 }
 
 /// Calls `work` with a tree of `surface` and its lids. `frame` is the surface's smallest sphere.
+/// An opening whose box has a diagonal of over `widest` radii gets none.
 pub(crate) fn with_tree<T>(
     surface: &Surface,
     frame: Sphere,
+    widest: f64,
     work: impl FnOnce(&Tree<'_>) -> T,
 ) -> T {
     let (tree, (rims, welded)) = rayon::join(|| Tree::new(surface, frame), || rims(surface));
     let kinds: Vec<Opening> =
-        rims.par_iter().with_min_len(64).map(|rim| opening(&tree, rim)).collect();
+        rims.par_iter().with_min_len(64).map(|rim| opening(&tree, rim, widest)).collect();
     // A sheet with a way through it has no inside, so its other rims are only its borders.
     let mut sheets = Sets::new(welded.len());
     let mut passages: Vec<u32> = rims
@@ -151,13 +153,14 @@ impl Sets {
     }
 }
 
-fn opening(tree: &Tree<'_>, rim: &[RimEdge]) -> Opening {
+fn opening(tree: &Tree<'_>, rim: &[RimEdge], widest: f64) -> Opening {
     let ends = || rim.iter().flat_map(|edge| &edge[..2]);
     let sum: DVec3 = ends().map(|end| Vec3::from(tree.vertices[*end as usize]).as_dvec3()).sum();
     let hub = (sum / (2 * rim.len()) as f64).as_vec3();
     let [low, high] = bounds(ends().map(|end| tree.point(*end)));
     // A lone triangle is its own lid.
-    if rim.len() == 3 && ends().any(|end| *end == rim[0][2]) {
+    let is_lone = rim.len() == 3 && ends().any(|end| *end == rim[0][2]);
+    if is_lone || low.distance(high) > widest {
         return Opening::Other;
     } else if low.distance(high) < NARROW {
         return Opening::Hidden(hub);

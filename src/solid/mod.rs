@@ -35,3 +35,8 @@ pub(crate) fn smallest_sphere(surface: &Surface) -> Result<Sphere, FitError> {
     // If the unused vertices make no difference, keep the exact bits of the model's own sphere.
     Ok(of_all.ok().filter(|all| all.radius <= of_used.radius * (1.0 + 1e-6)).unwrap_or(of_used))
 }
+
+/// Engines refuse a flat solid. A model that is one point has no size to go by, and gets this of a unit.
+pub(crate) fn least_thickness(radius: f64) -> f64 {
+    1e-3 * if radius > 0.0 { radius } else { 1.0 }
+}

@@ -51,7 +51,7 @@ pub(crate) fn of_pieces(
         };
         pieces.map(|piece| reach(piece.core())).fold(0.0, f64::max)
     } else {
-        super::lids::with_tree(surface, frame, |tree| {
+        super::lids::with_tree(surface, frame, f64::INFINITY, |tree| {
             let pieces: Vec<Convex> = pieces.map(|piece| tree.convex(piece)).collect();
             overshoot(tree, &pieces, 0..pieces.len(), [0.0, f64::MAX]) * f64::from(frame.radius)
         })
@@ -68,6 +68,7 @@ pub(crate) fn overshoot(
     measured: Range<usize>,
     [at_least, at_most]: [f64; 2],
 ) -> f64 {
+    tree.prepare();
     let bounds: Vec<_> = pieces.iter().map(Convex::bounds).collect();
     let (patches, queue) = Default::default();
     let neighbours = vec![Vec::new(); pieces.len()];

@@ -1,6 +1,7 @@
 //! The faces of a surface in a bounding volume hierarchy of boxes, scaled so that their smallest sphere is the unit ball.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use arrayvec::ArrayVec;
 use glam::{DVec3, DVec4, Vec3};
@@ -30,7 +31,7 @@ pub(crate) struct Tree<'a> {
     levels: Vec<Vec<Boxes>>,
     /// How many nodes each level has.
     counts: Vec<usize>,
-    leaves: Vec<Triangles>,
+    leaves: OnceLock<Vec<Triangles>>,
 }
 
 /// A level, and a place in it.
@@ -92,9 +93,6 @@ impl<'a> Tree<'a> {
             bisect(&mut faces);
             tree.faces = faces.into_iter().map(|(_, face)| face).collect();
         }
-        if tree.faces.len() <= PREPARED {
-            tree.leaves = (0..tree.faces.len().div_ceil(FAN)).map(|leaf| tree.leaf(leaf)).collect();
-        }
         let leaf = |faces: &[[u32; 3]]| {
             union(faces.as_flattened().iter().map(|corner| [tree.point(*corner).as_vec3(); 2]))
         };
@@ -106,6 +104,13 @@ impl<'a> Tree<'a> {
         let counts = levels.iter().map(Vec::len).collect();
         let levels = levels.iter().map(|level| level.chunks(FAN).map(in_lanes).collect()).collect();
         Self { levels, counts, ..tree }
+    }
+
+    /// Makes searches quicker, if many are to come.
+    pub(crate) fn prepare(&self) {
+        let leaves = || (0..self.counts[0]).map(|leaf| self.leaf(leaf)).collect();
+        self.leaves
+            .get_or_init(|| if self.faces.len() <= PREPARED { leaves() } else { Vec::new() });
     }
 
     fn leaf(&self, place: usize) -> Triangles {
@@ -232,7 +237,7 @@ impl<'a> Tree<'a> {
         let below_root = &self.levels[..self.levels.len() - 1];
         let found = nearest::nearest(
             below_root,
-            &self.leaves,
+            self.leaves.get().map_or(&[], Vec::as_slice),
             |place| self.leaf(place),
             point.as_vec3(),
             limits,

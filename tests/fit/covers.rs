@@ -3,8 +3,9 @@
 use bsphere::glam::{Vec3, vec3};
 use bsphere::{Aabb, Cover, FitError, Method, Positions, Ray, Sphere, Surface};
 use fastrand::Rng;
+use rayon::prelude::*;
 
-use crate::meshes::{cuboid, patch, random, round, soup, torus};
+use crate::meshes::{cuboid, lathe, patch, random, round, soup, torus};
 use crate::subdivide::{is_in, uncovered};
 
 fn soups(rng: &mut Rng) -> Vec<(&'static str, Surface)> {
@@ -106,14 +107,11 @@ fn covers_are_near_the_known_best_and_the_overshoot_is_true() {
         [1, 12].map(|count| Cover::fit(&soup(&patch(24, round)), count).unwrap().overshoot);
     assert!(one < 0.02 && many <= one * 1.05, "a ball is its own cover: {one} {many}");
     let few = [Vec3::X, Vec3::Y, Vec3::X, Vec3::Z];
-    assert_eq!(
-        Cover::fit(&Surface::new((&few[..]).into(), &[]).unwrap(), 3)
-            .unwrap()
-            .spheres
-            .iter()
-            .map(|sphere| sphere.radius)
-            .collect::<Vec<_>>(),
-        [0.0; 3]
+    // A lone point gets a little size, since engines refuse a sphere without.
+    let dots = Cover::fit(&Surface::new((&few[..]).into(), &[]).unwrap(), 3).unwrap().spheres;
+    assert!(
+        dots.len() == 3 && dots.iter().all(|dot| (1e-4..1e-3).contains(&dot.radius)),
+        "{dots:?}"
     );
 
     // Two cubes far apart are each covered as if alone.
@@ -139,6 +137,53 @@ fn covers_are_near_the_known_best_and_the_overshoot_is_true() {
         .map(|point| (point.abs() - half).max(Vec3::ZERO).length())
         .fold(0.0, f32::max);
     assert!((overshoot / greatest - 1.0).abs() < 0.02, "{overshoot} {greatest}");
+}
+
+#[test]
+fn more_spheres_never_overshoot_more() {
+    let rng = &mut Rng::with_seed(8);
+    let drum = |radius: f32, height: f32| {
+        lathe(20, &[(0.0, 0.0), (radius, 0.0), (radius, height), (0.0, height)])
+    };
+    let shapes = [
+        ("disc", drum(1.0, 0.02 + 0.1 * rng.f32())),
+        ("squat drum", drum(1.0, 0.3 + 0.5 * rng.f32())),
+        ("drum", drum(60.0, 107.0)),
+        ("box", cuboid(random(rng).abs() + 0.3)),
+        ("plate", cuboid(vec3(1.0 + rng.f32(), 0.03, 1.0))),
+    ];
+    shapes.into_par_iter().for_each(|(name, corners)| {
+        let counts = (1..=16).chain([18, 20, 22, 24]);
+        let overshoots: Vec<f32> =
+            counts.map(|count| Cover::fit(&soup(&corners), count).unwrap().overshoot).collect();
+        let mut least = f32::MAX;
+        for overshoot in &overshoots {
+            assert!(*overshoot <= 1.02 * least.min(1e30), "{name}: {overshoots:?}");
+            least = least.min(*overshoot);
+        }
+        // Nor does the cover stay as it was.
+        assert!(overshoots[19] < 0.62 * overshoots[0], "{name}: {overshoots:?}");
+    });
+}
+
+#[test]
+fn a_pile_of_faces_does_not_let_the_outside_into_a_closed_model() {
+    let rng = &mut Rng::with_seed(9);
+    let pile = (0..3 * 30_000).map(|_| random(rng).normalize() * 0.9 + Vec3::X * 2.2);
+    let corners: Vec<Vec3> = cuboid(Vec3::ONE).into_iter().chain(pile).collect();
+    let spheres = Cover::fit(&soup(&corners), 40).unwrap().spheres;
+    for point in (0..5000).map(|_| random(rng).as_dvec3()) {
+        assert!(spheres.iter().any(|sphere| is_in(point, sphere)), "{point}");
+    }
+}
+
+#[test]
+fn slivers_are_held_though_few_of_them_guide_the_fit() {
+    let rod = soup(&lathe(600, &[(0.0, 0.0), (1.0, 0.0), (1.0, 10.0), (0.0, 10.0)]));
+    let cover = Cover::fit(&rod, 8).unwrap();
+    assert_eq!(uncovered(&rod, &cover.spheres), None);
+    // Eight in a row reach 1.18 from the axis, and 0.55 beyond the ends.
+    assert!(cover.overshoot < 0.56, "{}", cover.overshoot);
 }
 
 #[test]

@@ -1,0 +1,128 @@
+//! Chooses among the stages of a growing cover: the last that overshoots no more than any before it.
+//!
+//! Finishing a stage is costly, so each has a floor that its overshoot is never below, and is only
+//! finished if that leaves it a chance.
+
+use glam::Vec4;
+use rayon::prelude::*;
+
+use super::finish::finish;
+use super::growth::State;
+use super::overshoot;
+use crate::shape::{Cover, Sphere, round_up};
+use crate::solid::tree::Tree;
+
+/// A stage may overshoot by this factor more than an earlier one, since it has less volume.
+const TOLERANCE: f32 = 1.015;
+
+/// A stage that is beaten by less than this factor is polished again, this many times at most.
+const NARROWLY: f32 = 1.12;
+const RETRIES: u64 = 2;
+
+struct Stage {
+    state: State,
+    /// In the world.
+    floor: f32,
+    cover: Option<Cover>,
+}
+
+pub(super) struct Chooser<'a> {
+    tree: &'a Tree<'a>,
+    stages: Vec<Stage>,
+}
+
+/// The count of the stage after one of `count`: each up to 16, and then six to a doubling.
+fn next_count(count: usize) -> usize {
+    let eighth = 1 << count.ilog2().saturating_sub(3);
+    count + if count >= 16 && count >= 12 * eighth { 2 * eighth } else { eighth }
+}
+
+impl<'a> Chooser<'a> {
+    pub(super) fn new(tree: &'a Tree<'a>, state: State) -> Self {
+        let overshoot = in_world(tree, overshoot::measure(tree, state.field(), &[Vec4::W]).0);
+        let cover = Some(Cover { spheres: vec![tree.frame], overshoot });
+        Self { tree, stages: vec![Stage { state, floor: overshoot, cover }] }
+    }
+
+    /// The first cover that overshoots by at most `length`, or else the best of at most `most` spheres.
+    pub(super) fn choose(mut self, most: usize, length: Option<f32>) -> Cover {
+        loop {
+            let (tree, last) = (self.tree, self.stages.last_mut().expect("there is a first"));
+            if length
+                .is_some_and(|length| last.floor <= length && last.cover(tree).overshoot <= length)
+            {
+                return last.cover(tree).clone();
+            }
+            let count = next_count(last.state.count());
+            if count > most {
+                return self.best();
+            }
+            let state = last.state.grown(tree, count);
+            self.stages.push(Stage {
+                floor: in_world(tree, state.floor().into()),
+                state,
+                cover: None,
+            });
+        }
+    }
+
+    fn best(mut self) -> Cover {
+        let tree = self.tree;
+        // A second thread may as well finish the likeliest rival at once.
+        if rayon::current_num_threads() > 1 {
+            self.stages.par_iter_mut().rev().take(2).for_each(|stage| _ = stage.cover(tree));
+        }
+        loop {
+            let mut last = self.stages.pop().expect("the first has no rival");
+            // The first sphere beats every stage of a round model.
+            if self.stages.first().is_some_and(|first| first.floor * TOLERANCE < last.floor) {
+                continue;
+            }
+            let mut cover = last.cover(tree).clone();
+            for attempt in 1.. {
+                let Some(rival) = self.rival(cover.overshoot) else { return cover };
+                if attempt > RETRIES || cover.overshoot > NARROWLY * rival {
+                    break;
+                }
+                // No later stage knows of this attempt, so it may not be better than its rival.
+                cover = last.attempt(tree, attempt, rival.max(last.floor));
+            }
+        }
+    }
+
+    /// The overshoot of the latest stage that beats this `overshoot`.
+    fn rival(&mut self, overshoot: f32) -> Option<f32> {
+        let hopeful = self.stages.iter_mut().rev().filter(|it| it.floor * TOLERANCE < overshoot);
+        hopeful.map(|it| it.cover(self.tree).overshoot).find(|rival| rival * TOLERANCE < overshoot)
+    }
+}
+
+impl Stage {
+    fn cover(&mut self, tree: &Tree<'_>) -> &Cover {
+        let cover = self.cover.take().unwrap_or_else(|| self.attempt(tree, 0, self.floor));
+        self.cover.insert(cover)
+    }
+
+    fn attempt(&self, tree: &Tree<'_>, number: u64, floor: f32) -> Cover {
+        let state = self.state.polished(tree, number);
+        let (mut spheres, balls) = finish(tree, state.field(), &state.descent);
+        if !spheres.iter().all(|it| it.center.is_finite() && it.radius.is_finite()) {
+            return Cover { spheres, overshoot: f32::INFINITY };
+        }
+        let (overshoot, worst) = overshoot::measure(tree, state.field(), &balls);
+        let (overshoot, worst) =
+            (in_world(tree, overshoot), tree.frame.center + worst * tree.frame.radius);
+        // Now and then a stage is lucky. Its worst sphere is then grown to the floor, since a larger
+        // budget may pass the stage over, and must not do worse.
+        let off = |it: &&mut Sphere| (it.center.distance(worst) - it.radius).abs().to_bits();
+        if let Some(sphere) = spheres.iter_mut().filter(|_| overshoot < floor).min_by_key(off) {
+            sphere.radius = round_up(f64::from(sphere.radius) + f64::from(floor - overshoot));
+        }
+        spheres.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+        Cover { spheres, overshoot: overshoot.max(floor) }
+    }
+}
+
+fn in_world(tree: &Tree<'_>, length: f64) -> f32 {
+    ((length * f64::from(tree.frame.radius)) as f32).min(f32::MAX / 2.0)
+}
