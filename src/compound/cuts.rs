@@ -21,9 +21,6 @@ const HOLLOWS: usize = 2;
 /// A face's own plane leaves a cleaner edge than another, which must be better by this factor.
 const CLEAN: f32 = 1.1;
 
-/// A cut gains much if it leaves this share of the cost.
-const GAINS_MUCH: f32 = 0.8;
-
 /// A plane, and how costly the halves are that it leaves.
 #[derive(Clone, Copy)]
 struct Cut {
@@ -35,9 +32,8 @@ struct Cut {
 pub(super) struct Cuts {
     /// The best first.
     pub(super) best: Vec<Vec4>,
-    /// The best if that gains much, and else one through the middle. No one cut opens a cup or a
-    /// ring, so the best of them only shave it.
-    pub(super) bold: Option<Vec4>,
+    /// One through the middle.
+    pub(super) halving: Option<Vec4>,
 }
 
 pub(super) struct Cutter<'a> {
@@ -60,7 +56,7 @@ impl<'a> Cutter<'a> {
         let mut cutter =
             Self { wireframe: cells.wireframe(own, extremes), field, sides, flush: Vec::new() };
         let mut gauge = Gauge::default();
-        let uncut = gauge.rate(&cutter.wireframe.points, field, Care::Full).cost * weight(&gauge);
+        gauge.rate(&cutter.wireframe.points, field, Care::Full);
         let mut planes = cutter.along_faces(cells, own, &gauge.hull);
         cutter.flush = planes.clone();
         let flush = cutter.along_rims(&gauge, &mut planes);
@@ -85,15 +81,13 @@ impl<'a> Cutter<'a> {
             let better = more.filter(|cut| cut.score < best.score / CLEAN);
             cuts.splice(0..0, better.min_by(|a, b| a.score.total_cmp(&b.score)));
         }
-        let bold = cuts
-            .first()
-            .filter(|cut| cut.score < GAINS_MUCH * uncut)
-            .or(halving.first())
-            .or(cuts.first());
-        Cuts {
-            bold: bold.map(|cut| cut.plane),
-            best: cuts.iter().take(2).map(|cut| cut.plane).collect(),
-        }
+        // A cut along the mouth of a hollow only makes two mouths of it.
+        let mouth = gauge.peaks(0.0).max_by(|a, b| a.distance.total_cmp(&b.distance));
+        let opens = |plane: &&Vec4| {
+            mouth.is_none_or(|it| it.facet.normal.dot(plane.truncate()).abs() < 0.7)
+        };
+        let across = halving.iter().map(|cut| &cut.plane).chain(&middles).find(opens);
+        Cuts { halving: across.copied(), best: cuts.iter().take(2).map(|cut| cut.plane).collect() }
     }
 
     /// Adds the planes along the model's axes that touch it beside the deepest hollow. In a sheet,

@@ -34,6 +34,8 @@ pub(super) struct Group {
 pub(super) enum Choice {
     Best,
     SecondBest,
+    /// The best if that gains much, and else the one through the middle. No one cut opens a cup or a
+    /// ring, so the best of them only shave it.
     Bold,
 }
 
@@ -105,7 +107,12 @@ impl<'a> Groups<'a> {
         match choice {
             Choice::Best => cuts.best.first().copied(),
             Choice::SecondBest => cuts.best.last().copied(),
-            Choice::Bold => cuts.bold,
+            Choice::Bold => {
+                let (best, halving) = (cuts.best.first().copied(), cuts.halving);
+                let halves = best.and_then(|plane| self.halves(group, plane));
+                let gains_much = halves.is_some_and(|it| self.cost(&it) < 0.8 * self.cost(&[group]));
+                best.filter(|_| gains_much).or(halving).or(best)
+            }
         }
     }
 

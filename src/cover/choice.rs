@@ -6,10 +6,10 @@
 use glam::Vec4;
 use rayon::prelude::*;
 
-use super::finish::finish;
+use super::finish::Finished;
 use super::growth::State;
 use super::overshoot;
-use crate::shape::{Cover, Sphere, round_up};
+use crate::shape::Cover;
 use crate::solid::tree::Tree;
 
 /// A stage may overshoot by this factor more than an earlier one, since it has less volume.
@@ -105,21 +105,17 @@ impl Stage {
 
     fn attempt(&self, tree: &Tree<'_>, number: u64, floor: f32) -> Cover {
         let state = self.state.polished(tree, number);
-        let (mut spheres, balls) = finish(tree, state.field(), &state.descent);
-        if !spheres.iter().all(|it| it.center.is_finite() && it.radius.is_finite()) {
-            return Cover { spheres, overshoot: f32::INFINITY };
-        }
-        let (overshoot, worst) = overshoot::measure(tree, state.field(), &balls);
-        let (overshoot, worst) =
-            (in_world(tree, overshoot), tree.frame.center + worst * tree.frame.radius);
+        let mut finished = Finished::new(tree, state.field(), &state.descent);
+        let (overshoot, worst) = overshoot::measure(tree, state.field(), &finished.balls());
+        let overshoot = in_world(tree, overshoot);
         // Now and then a stage is lucky. Its worst sphere is then grown to the floor, since a larger
         // budget may pass the stage over, and must not do worse.
-        let off = |it: &&mut Sphere| (it.center.distance(worst) - it.radius).abs().to_bits();
-        if let Some(sphere) = spheres.iter_mut().filter(|_| overshoot < floor).min_by_key(off) {
-            sphere.radius = round_up(f64::from(sphere.radius) + f64::from(floor - overshoot));
+        if overshoot < floor {
+            finished.swell(worst, f64::from((floor - overshoot) / tree.frame.radius));
         }
-        spheres.sort_by(|a, b| b.radius.total_cmp(&a.radius));
-        Cover { spheres, overshoot: overshoot.max(floor) }
+        let spheres = finished.spheres();
+        let is_finite = spheres.iter().all(|it| it.center.is_finite() && it.radius.is_finite());
+        Cover { spheres, overshoot: if is_finite { overshoot.max(floor) } else { f32::INFINITY } }
     }
 }
 

@@ -170,7 +170,9 @@ impl Descent {
         let point = pulls.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(point, _)| point);
         let point =
             point.or_else(|| self.constraints.points.iter().min_by_key(off)).unwrap_or_default();
-        self.balls.push(point.lerp(ball.truncate(), 0.55).extend(ball.w * 0.56));
+        // At random, since two balls in one place would never part.
+        let depth = 0.5 + 0.1 * self.random.next_f32();
+        self.balls.push(point.lerp(ball.truncate(), depth).extend(ball.w * (depth + 0.01)));
         self.adam.push(Moments::default());
         self.loads[heavy] *= 0.3;
         self.loads.push(self.loads[heavy]);

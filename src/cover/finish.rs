@@ -1,6 +1,6 @@
 //! Turns balls that nearly cover the model into `f32` spheres that provably do.
 
-use glam::{DVec3, DVec4, Vec4};
+use glam::{DVec3, DVec4, Vec3, Vec4};
 
 use super::descent::Descent;
 use super::field::Field;
@@ -14,53 +14,86 @@ use crate::solid::tree::Tree;
 /// Added to each radius in the unit ball, for the `f64` rounding of clipped faces.
 const SLACK: f64 = 1e-12;
 
-/// The spheres in the world, the largest first, and the same in the unit ball.
-pub(super) fn finish(
-    tree: &Tree<'_>,
-    field: &Field,
-    descent: &Descent,
-) -> (Vec<Sphere>, Vec<Vec4>) {
-    let (origin, size) = (tree.frame.center.as_dvec3(), f64::from(tree.frame.radius));
-    let stored = |ball: DVec4| (origin + ball.truncate() * size).as_vec3();
-    // The radii are found for the centres as they will be stored. Starting a little small leaves
-    // each sphere touching the surface.
-    let rounded = |ball: &Vec4| {
-        let center = stored(ball.as_dvec4());
-        (
-            center,
-            tree.to_unit(center).extend(f64::from(ball.w - 0.002 * descent.step_scale.min(ball.w))),
-        )
-    };
-    let (mut centers, mut balls): (Vec<_>, Vec<_>) = descent.balls.iter().map(rounded).unzip();
-    grow(&mut balls, |balls, missed| radii::find_missed(tree, balls, EVERYWHERE, missed));
-    grow(&mut balls, |balls, missed| voids::find_missed(tree, field, balls, EVERYWHERE, missed));
+/// Balls that hold the model, and their centres as they will be stored.
+pub(super) struct Finished<'a> {
+    tree: &'a Tree<'a>,
+    field: &'a Field,
+    descent: &'a Descent,
+    centers: Vec<Vec3>,
+    balls: Vec<DVec4>,
+}
 
-    // Remove redundant balls. A point that is in only one ball shows at once that the ball is needed.
-    // The points were rounded, so one that is barely outside counts as inside.
-    let points = &descent.constraints.points;
-    let mut limits = vec![1e-6; points.len()];
-    limits.resize(points.len().next_multiple_of(LANES), f32::NEG_INFINITY);
-    let (mut coverage, mut contained) = (vec![0u16; points.len()], vec![Vec::new(); balls.len()]);
-    for (ball, contained) in balls.iter().zip(&mut contained) {
-        each_within(points, ball.as_vec4(), &limits, |point, _| contained.push(point));
-        contained.iter().for_each(|point| coverage[*point] += 1);
+impl<'a> Finished<'a> {
+    pub(super) fn new(tree: &'a Tree<'a>, field: &'a Field, descent: &'a Descent) -> Self {
+        let (origin, size) = (tree.frame.center.as_dvec3(), f64::from(tree.frame.radius));
+        let stored = |ball: DVec4| (origin + ball.truncate() * size).as_vec3();
+        // The radii are found for the centres as they will be stored. Starting a little small leaves
+        // each sphere touching the surface.
+        let rounded = |ball: &Vec4| {
+            let center = stored(ball.as_dvec4());
+            (
+                center,
+                tree.to_unit(center)
+                    .extend(f64::from(ball.w - 0.002 * descent.step_scale.min(ball.w))),
+            )
+        };
+        let (centers, mut balls): (Vec<_>, Vec<_>) = descent.balls.iter().map(rounded).unzip();
+        grow(&mut balls, |balls, missed| radii::find_missed(tree, balls, EVERYWHERE, missed));
+        grow(&mut balls, |balls, missed| {
+            voids::find_missed(tree, field, balls, EVERYWHERE, missed)
+        });
+        let mut finished = Self { tree, field, descent, centers, balls };
+        finished.prune();
+        finished
     }
-    for (ball, contained) in contained.iter().enumerate().rev() {
-        if contained.iter().all(|point| coverage[*point] > 1)
-            && !is_needed(tree, field, &balls, ball)
-        {
-            contained.iter().for_each(|point| coverage[*point] -= 1);
-            centers.remove(ball);
-            balls.remove(ball);
+
+    /// Grows the ball on whose surface `point` lies by `length`.
+    pub(super) fn swell(&mut self, point: Vec3, length: f64) {
+        let off = |ball: &&mut DVec4| {
+            (ball.truncate().distance(point.as_dvec3()) - ball.w).abs().to_bits()
+        };
+        self.balls.iter_mut().min_by_key(off).into_iter().for_each(|ball| ball.w += length);
+        self.prune();
+    }
+
+    /// Removes redundant balls. A point that is in only one ball shows at once that the ball is needed.
+    fn prune(&mut self) {
+        let Self { tree, field, descent, centers, balls } = self;
+        // The points were rounded, so one that is barely outside counts as inside.
+        let points = &descent.constraints.points;
+        let mut limits = vec![1e-6; points.len()];
+        limits.resize(points.len().next_multiple_of(LANES), f32::NEG_INFINITY);
+        let (mut coverage, mut contained) =
+            (vec![0u16; points.len()], vec![Vec::new(); balls.len()]);
+        for (ball, contained) in balls.iter().zip(&mut contained) {
+            each_within(points, ball.as_vec4(), &limits, |point, _| contained.push(point));
+            contained.iter().for_each(|point| coverage[*point] += 1);
+        }
+        for (ball, contained) in contained.iter().enumerate().rev() {
+            if contained.iter().all(|point| coverage[*point] > 1)
+                && !is_needed(tree, field, balls, ball)
+            {
+                contained.iter().for_each(|point| coverage[*point] -= 1);
+                centers.remove(ball);
+                balls.remove(ball);
+            }
         }
     }
-    let sphere = |(center, ball): (_, &DVec4)| {
-        let radius = (ball.w + SLACK) * size;
-        outward::sphere(center, radius * radius * outward::F32_MARGIN)
-    };
-    let mut spheres: Vec<Sphere> = centers.into_iter().zip(&balls).map(sphere).collect();
-    spheres.sort_by(|a, b| b.radius.total_cmp(&a.radius));
-    (spheres, balls.iter().map(|ball| ball.as_vec4()).collect())
+
+    pub(super) fn balls(&self) -> Vec<Vec4> {
+        self.balls.iter().map(|ball| ball.as_vec4()).collect()
+    }
+
+    /// In the world, the largest first.
+    pub(super) fn spheres(&self) -> Vec<Sphere> {
+        let sphere = |(center, ball): (&Vec3, &DVec4)| {
+            let radius = (ball.w + SLACK) * f64::from(self.tree.frame.radius);
+            outward::sphere(*center, radius * radius * outward::F32_MARGIN)
+        };
+        let mut spheres: Vec<Sphere> = self.centers.iter().zip(&self.balls).map(sphere).collect();
+        spheres.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+        spheres
+    }
 }
 
 /// Grows each of `balls` to contain the points that `find` reports as missed by it.

@@ -157,7 +157,9 @@ impl State {
         let mut state = self.clone();
         state.descent.random.0 ^= attempt;
         state.descent.minds_the_worst = attempt > 0;
-        state.after(tree, &POLISH)
+        // A few balls are cheap to move, and each has farther to go.
+        let batches = if self.count() <= FEW { 2 * POLISH.batches } else { POLISH.batches };
+        state.after(tree, &Run { batches, ..POLISH })
     }
 
     fn after(mut self, tree: &Tree<'_>, run: &Run) -> Self {

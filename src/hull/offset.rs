@@ -23,6 +23,14 @@ const UNSEEN: f64 = 2e-4;
 /// If it `is_strict`, there are none where the points that are still outside would draw out a spike.
 pub(super) fn corners(inner: &Polytope, margin: f64, is_strict: bool) -> Option<Vec<DVec3>> {
     let planes = supporting_planes(inner);
+    // A simplified barrel must still stand, and still have a level top.
+    let is_level = |plane: &&DVec4| plane.y.abs().max(plane.z.abs()) > 1.0 - 1e-9;
+    let mut ceilings: Vec<DVec4> = Vec::new();
+    for plane in planes.iter().filter(is_level) {
+        if ceilings.iter().all(|known| known.truncate().dot(plane.truncate()) < 0.5) {
+            ceilings.push(*plane);
+        }
+    }
     let mut around: Vec<([u32; 3], DVec4)> =
         (inner.faces.iter().map(|face| face.corners).zip(planes))
             .flat_map(|([a, b, c], plane)| [[a, b, c], [b, c, a], [c, a, b]].map(|it| (it, plane)))
@@ -34,7 +42,14 @@ pub(super) fn corners(inner: &Polytope, margin: f64, is_strict: bool) -> Option<
         let mut mitre = |margin: f64| {
             planes.clear();
             planes.extend(faces.iter().map(|(_, plane)| plane.with_w(plane.w + margin)));
-            project::beyond(&planes, corner).filter(|point| point.length() < 3.0)
+            let free = project::beyond(&planes, corner).filter(|point| point.length() < 3.0)?;
+            let room = margin + 1e-6;
+            let is_over = ceilings.iter().any(|plane| height(*plane, free) > room);
+            planes.extend(ceilings.iter().map(|plane| -plane.with_w(plane.w + room)));
+            let below = is_over.then(|| project::beyond(&planes, corner)).flatten();
+            below
+                .filter(|point| point.distance(corner) < 3.0 * free.distance(corner))
+                .or(Some(free))
         };
         let excess = faces.iter().map(|(_, plane)| -height(*plane, corner)).fold(0.0, f64::max);
         let is_blunt = |point: &DVec3| point.distance(corner) <= UNSEEN.max(SPIKE_LIMIT * excess);

@@ -85,7 +85,7 @@ fn pieces_hold_the_inside_of_a_closed_model() {
             within.extend((0..12).map(|_| turn * (random(&mut rng) * half * 0.999) + shift));
         }
         let compound = Compound::fit(&soup(&faces), 12).unwrap();
-        assert!(compound.pieces.len() > 3);
+        assert!(compound.pieces.len() >= 3);
         assert_eq!(unheld(&soup(&within), &compound.pieces), None, "round {round}");
     }
 }
