@@ -110,7 +110,8 @@ impl<'a> Groups<'a> {
             Choice::Bold => {
                 let (best, halving) = (cuts.best.first().copied(), cuts.halving);
                 let halves = best.and_then(|plane| self.halves(group, plane));
-                let gains_much = halves.is_some_and(|it| self.cost(&it) < 0.8 * self.cost(&[group]));
+                let gains_much =
+                    halves.is_some_and(|it| self.cost(&it) < 0.8 * self.cost(&[group]));
                 best.filter(|_| gains_much).or(halving).or(best)
             }
         }

@@ -59,6 +59,11 @@ impl Level {
         })
     }
 
+    /// A guess at the typical overshoot of `count` balls: around a shell, or else along a rod.
+    fn typical(&self, count: usize) -> f32 {
+        (self.field.shell_overshoot(count) / 2.0).max(0.5 / count as f32)
+    }
+
     fn descent(&self, balls: Vec<Vec4>, step_scale: f32, mut random: Random) -> Descent {
         let mut points = random.sample(&self.field.surface_samples, 1500 + 30 * self.most.min(400));
         points.extend(random.sample(&self.field.deep_samples, points.len() / 8));
@@ -83,7 +88,7 @@ impl State {
             radii::spare_slivers(tree).into(),
             FEW,
         );
-        let descent = level.descent(vec![Vec4::W], level.field.shell_overshoot(1) / 2.0, Random(0));
+        let descent = level.descent(vec![Vec4::W], level.typical(1), Random(0));
         Self { level, descent, least_scale: f32::MAX }
     }
 
@@ -135,14 +140,14 @@ impl State {
             level = Level::new(field, Arc::clone(&level.skipped), most);
             descent = level.descent(descent.balls, descent.step_scale, descent.random);
         }
-        descent.max_step_scale = 0.75 * level.field.shell_overshoot(count);
+        descent.max_step_scale = 1.5 * level.typical(count);
         Self { level, descent, ..*self }.after(tree, &SETTLE)
     }
 
     fn fresh(&self, tree: &Tree<'_>, count: usize, depth: f32) -> Self {
         let (level, mut random) = (Arc::clone(&self.level), Random(count as u64));
         let balls = seeds::choose(&level.field, count, depth, &mut random);
-        let descent = level.descent(balls, level.field.shell_overshoot(count) / 2.0, random);
+        let descent = level.descent(balls, level.typical(count), random);
         Self { level, descent, ..*self }.after(tree, &START)
     }
 
