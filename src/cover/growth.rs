@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, DVec4, IVec3, Vec3, Vec4};
+use glam::{DVec3, DVec4, IVec3, Vec4};
 use rayon::prelude::*;
 
 use super::descent::Descent;
