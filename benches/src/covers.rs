@@ -110,6 +110,19 @@ pub fn run(options: &Options) {
         );
     }
 
+    let (surface, whole) = (
+        &surfaces[0],
+        Method::Exact.fit(Positions::from_slice(surfaces[0].vertices())).expect("finite"),
+    );
+    let fit = |count: usize| one.install(|| Cover::fit(surface, count).expect("finite"));
+    let seconds = race(1, &mut [&mut || _ = fit(100), &mut || _ = fit(1000)]);
+    println!("1,000 spheres cost {:.1} times as much as 100", seconds[1] / seconds[0]);
+    let within =
+        || one.install(|| Cover::fit_within(surface, 1024, 0.05 * whole.radius).expect("finite"));
+    let count = within().spheres.len().next_multiple_of(8);
+    let seconds = race(3, &mut [&mut || _ = within(), &mut || _ = fit(count)]);
+    println!("a length that takes {count} spheres costs {:.1} fits", seconds[0] / seconds[1]);
+
     let folder = tempfile::tempdir().expect("a scratch folder");
     let (path, mut peak) = (folder.path().join("scan.ply"), 0.0);
     meshes::Surface::new(2_000_000, 1).write(&path);

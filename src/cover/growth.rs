@@ -164,7 +164,9 @@ impl State {
         state.descent.minds_the_worst = attempt > 0;
         // A few balls are cheap to move, and each has farther to go.
         let batches = if self.count() <= FEW { 2 * POLISH.batches } else { POLISH.batches };
-        state.after(tree, &Run { batches, ..POLISH })
+        // A few large faces are quick to search, and their samples say the least about them.
+        let checks = if tree.faces.len() <= 200 { 2 * POLISH.checks } else { POLISH.checks };
+        state.after(tree, &Run { batches, checks, ..POLISH })
     }
 
     fn after(mut self, tree: &Tree<'_>, run: &Run) -> Self {
