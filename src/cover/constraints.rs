@@ -6,7 +6,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::simd::balls::{Blocks, nearest};
+use crate::simd::balls::{Blocks, LANES, each_within, nearest};
 use crate::simd::descent::Constraint;
 
 #[derive(Clone)]
@@ -45,6 +45,29 @@ impl Constraints {
     pub(super) fn update(&mut self, active: &[Vec<Constraint>]) {
         for (_, multiplier, at) in active.iter().flatten() {
             self.multipliers[*at as usize] = *multiplier;
+        }
+    }
+
+    /// Calls `spare` with each of `balls`, from the last, whose points all lie in another as well,
+    /// or within `margin` of one. If it gives `true`, the ball no longer counts.
+    pub(super) fn each_spare(
+        &self,
+        balls: &[Vec4],
+        margin: f32,
+        mut spare: impl FnMut(usize) -> bool,
+    ) {
+        let mut limits = vec![margin; self.points.len()];
+        limits.resize(self.points.len().next_multiple_of(LANES), f32::NEG_INFINITY);
+        let mut coverage = vec![0u16; self.points.len()];
+        let mut contained = vec![Vec::new(); balls.len()];
+        for (ball, contained) in balls.iter().zip(&mut contained) {
+            each_within(&self.points, *ball, &limits, |point, _| contained.push(point));
+            contained.iter().for_each(|point| coverage[*point] += 1);
+        }
+        for (ball, contained) in contained.iter().enumerate().rev() {
+            if contained.iter().all(|point| coverage[*point] > 1) && spare(ball) {
+                contained.iter().for_each(|point| coverage[*point] -= 1);
+            }
         }
     }
 

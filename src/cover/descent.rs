@@ -156,6 +156,17 @@ impl Descent {
         balls
     }
 
+    /// Drops the balls that hold no point of their own, so that they can be put to use elsewhere.
+    pub(super) fn drop_idle(&mut self) {
+        let margin = 0.02 * self.step_scale;
+        self.constraints.each_spare(&self.balls.clone(), margin, |ball| {
+            self.balls.remove(ball);
+            self.adam.remove(ball);
+            self.loads.remove(ball);
+            true
+        });
+    }
+
     /// Adds a ball within a heavily loaded one, to take over some of its points.
     pub(super) fn insert(&mut self) {
         let scores = self.loads.iter().map(|load| load * (0.3 + self.random.next_f32()));

@@ -8,7 +8,6 @@ use super::radii::EVERYWHERE;
 use super::{radii, voids};
 use crate::fit::outward;
 use crate::shape::Sphere;
-use crate::simd::balls::{LANES, each_within};
 use crate::solid::tree::Tree;
 
 /// Added to each radius in the unit ball, for the `f64` rounding of clipped faces.
@@ -58,26 +57,16 @@ impl<'a> Finished<'a> {
 
     /// Removes redundant balls. A point that is in only one ball shows at once that the ball is needed.
     fn prune(&mut self) {
-        let Self { tree, field, descent, centers, balls } = self;
+        let rounded = self.balls();
         // The points were rounded, so one that is barely outside counts as inside.
-        let points = &descent.constraints.points;
-        let mut limits = vec![1e-6; points.len()];
-        limits.resize(points.len().next_multiple_of(LANES), f32::NEG_INFINITY);
-        let (mut coverage, mut contained) =
-            (vec![0u16; points.len()], vec![Vec::new(); balls.len()]);
-        for (ball, contained) in balls.iter().zip(&mut contained) {
-            each_within(points, ball.as_vec4(), &limits, |point, _| contained.push(point));
-            contained.iter().for_each(|point| coverage[*point] += 1);
-        }
-        for (ball, contained) in contained.iter().enumerate().rev() {
-            if contained.iter().all(|point| coverage[*point] > 1)
-                && !is_needed(tree, field, balls, ball)
-            {
-                contained.iter().for_each(|point| coverage[*point] -= 1);
-                centers.remove(ball);
-                balls.remove(ball);
+        self.descent.constraints.each_spare(&rounded, 1e-6, |ball| {
+            let is_spare = !is_needed(self.tree, self.field, &self.balls, ball);
+            if is_spare {
+                self.centers.remove(ball);
+                self.balls.remove(ball);
             }
-        }
+            is_spare
+        });
     }
 
     pub(super) fn balls(&self) -> Vec<Vec4> {

@@ -129,7 +129,10 @@ impl State {
 
     fn extended(&self, tree: &Tree<'_>, count: usize) -> Self {
         let Self { mut level, mut descent, .. } = self.clone();
-        (self.count()..count).for_each(|_| descent.insert());
+        if self.count() >= FEW {
+            descent.drop_idle();
+        }
+        (descent.balls.len()..count).for_each(|_| descent.insert());
         if count > level.most {
             let most = crate::Cover::MOST.min(4 * level.most);
             let field = if most > FIRST_FIELD {

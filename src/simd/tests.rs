@@ -216,9 +216,33 @@ fn a_cover_has_the_same_bits_on_every_level_and_in_every_release() {
                 .chain([cover.overshoot])
                 .fold(0u32, |hash, number| hash.rotate_left(5) ^ number.to_bits());
             assert_eq!(
-                hash, 1_143_661_004,
+                hash, 3_066_030_809,
                 "if the method has changed, stored covers must be made stale"
             );
         });
+    });
+}
+
+#[test]
+fn a_compound_has_the_same_bits_on_every_level() {
+    // A knobbly ring, with enough faces to be searched on a reduced copy.
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let vertex = |nth: u32| {
+        let [around, across] = [nth / 30, nth % 30].map(|step| step as f32);
+        let (ring, tube) =
+            (glam::Vec2::from_angle(around * 0.157), glam::Vec2::from_angle(across * 0.209));
+        let tube = tube * (0.4 + 0.05 * rng.f32());
+        (ring * (1.0 + tube.x)).extend(tube.y).to_array()
+    };
+    let vertices: Vec<[f32; 3]> = (0..1200).map(vertex).collect();
+    let strip =
+        |nth: u32| [[0, 1, 31], [0, 31, 30]].map(|corners| corners.map(|it| (nth + it) % 1200));
+    let triangles: Vec<[u32; 3]> = (0..1200).flat_map(strip).collect();
+    let surface = crate::Surface::new(Positions::from_slice(&vertices), &triangles).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    pool.install(|| {
+        let expected = crate::Compound::fit(&surface, 5).unwrap();
+        assert!(expected.pieces.len() > 2);
+        on_every_level(|| assert_eq!(crate::Compound::fit(&surface, 5).unwrap(), expected));
     });
 }
