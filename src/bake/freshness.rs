@@ -9,7 +9,7 @@ use crate::load::{Blob, Files, LoadOptions, TooLarge};
 use crate::record::Collider;
 
 /// Raise this whenever the same input could give another record, so that old ones are redone.
-const ALGORITHMS: u64 = 4;
+const ALGORITHMS: u64 = 5;
 
 /// The bytes that are read at a time.
 const PIECE: usize = 256 << 10;
@@ -41,7 +41,8 @@ pub(super) fn source_hash(
     }
     files.ensure_unchanged()?;
     // Without `..`, so that a new option cannot be forgotten.
-    let Settings { load, measure, bounds: _, formats: _, unmatched: _ } = settings;
+    let Settings { load, measure, bounds: _, formats: _, unmatched: _, unmatched_bodies: _ } =
+        settings;
     let MeasureOptions {
         methods,
         conversion,
@@ -50,18 +51,32 @@ pub(super) fn source_hash(
         joints,
         shape,
         pieces: _,
+        per,
         body,
         mass: _,
         metre,
+        body_rules,
     } = measure;
     // These count only where they have an effect.
     let details =
         (measure.most_pieces(), measure.dynamic_mass(), measure.most_pieces().map(|_| metre));
-    let LoadOptions { scene, parts, clips, raw, skin, name_encoding, ignore, root: _, faces: _ } =
-        load;
+    let LoadOptions {
+        scene,
+        parts,
+        clips,
+        raw,
+        skin,
+        name_encoding,
+        ignore,
+        root: _,
+        faces: _,
+        bodies: _,
+    } = load;
     let methods: Vec<&str> = methods.iter().map(|method| method.name()).collect();
     let raw = raw.map(|raw| (raw.offset, raw.stride, raw.count));
     let reading = (scene, parts, clips, raw, skin, name_encoding.to_string(), ignore);
+    let details =
+        (details, per, body_rules, (!body_rules.is_empty()).then_some((measure.pieces, metre)));
     let options = (reading, methods, conversion, spheres, within, joints, shape, body, details);
     let results =
         Collider { path: String::new(), from_base: false, source_hash: None, ..collider.clone() };

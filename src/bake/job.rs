@@ -7,7 +7,7 @@ use super::freshness::{is_current, source_hash};
 use super::ownership::FileKind;
 use super::plan::{Target, Task};
 use super::store::{Change, Mode, Pending, Store};
-use crate::collider::{ShapeChoice, own_triangles};
+use crate::collider::Rig;
 use crate::inputs::settings::Settings;
 use crate::load::{Blob, Files};
 use crate::model::Model;
@@ -54,7 +54,7 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
     let settings = &*task.input.settings;
     let leftovers = || task.unasked.iter().map(Old::read).filter(Old::is_own);
     let mut olds: Vec<Old<'_>> = task.targets.iter().map(Old::read).collect();
-    let has_body = settings.measure.shape != Some(ShapeChoice::None);
+    let has_body = settings.measure.has_body();
     let is_obsolete = |old: &Old<'_>| !has_body && !old.target.output.is_only_a_record();
     if store.mode == Mode::Check {
         olds.extend(leftovers().filter(|old| !is_obsolete(old)));
@@ -73,7 +73,7 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
     for Old { target, file, stored } in olds {
         let output = target.output;
         let own_space = output.is_copy().then(|| in_own_space(settings)).flatten();
-        let own = own_space.map(|settings| job.collider(&settings, stored.as_ref())).transpose()?;
+        let own = own_space.as_ref().map(|it| job.collider(it, stored.as_ref())).transpose()?;
         let mut collider = Collider {
             path: target.stored_path.clone(),
             from_base: task.from_base,
@@ -92,16 +92,16 @@ pub(super) fn bake(task: &Task, store: Store<'_>, size_limit: usize) -> Result<O
         if output.is_only_a_record() && store.mode != Mode::Force && is_same {
             continue;
         }
-        let is_mesh_written = collider.has_mesh() && !output.is_only_a_record();
-        let triangles = is_mesh_written
-            .then(|| own_triangles(&job.load(settings)?.0, collider.options))
+        let options = &own_space.as_ref().unwrap_or(settings).measure;
+        let rig = (collider.needs_rig() && !output.is_only_a_record())
+            .then(|| Rig::new(&job.load(settings)?.0, options, &collider))
             .transpose()?;
         let (bytes, lack) = output.render(&Source {
             file: job.files.model(),
             path: &target.source,
             scene: settings.load.scene,
             collider: &collider,
-            triangles: triangles.as_ref(),
+            rig: &rig.unwrap_or_default(),
         })?;
         notes.extend(
             lack.map(|lack| WarningKind::NoPhysics.because(lack))
@@ -142,6 +142,9 @@ fn in_own_space(settings: &Settings) -> Option<Settings> {
     let mut own = settings.clone();
     own.measure.conversion = Conversion { padding: padding / scale, ..Conversion::default() };
     own.measure.within = own.measure.within.map(|length| length / scale);
+    for rule in &mut own.measure.body_rules {
+        rule.within = rule.within.map(|length| length / scale);
+    }
     own.measure.metre /= scale;
     (own.measure != settings.measure).then_some(own)
 }
@@ -161,6 +164,7 @@ impl Job<'_> {
         {
             // It is not read, so any glob may have a match in it.
             settings.unmatched.note(&[]);
+            settings.note_bodies(None);
             return Ok(stored.clone());
         }
         let (model, buffers) = self.load(settings)?;

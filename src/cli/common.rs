@@ -132,16 +132,31 @@ impl Common {
         Ok(found)
     }
 
-    /// Warns of `ignore` globs that matched nothing in `inputs`. Those of a `bsphere.toml` are meant
+    /// Warns of `ignore` and `body-name` globs that matched nothing in `inputs`. Those of a `bsphere.toml` are meant
     /// for many models, so they are only reported after a folder search.
     pub(super) fn review_globs<'a>(
         &self,
         inputs: impl Iterator<Item = &'a Input> + Clone,
         console: &Console,
     ) {
-        if self.options.ignore.is_some() || inputs.clone().any(|input| input.folder.is_some()) {
-            let globs = inputs.map(|it| (&it.settings.load.ignore[..], &*it.settings.unmatched));
-            console.warn_all(&ignored::warnings(globs));
+        let is_search = inputs.clone().any(|input| input.folder.is_some());
+        let settings = inputs.map(|input| &input.settings);
+        if self.options.ignore.is_some() || is_search {
+            for glob in
+                ignored::unused(settings.clone().map(|it| (it.load.ignore.clone(), &*it.unmatched)))
+            {
+                let message = format!("--ignore '{glob}' matched nothing");
+                console.warn("", &WarningKind::UnusedIgnore.because(message));
+            }
+        }
+        let globs = settings
+            .filter(|_| is_search)
+            .map(|it| (it.measure.body_names(), &*it.unmatched_bodies));
+        for glob in ignored::unused(globs) {
+            let message = format!(
+                "body-name '{glob}' matched nothing in a model with --per part, --per joint or --shape auto"
+            );
+            console.warn("", &WarningKind::UnusedRule.because(message));
         }
     }
 

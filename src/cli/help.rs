@@ -6,7 +6,11 @@ use clap::{Arg, ArgAction, Command};
 /// A command lacks some of them.
 const HEADINGS: [(&str, &[&str], &[&str]); 9] = [
     ("Motion", &["motion"], &[]),
-    ("Collider", &["shape", "pieces", "spheres", "body"], &["within", "mass", "padding", "method"]),
+    (
+        "Collider",
+        &["shape", "pieces", "spheres", "per", "body"],
+        &["within", "mass", "padding", "method"],
+    ),
     ("Also measure", &["parts", "clips", "joints"], &[]),
     ("Units", &["scale", "axes"], &["min_radius", "max_radius"]),
     ("Output", &["format", "sort", "out_dir", "emit", "manifest"], &["output"]),

@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 use serde::Serialize;
 
 use super::{Common, Console, Status};
-use crate::collider::own_triangles;
+use crate::collider::Rig;
 use crate::fit::Method;
 use crate::hit::union::{self, Member};
 use crate::inputs::paths::from_bytes;
@@ -120,8 +120,10 @@ impl Hit {
         } else {
             let model = input.settings.read(&files)?;
             let collider = input.settings.measure(&model)?;
-            let triangles = collider.has_mesh().then(|| own_triangles(&model, collider.options));
-            (collider, triangles.transpose()?)
+            let rig =
+                collider.has_mesh().then(|| Rig::new(&model, &input.settings.measure, &collider));
+            let triangles = rig.transpose()?.map(|rig| rig.into_triangles(&collider));
+            (collider, triangles)
         };
         // Exit 1 means a miss here, and nothing else.
         collider.warnings.retain(|warning| !warning.is(WarningKind::Bounds));

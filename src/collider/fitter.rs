@@ -1,15 +1,16 @@
 //! The one place that converts a region of a model, fits shapes to it and pads them.
 
 use anyhow::{Context, Result, ensure};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::MeasureOptions;
 use crate::fit::{FitError, Method};
+use crate::hull::OuterHull;
 use crate::model::{Region, Vertices, half_step};
 use crate::positions::Positions;
 use crate::record::{Conversion, Fit};
 use crate::shape::{Aabb, Capsule, Compound, Cover, Hull, OrientedBox, Piece, Sphere, round_up};
-use crate::solid::overshoot;
+use crate::solid::{least_thickness, overshoot};
 use crate::surface::Surface;
 
 /// Rounding by less than this fraction of a region's size is within what the fits promise anyway.
@@ -45,6 +46,11 @@ impl<'a> Fitter<'a> {
         let is_coarse = margin > if size > 0.0 { size * NEGLIGIBLE } else { 1e-3 };
         let padding = padding + if is_coarse { margin } else { 0.0 };
         Ok(Self { region, options, original, converted, aabb, padding })
+    }
+
+    /// For a region that may lie up to `margin` from the model.
+    pub(super) fn with_margin(self, margin: f64) -> Self {
+        Self { padding: self.padding + margin, ..self }
     }
 
     pub(super) fn points(&self) -> Positions<'_> {
@@ -104,6 +110,21 @@ impl<'a> Fitter<'a> {
         self.pad_piece(&Piece::Capsule(Capsule::fit(self.points())?))
     }
 
+    /// Along y. If the axes move y elsewhere, either may be meant as up, and the smaller is taken.
+    pub(super) fn upright_capsule(&self) -> Result<Piece> {
+        let moved = self.options.conversion.axes.apply(DVec3::Y).abs().max_position();
+        let mut best = Capsule::upright(self.points(), 1)?;
+        if moved != 1 {
+            let other = Capsule::upright(self.points(), moved)?;
+            best = if other.volume() < best.volume() { other } else { best };
+        }
+        self.pad_piece(&best.into())
+    }
+
+    pub(super) fn oriented_box(&self) -> Result<Piece> {
+        self.pad_piece(&Piece::Box(oriented_box(self.points())?))
+    }
+
     pub(super) fn hull(&self) -> Result<Piece> {
         self.pad_piece(&Piece::Hull(Hull::fit(self.points())?))
     }
@@ -151,11 +172,25 @@ impl<'a> Fitter<'a> {
         Ok(padded)
     }
 
+    /// `piece`, which is padded already, with its overshoot.
+    pub(super) fn alone(&self, piece: Piece) -> Result<Compound> {
+        let pieces = vec![piece];
+        Ok(Compound { overshoot: self.overshoot(&pieces)?, pieces })
+    }
+
     /// How far the outside of `pieces` stands from the region at most.
     pub(super) fn overshoot(&self, pieces: &[Piece]) -> Result<f32> {
         let surface = self.options.conversion.convert_surface(self.region.known_surface()?);
         Ok(overshoot::of_pieces(&surface, pieces)?)
     }
+}
+
+/// A small box in any orientation.
+pub(super) fn oriented_box(points: Positions<'_>) -> Result<OrientedBox> {
+    let Aabb { min, max } = Aabb::fit(points)?;
+    let thickness = least_thickness(min.as_dvec3().distance(max.as_dvec3()) / 2.0);
+    let points: Vec<DVec3> = points.iter().map(|point| point.as_dvec3()).collect();
+    Ok(OuterHull::new(&points, 0.0, thickness, Hull::MOST).oriented_box(&points, 0.0, thickness))
 }
 
 fn pad(radius: f32, padding: f64) -> Result<f32> {

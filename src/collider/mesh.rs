@@ -7,12 +7,6 @@ use glam::Vec3;
 
 use crate::error::require;
 use crate::surface::Surface;
-#[cfg(feature = "cli")]
-use crate::{
-    model::Model,
-    record::{Collider, Conversion},
-    shape::Piece,
-};
 
 /// Fails unless the triangles of `surface` are all of it. Its lines and points may only repeat
 /// their edges and corners, as a wireframe does.
@@ -44,18 +38,4 @@ pub(super) fn check(surface: &Surface) -> Result<()> {
     }
     require!(loose.is_empty(), InvalidInput, "the model has lines or points beside its triangles");
     Ok(())
-}
-
-#[cfg(feature = "cli")]
-impl Collider {
-    /// Whether it has a piece that stands for the model's triangles.
-    pub(crate) fn has_mesh(&self) -> bool {
-        self.bodies.iter().flatten().any(|body| body.pieces.contains(&Piece::Mesh))
-    }
-}
-
-/// The triangles that [`Piece::Mesh`] stands for, in the space that `conversion` gives.
-#[cfg(feature = "cli")]
-pub(crate) fn own_triangles(model: &Model, conversion: Conversion) -> Result<Surface> {
-    Ok(conversion.convert_surface(model.true_surface(None, &model.rest_worlds())?))
 }

@@ -1,11 +1,17 @@
 //! Measures a [`Model`] into the record that is printed and stored.
 
+mod authored;
 mod auto;
+mod bodies;
 mod clips;
 mod convert;
 mod fitter;
+mod hit_box;
+mod layout;
 mod mesh;
 mod options;
+#[cfg(feature = "cli")]
+mod rig;
 mod shape;
 mod warnings;
 
@@ -15,16 +21,18 @@ use rayon::prelude::*;
 
 use crate::error::{Error, ErrorKind};
 use crate::fit::Method;
-use crate::model::{self, Model, Per, Region, Vertices};
-use crate::record::{Clip, Collider, Conversion, Fit, Joint, Part, Shape, WarningKind, path_text};
+use crate::model::{self, Model, Region, Vertices};
+use crate::record::{
+    Clip, Collider, Conversion, Fit, Joint, Part, Per, Shape, WarningKind, path_text,
+};
 use crate::shape::{Sphere, round_up};
 use fitter::Fitter;
-#[cfg(feature = "cli")]
-pub(crate) use mesh::own_triangles;
 pub use options::MeasureOptions;
 #[cfg(feature = "cli")]
 pub(crate) use options::{check_length, check_mass, check_pieces, check_scale, check_spheres};
 pub use shape::ShapeChoice;
+#[cfg(feature = "cli")]
+pub(crate) use {layout::matrix as frame_matrix, options::BodyRule, rig::Rig};
 
 impl Collider {
     /// Measures `model`, with its parts and clips if it was loaded with them.
@@ -39,7 +47,9 @@ impl Collider {
 }
 
 pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collider> {
-    let MeasureOptions { methods, conversion, joints, shape, body, .. } = options;
+    let has_bodies = options.shape.is_some() || options.body.is_some() || options.per.is_some();
+    let options = &options.for_model(model);
+    let MeasureOptions { methods, conversion, joints, .. } = options;
     let no_method = || ErrorKind::InvalidInput.because("no method was given");
     let (&method, others) = methods.split_first().ok_or_else(no_method)?;
     options.check()?;
@@ -80,20 +90,26 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
         envelope,
         joints: joints.then(|| measure_joints(model, &worlds, options)).transpose()?,
         shape: None,
+        skinned: model.is_skinned(),
+        per: None,
         bodies: None,
         options: *conversion,
         source_hash: None,
         buffers: Vec::new(),
         warnings,
     };
-    if shape.is_some() || body.is_some() {
-        shape::choose(&mut collider, options, &fitter)?;
+    match layout::of(model, options, &worlds)? {
+        Some(layout) => bodies::fit(&mut collider, model, &worlds, &layout)?,
+        None if has_bodies => shape::choose(&mut collider, options, &fitter)?,
+        None => {}
     }
-    if let Some((length, most)) = options.cover_within().zip(options.most_spheres()) {
+    let asked = options.cover_within().zip(options.most_spheres());
+    if let Some((length, most)) = asked.filter(|_| collider.per.is_none()) {
         collider.warnings.extend(warnings::of_covers(&collider, length as f32, most));
     }
-    if model.is_animated && !matches!(collider.chosen_shape(), Shape::Envelope { .. } | Shape::None)
-    {
+    let follows_clips = collider.per.is_some_and(|per| per == Per::Joint || !collider.skinned)
+        || matches!(collider.chosen_shape(), Shape::Envelope { .. } | Shape::None);
+    if model.is_animated && !follows_clips {
         let message = "the model is animated, and its collider holds the rest pose only";
         collider.warnings.push(WarningKind::RestPose.because(message));
     }

@@ -5,7 +5,8 @@ use anyhow::{Context, Result};
 use super::ShapeChoice;
 use crate::error::require;
 use crate::fit::{FitError, Method};
-use crate::record::{BodyKind, Conversion};
+use crate::model::Model;
+use crate::record::{BodyKind, Conversion, Per};
 use crate::shape::{Compound, Cover};
 
 /// What to measure. Start from [`MeasureOptions::default`] and set the fields you need.
@@ -26,20 +27,36 @@ pub struct MeasureOptions {
     pub within: Option<f64>,
     /// Also fit each [`Joint`](crate::Joint).
     pub joints: bool,
-    /// The kind of collider that an engine should get. This or `body` puts the bodies in the record.
+    /// The kind of collider that an engine should get. This, `body` or `per` puts the bodies in the record.
     /// Their overshoot is measured from the faces if those were loaded, and else from the vertices.
     /// A compound and a mesh need the faces, and without them `Auto` gives one convex piece.
     pub shape: Option<ShapeChoice>,
     /// The most pieces for [`ShapeChoice::Compound`] and [`ShapeChoice::Auto`], from 1 to 256; 16
     /// by default.
     pub pieces: Option<usize>,
-    /// How an engine should treat it; static by default.
+    /// What gets a body of its own. By default that is the model, but [`ShapeChoice::Auto`] gives
+    /// one to each joint of a skinned model, and to each node that a clip moves. Load the model with
+    /// [`LoadOptions::bodies`](crate::LoadOptions::bodies).
+    pub per: Option<Per>,
+    /// How an engine should treat it; static by default, and a trigger if the model is skinned.
     pub body: Option<BodyKind>,
     /// Of a dynamic body, in kilograms; 1 by default.
     pub mass: Option<f64>,
     /// The length that stands for a metre after the conversion. It is not 1 for a glTF copy, which
     /// keeps its file's units.
     pub(crate) metre: f64,
+    /// A later rule wins.
+    pub(crate) body_rules: Vec<BodyRule>,
+}
+
+/// Other options for the parts or joints whose names match a glob.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub(crate) struct BodyRule {
+    pub(crate) name: String,
+    pub(crate) shape: Option<ShapeChoice>,
+    pub(crate) spheres: Option<usize>,
+    pub(crate) pieces: Option<usize>,
+    pub(crate) within: Option<f64>,
 }
 
 impl Default for MeasureOptions {
@@ -52,9 +69,11 @@ impl Default for MeasureOptions {
             joints: false,
             shape: None,
             pieces: None,
+            per: None,
             body: None,
             mass: None,
             metre: 1.0,
+            body_rules: Vec::new(),
         }
     }
 }
@@ -74,6 +93,11 @@ impl MeasureOptions {
                 "nothing can be within {within} of the model with a padding of {padding}"
             );
         }
+        require!(
+            self.shape != Some(ShapeChoice::Envelope) || self.per.is_none_or(|it| it == Per::Model),
+            InvalidInput,
+            "the shape `envelope` is of a whole model, not of a part or a joint"
+        );
         if self.shape == Some(ShapeChoice::Mesh) {
             require!(
                 self.body != Some(BodyKind::Dynamic),
@@ -89,11 +113,50 @@ impl MeasureOptions {
         Ok(())
     }
 
+    /// With the kind of body that `model` has by default filled in.
+    pub(super) fn for_model(&self, model: &Model) -> Self {
+        Self { body: self.body.or(model.is_skinned().then_some(BodyKind::Trigger)), ..self.clone() }
+    }
+
+    /// The glob of each body rule.
+    pub(crate) fn body_names(&self) -> Vec<String> {
+        self.body_rules.iter().map(|rule| rule.name.clone()).collect()
+    }
+
+    /// With the body rules at these indices applied, and no others left.
+    pub(crate) fn for_body(&self, rules: &[usize]) -> Result<Self> {
+        let mut own = Self { body_rules: Vec::new(), ..self.clone() };
+        for rule in rules.iter().map(|index| &self.body_rules[*index]) {
+            own.shape = rule.shape.or(rule.spheres.map(|_| ShapeChoice::Cover)).or(own.shape);
+            own.spheres = rule.spheres.or(own.spheres);
+            own.pieces = rule.pieces.or(own.pieces);
+            own.within = rule.within.or(own.within);
+        }
+        own.check()?;
+        Ok(own)
+    }
+
+    /// Whether the collider may be other than one body that is fitted to the whole model.
+    pub(crate) fn may_divide(&self) -> bool {
+        self.has_body()
+            && (self.shape == Some(ShapeChoice::Auto)
+                || self.per.is_some_and(|it| it != Per::Model))
+    }
+
+    /// Whether anything may have another shape than `none`.
+    pub(crate) fn has_body(&self) -> bool {
+        let is_solid = |shape: ShapeChoice| shape != ShapeChoice::None;
+        let mut rules =
+            self.body_rules.iter().filter(|_| self.per.is_some_and(|it| it != Per::Model));
+        self.shape.is_none_or(is_solid)
+            || rules.any(|rule| rule.shape.map_or(rule.spheres.is_some(), is_solid))
+    }
+
     /// Whether the model should be loaded with its faces.
     #[cfg(feature = "cli")]
     pub(crate) fn wants_faces(&self) -> bool {
-        let has_body = self.shape.map_or(self.body.is_some(), |shape| shape != ShapeChoice::None);
-        has_body || self.most_spheres().is_some()
+        let is_asked = self.shape.is_some() || self.body.is_some() || self.per.is_some();
+        is_asked && self.has_body() || self.most_spheres().is_some()
     }
 
     /// `None` if no cover is wanted.

@@ -6,7 +6,7 @@ use glam::Quat;
 use super::fitter::Fitter;
 use super::{MeasureOptions, auto, mesh, warnings};
 use crate::error::{ErrorKind, require};
-use crate::record::{Body, Collider, Fit, Mass, Shape};
+use crate::record::{Body, Collider, Fit, Mass, Shape, Warning};
 use crate::shape::{Capsule, Compound, OrientedBox, Piece, Sphere};
 use crate::solid::mass::Distribution;
 
@@ -23,7 +23,7 @@ pub enum ShapeChoice {
     Cover,
     /// The box along the axes
     Box,
-    /// A capsule in any direction
+    /// A capsule in any direction; upright for a skinned model
     Capsule,
     /// One convex hull, of at most 64 points
     Hull,
@@ -77,7 +77,6 @@ fn fit(
     options: &MeasureOptions,
     fitter: &Fitter<'_>,
 ) -> Result<(Shape, Option<Compound>)> {
-    let most = options.most_pieces().unwrap_or(1);
     Ok(match choice {
         ShapeChoice::Sphere => {
             let Fit { center, radius, .. } = collider.sphere;
@@ -92,12 +91,30 @@ fn fit(
             require!(collider.cover.is_some(), InvalidInput, "a cover needs a number of spheres");
             (Shape::Cover, None)
         }
-        ShapeChoice::Box => (shape_of(&[fitter.aligned_box()?]), None),
-        ShapeChoice::Capsule => (shape_of(&[fitter.capsule()?]), None),
-        ShapeChoice::Hull => {
-            let pieces = vec![fitter.hull()?];
-            (Shape::Hull, Some(Compound { overshoot: fitter.overshoot(&pieces)?, pieces }))
+        ShapeChoice::Box => (of_pieces(&[fitter.aligned_box()?]), None),
+        ShapeChoice::Capsule if collider.skinned => (of_pieces(&[fitter.upright_capsule()?]), None),
+        ShapeChoice::Capsule => (of_pieces(&[fitter.capsule()?]), None),
+        ShapeChoice::Hull | ShapeChoice::Compound | ShapeChoice::Mesh | ShapeChoice::Auto => {
+            let compound = fit_pieces(choice, options, fitter, &mut collider.warnings)?;
+            let is_compound = choice == ShapeChoice::Compound;
+            (
+                if is_compound { Shape::Compound } else { of_pieces(&compound.pieces) },
+                Some(compound),
+            )
         }
+        ShapeChoice::None => (Shape::None, None),
+    })
+}
+
+/// The pieces of a hull, a compound, a mesh or `auto`.
+pub(super) fn fit_pieces(
+    choice: ShapeChoice,
+    options: &MeasureOptions,
+    fitter: &Fitter<'_>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Compound> {
+    let most = options.most_pieces().unwrap_or(1);
+    Ok(match choice {
         ShapeChoice::Compound => {
             let surface = fitter.surface()?;
             let fit_within = |length| Compound::fit_within(&surface, most, length);
@@ -106,24 +123,24 @@ fn fit(
                 None => fitter.pad_compound(&surface, Compound::fit(&surface, most)?)?,
             };
             let complaint = |length| warnings::of_compound(&compound, length as f32, most);
-            collider.warnings.extend(options.within.and_then(complaint));
-            (Shape::Compound, Some(compound))
+            warnings.extend(options.within.and_then(complaint));
+            compound
         }
         ShapeChoice::Mesh => {
             mesh::check(&fitter.surface()?).context("the shape `mesh` cannot hold it")?;
-            (Shape::Mesh, Some(Compound { pieces: vec![Piece::Mesh], overshoot: 0.0 }))
+            Compound { pieces: vec![Piece::Mesh], overshoot: 0.0 }
         }
         ShapeChoice::Auto => {
             let (compound, warning) = auto::fit(fitter, options, most)?;
-            collider.warnings.extend(warning);
-            (shape_of(&compound.pieces), Some(compound))
+            warnings.extend(warning);
+            compound
         }
-        ShapeChoice::None => (Shape::None, None),
+        _ => fitter.alone(fitter.hull()?)?,
     })
 }
 
 /// The record's `shape` for `pieces`. Its `box` has no rotation, so a turned one is a compound.
-fn shape_of(pieces: &[Piece]) -> Shape {
+pub(super) fn of_pieces(pieces: &[Piece]) -> Shape {
     match *pieces {
         [Piece::Sphere(Sphere { center, radius })] => Shape::Sphere { center, radius },
         [Piece::Capsule(Capsule { a, b, radius })] => Shape::Capsule { a, b, radius },
@@ -137,7 +154,7 @@ fn shape_of(pieces: &[Piece]) -> Shape {
 }
 
 /// `mass`, spread evenly through the union of `pieces`.
-fn weigh(pieces: &[Piece], mass: f64) -> Result<Mass> {
+pub(super) fn weigh(pieces: &[Piece], mass: f64) -> Result<Mass> {
     let Distribution { center, moments, axes } = Distribution::of(pieces);
     // To an engine, a moment of 0 means an infinite one, or one that is left to it.
     let inertia = (moments * mass).as_vec3().map(|moment| moment.max(f32::MIN_POSITIVE));

@@ -1,5 +1,6 @@
 //! What the measurements show to be doubtful about a model.
 
+use super::layout::label;
 use crate::positions::Positions;
 use crate::record::{Collider, Fit, Warning, WarningKind};
 use crate::shape::{Aabb, Compound, Sphere};
@@ -61,6 +62,11 @@ pub(super) fn of_skin(sphere: Fit, drawn: Positions<'_>) -> Option<Warning> {
 pub(super) fn of_covers(collider: &Collider, length: f32, most: usize) -> Option<Warning> {
     let parts = collider.parts.iter().flatten().flat_map(|part| &part.cover);
     let worst = parts.chain(&collider.cover).map(|cover| cover.overshoot).fold(0.0, f32::max);
+    of_cover(worst, length, most)
+}
+
+/// The same for one cover, which overshoots by `worst`.
+pub(super) fn of_cover(worst: f32, length: f32, most: usize) -> Option<Warning> {
     let message =
         format!("{most} spheres are too few: they overshoot by {worst}, which is over {length}");
     (worst > length).then(|| WarningKind::Overshoot.because(message))
@@ -73,4 +79,24 @@ pub(super) fn of_compound(compound: &Compound, length: f32, most: usize) -> Opti
         "with at most {most} pieces the compound overshoots by {worst}, which is over {length}"
     );
     (worst > length).then(|| WarningKind::Overshoot.because(message))
+}
+
+/// Of the warnings about bodies, each with its body's name: the first of each kind, and a count of the rest.
+pub(super) fn of_bodies(all: &[(Option<&str>, &Warning)]) -> Vec<Warning> {
+    let mut firsts: Vec<Warning> = Vec::new();
+    for (name, warning) in all {
+        if firsts.iter().any(|first| first.code == warning.code) {
+            continue;
+        }
+        let mut first = (*warning).clone();
+        if name.is_some() {
+            first.message = format!("{}: {}", label(*name), first.message);
+        }
+        let others = all.iter().filter(|(_, other)| other.code == warning.code).count() - 1;
+        if others > 0 {
+            first.message += &format!(" (and {others} more like it)");
+        }
+        firsts.push(first);
+    }
+    firsts
 }

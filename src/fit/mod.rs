@@ -9,6 +9,8 @@ mod exact;
 pub(crate) mod outward;
 mod pivot;
 mod ritter;
+#[cfg(feature = "load")]
+mod upright;
 
 use std::fmt;
 use std::str::FromStr;

@@ -10,13 +10,15 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::globs::Globs;
-use super::options::{Options, Words, choice};
+use super::options::{Options, Words, choice, name_glob};
+use crate::collider::{BodyRule, ShapeChoice};
 use crate::text;
 use crate::write::output::Output;
 
 pub(crate) const CONFIG_NAME: &str = "bsphere.toml";
 const VERSION: u64 = 1;
 const TOP_ONLY: [&str; 6] = ["version", "rule", "extend", "emit", "out-dir", "manifest"];
+const BODY_KEYS: [&str; 4] = ["shape", "spheres", "pieces", "within"];
 const BACKSLASH_HINT: &str = "put text with backslashes in 'single quotes'";
 
 pub(super) struct Config {
@@ -42,6 +44,8 @@ pub(super) struct Rule {
     pub(super) glob: Globs,
     exclude: Globs,
     pub(super) options: Options,
+    /// With `body-name`, the rule's options are here and not in `options`.
+    pub(super) body_rules: Vec<BodyRule>,
     /// The line of each key.
     pub(super) key_places: HashMap<String, String>,
 }
@@ -58,8 +62,10 @@ impl Config {
             version <= VERSION,
             "version {version} is newer than this bsphere reads; upgrade bsphere"
         );
-        if let Some(glob) = top.get("glob") {
-            bail!("{}: `glob` belongs in a [[rule]]", file.line(glob.span()));
+        for key in ["glob", "body-name"] {
+            if let Some(value) = top.get(key) {
+                bail!("{}: `{key}` belongs in a [[rule]]", file.line(value.span()));
+            }
         }
         let rules = match top.remove("rule").map(|rules| (rules.span(), rules.into_inner())) {
             None => Vec::new(),
@@ -134,11 +140,37 @@ impl ConfigText<'_> {
         let key_places =
             table.keys().map(|key| (key.get_ref().to_string(), self.line(key.span()))).collect();
         let (glob, exclude) = (table.remove("glob"), table.remove("exclude"));
-        // First, since a misspelt `glob` is best reported as an unknown key.
-        let options = self.options(table)?;
-        ensure!(glob.is_some(), "{place}: a [[rule]] needs a `glob`");
-        let (glob, exclude) = (self.globs(glob)?, self.globs(exclude)?);
-        Ok(Rule { place, glob, exclude, options, key_places })
+        let (options, body_rules) = match table.remove("body-name") {
+            Some(names) => (Options::default(), self.body_rules(names, table)?),
+            // First, since a misspelt `glob` is best reported as an unknown key.
+            None => (self.options(table)?, Vec::new()),
+        };
+        let glob = match glob {
+            None if body_rules.is_empty() => bail!("{place}: a [[rule]] needs a `glob`"),
+            None => Globs::new(&["*".to_owned()])?,
+            glob => self.globs(glob)?,
+        };
+        Ok(Rule { place, glob, exclude: self.globs(exclude)?, options, body_rules, key_places })
+    }
+
+    /// The options in `table`, for the bodies that `names` match.
+    fn body_rules(&self, names: Spanned<DeValue<'_>>, table: DeTable<'_>) -> Result<Vec<BodyRule>> {
+        let (place, keys) = (self.line(names.span()), "`shape`, `spheres`, `pieces` or `within`");
+        let other = table.keys().find(|key| !BODY_KEYS.contains(&&**key.get_ref()));
+        if let Some(key) = other {
+            bail!("{}: `body-name` goes with {keys}, not with `{key}`", self.line(key.span()));
+        }
+        ensure!(!table.is_empty(), "{place}: `body-name` needs {keys}");
+        let Options { shape, spheres, pieces, within, .. } = self.options(table)?;
+        ensure!(
+            shape != Some(ShapeChoice::Envelope),
+            "{place}: the shape `envelope` is of a whole model, not of a part or a joint"
+        );
+        let names = self.read::<Words>(names)?;
+        ensure!(!names.all().is_empty(), "{place}: name at least one");
+        let rule =
+            |name: &String| Ok(BodyRule { name: name_glob(name)?, shape, spheres, pieces, within });
+        names.all().iter().map(rule).collect::<Result<_>>().context(place)
     }
 
     /// The keys of `table`, once those that are no options have been taken out.

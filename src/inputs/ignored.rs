@@ -1,9 +1,7 @@
-//! Finds the globs of `--ignore` that match nothing in a whole run.
+//! Finds the globs of `--ignore` and `body-name` that match nothing in a whole run.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-
-use crate::record::{Warning, WarningKind};
 
 /// Of the globs in one set of settings, those that no model has matched so far.
 #[derive(Default)]
@@ -17,23 +15,18 @@ impl Unmatched {
     }
 }
 
-/// For the end of a run, from each model's globs and what its settings have noted.
-pub(crate) fn warnings<'a>(
-    all: impl Iterator<Item = (&'a [String], &'a Unmatched)>,
-) -> Vec<Warning> {
-    let mut is_unused: BTreeMap<&str, bool> = BTreeMap::new();
+/// The globs that matched nothing in a run, from each model's globs and what its settings have noted.
+pub(crate) fn unused<'a>(
+    all: impl Iterator<Item = (Vec<String>, &'a Unmatched)>,
+) -> impl Iterator<Item = String> {
+    let mut is_unused: BTreeMap<String, bool> = BTreeMap::new();
     for (globs, unmatched) in all.filter(|(globs, _)| !globs.is_empty()) {
         if let Some(unmatched) = &*unmatched.0.lock().expect("nothing panics under it") {
             for glob in globs {
-                *is_unused.entry(glob).or_insert(true) &= unmatched.contains(glob);
+                let is_unmatched = unmatched.contains(&glob);
+                *is_unused.entry(glob).or_insert(true) &= is_unmatched;
             }
         }
     }
-    let warning =
-        |glob| WarningKind::UnusedIgnore.because(format!("--ignore '{glob}' matched nothing"));
-    is_unused
-        .into_iter()
-        .filter(|(_, is_unused)| *is_unused)
-        .map(|(glob, _)| warning(glob))
-        .collect()
+    is_unused.into_iter().filter(|(_, is_unused)| *is_unused).map(|(glob, _)| glob)
 }

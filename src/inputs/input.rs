@@ -11,7 +11,7 @@ use super::paths::{folder_of, real};
 use super::settings::Settings;
 use crate::collider;
 use crate::error::ErrorKind;
-use crate::load::{self, Blob, Files};
+use crate::load::{self, Blob, Files, names};
 use crate::model::Model;
 use crate::record::{Collider, Warning};
 use crate::write::output::Output;
@@ -116,8 +116,25 @@ impl Settings {
     /// The record as it is stored.
     pub(crate) fn measure(&self, model: &Model) -> Result<Collider> {
         let mut collider = collider::measure(model, &self.measure)?;
+        self.note_bodies(Some(model));
         collider.warnings.iter_mut().for_each(Warning::add_hint);
         Ok(collider)
+    }
+
+    /// Notes the globs of `body-name` that have no effect on `model`. One that was not read may have
+    /// a match for any.
+    pub(crate) fn note_bodies(&self, model: Option<&Model>) {
+        let mut globs = self.measure.body_names();
+        let Ok(matches) = names::matcher(&globs) else { return };
+        let mut is_used = vec![model.is_none() && self.measure.may_divide(); globs.len()];
+        if let Some(model) = model.filter(|_| self.measure.may_divide() && !globs.is_empty()) {
+            let parts = model.parts.iter().chain(&model.unlisted_parts).flatten();
+            let names = parts.map(|part| &part.name).chain(model.nodes.iter().map(|it| &it.name));
+            names.flatten().flat_map(|name| matches(name)).for_each(|glob| is_used[glob] = true);
+        }
+        let mut is_used = is_used.into_iter();
+        globs.retain(|_| is_used.next() == Some(false));
+        self.unmatched_bodies.note(&globs);
     }
 
     /// The record as it is shown: with the warning `bounds`, if that applies.

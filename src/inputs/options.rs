@@ -13,7 +13,7 @@ use crate::collider::{
 use crate::fit::Method;
 use crate::load::{Format, NameEncoding, names};
 use crate::positions::Fvf;
-use crate::record::{Axes, BodyKind};
+use crate::record::{Axes, BodyKind, Per};
 
 type FormatChoice = &'static Format;
 
@@ -128,11 +128,19 @@ options! {
     #[arg(long)]
     #[serde(deserialize_with = "choice_key")]
     shape: ShapeChoice,
-    /// The most pieces for the shapes compound and auto (1 to 256) [default: 16]
+    /// The most pieces, from 1 to 256 [default: 16]
+    ///
+    /// It is for the shapes compound and auto
     #[arg(long, value_name = "N", value_parser = |text: &str| check_pieces(text.parse()?))]
     #[serde(deserialize_with = "pieces_key")]
     pieces: usize,
-    /// How an engine treats it [default: static]
+    /// What gets a body of its own: model, part or joint
+    ///
+    /// Without it: the model, but the shape auto gives one to each joint of a skinned model, and to each node that a clip moves
+    #[arg(long, value_name = "WHAT", hide_possible_values = true)]
+    #[serde(deserialize_with = "choice_key")]
+    per: Per,
+    /// How an engine treats it [default: static; trigger if skinned]
     #[arg(long)]
     #[serde(deserialize_with = "choice_key")]
     body: BodyKind,
@@ -241,7 +249,7 @@ fn scale_key<'de, D: Deserializer<'de>>(from: D) -> Key<'de, D, f64> {
     key(from, check_scale)
 }
 
-fn name_glob(text: &str) -> Result<String> {
+pub(super) fn name_glob(text: &str) -> Result<String> {
     names::matcher(&[text.to_owned()]).map(|_| text.to_owned())
 }
 

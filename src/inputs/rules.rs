@@ -156,9 +156,11 @@ impl<'a> Rules<'a> {
     /// over all.
     fn resolve(&self, files: &[Arc<ConfigFile>], matched: &[Vec<usize>]) -> Result<Resolved> {
         let (mut options, mut overrides) = (Options::default(), BTreeMap::new());
+        let mut body_rules = Vec::new();
         for (file, matched) in files.iter().zip(matched) {
             let rules = matched.iter().map(|index| Some(&file.config.rules[*index]));
             for rule in [None].into_iter().chain(rules) {
+                body_rules.extend(rule.iter().flat_map(|rule| &rule.body_rules).cloned());
                 let layer = rule.map_or(&file.config.defaults, |rule| &rule.options);
                 options = layer.over(options);
                 for (flag, differs) in self.flags.shared_keys(layer) {
@@ -178,7 +180,7 @@ impl<'a> Rules<'a> {
             self.flags.check_complete()?;
         }
         let settings = self.flags.over(options).resolve(self.methods, self.root)?;
-        Ok(Resolved { settings: Arc::new(settings), overrides })
+        Ok(Resolved { settings: Arc::new(settings.with_body_rules(body_rules)?), overrides })
     }
 
     /// Warnings about unused rules and dangling links, once every file under the `walked` folders has been seen.

@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::bounds::Bounds;
 use super::ignored::Unmatched;
 use super::options::Options;
-use crate::collider::{MeasureOptions, ShapeChoice};
+use crate::collider::{BodyRule, MeasureOptions, ShapeChoice};
 use crate::fit::Method;
 use crate::load::{LoadOptions, RawLayout};
-use crate::record::Conversion;
+use crate::record::{Conversion, Per};
 
 #[derive(Clone)]
 pub(crate) struct Settings {
@@ -19,14 +19,30 @@ pub(crate) struct Settings {
     pub(crate) measure: MeasureOptions,
     pub(crate) bounds: Bounds,
     pub(crate) unmatched: Arc<Unmatched>,
+    /// The same for the globs of `body-name`.
+    pub(crate) unmatched_bodies: Arc<Unmatched>,
     /// The names of the formats that a walk takes, if not all.
     pub(crate) formats: Option<Vec<&'static str>>,
 }
 
 impl Settings {
+    /// Adds `rules`, which must each give options that are sound.
+    pub(super) fn with_body_rules(mut self, rules: Vec<BodyRule>) -> Result<Self> {
+        self.measure.body_rules = rules;
+        for (index, rule) in self.measure.body_rules.iter().enumerate() {
+            let place = || format!("body-name '{}'", rule.name);
+            self.measure.for_body(&[index]).with_context(place)?;
+        }
+        (self.load.faces, self.load.bodies) =
+            (self.measure.wants_faces(), self.measure.may_divide());
+        Ok(self)
+    }
+
     /// Has the collider's overshoot measured, even if no shape or body was chosen.
     pub(crate) fn measure_overshoot(&mut self) {
-        self.measure.body.get_or_insert_default();
+        if self.measure.shape.is_none() {
+            self.measure.per.get_or_insert(Per::Model);
+        }
         self.load.faces = self.measure.wants_faces();
     }
 }
@@ -70,6 +86,7 @@ impl Options {
             ignore,
             shape,
             pieces,
+            per,
             body,
             mass,
             scale,
@@ -110,6 +127,7 @@ impl Options {
             joints: joints == Some(true),
             shape,
             pieces,
+            per,
             body,
             mass,
             ..MeasureOptions::default()
@@ -122,6 +140,7 @@ impl Options {
             raw,
             root: root.map(Path::to_owned),
             faces: measure.wants_faces(),
+            bodies: measure.may_divide(),
             ignore: ignore.unwrap_or_default(),
             skin,
             name_encoding: name_encoding.unwrap_or_default(),
@@ -132,6 +151,7 @@ impl Options {
             measure,
             formats,
             unmatched: Arc::default(),
+            unmatched_bodies: Arc::default(),
             bounds: Bounds::new(min_radius, max_radius)?,
         })
     }

@@ -1,8 +1,10 @@
 //! Reads model files.
 
+mod authored;
 mod blob;
 mod chunks;
 mod commas;
+pub(crate) mod conventions;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod files;
@@ -21,13 +23,14 @@ pub(crate) mod text;
 mod words;
 mod x;
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use crate::error::{Error, ErrorKind};
-use crate::model::Model;
+use crate::model::{Model, Track};
 pub(crate) use blob::Blob;
 pub(crate) use files::Files;
 pub use raw::RawLayout;
@@ -55,6 +58,10 @@ pub struct LoadOptions {
     pub root: Option<PathBuf>,
     /// Also keep triangles, lines and points, for [`Model::surface`]. This never makes loading fail.
     pub faces: bool,
+    /// Also keep what divides a collider into bodies: the parts, the nodes that clips move, and the
+    /// artist's collision meshes. Set it, and `faces`, for [`ShapeChoice::Auto`](crate::ShapeChoice::Auto)
+    /// and [`MeasureOptions::per`](crate::MeasureOptions::per).
+    pub bodies: bool,
     /// Whether a skinned .x mesh is placed where its bones draw it, or as D3DX's unskinned buffer.
     /// By default it is where it is drawn, but [`Collider::measure`](crate::Collider::measure) still
     /// gives the buffer to [`Method::D3dx`](crate::Method::D3dx).
@@ -104,18 +111,27 @@ pub fn load_bytes(
 
 /// Reads the model in `files`, which gain whatever else it needed.
 pub(crate) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
-    let parsed = contain_panic(|| names::read_visible(files, options));
+    let parsed = contain_panic(|| {
+        let mut model = names::read_visible(files, options)?;
+        if options.bodies && model.is_animated && !model.is_skinned() {
+            model.moved_nodes = moved_nodes(&model, files, options);
+        }
+        Ok(model)
+    });
     // First, because a file that changed under us explains any other fault.
     files.ensure_unchanged()?;
     let mut model = parsed?;
     model.ensure_geometry()?;
     model.keep_drawn_faults();
     limits::check_vertices(model.vertex_count(&model.draws), files.size())?;
-    let part_names = model.parts.iter().flatten().flat_map(|part| &part.name);
+    let part_names = model.parts.iter().chain(&model.unlisted_parts).flatten();
+    let part_names = part_names.flat_map(|part| &part.name);
     limits::check_names(part_names.map(|name| name.len()).sum(), files.size())?;
     model.max_skin_weights = limits::skin_weights(files.size());
     if options.faces {
         model.face_limit = limits::faces(files.size());
+        model.has_all_faces =
+            model.count(&model.draws, |mesh| mesh.faces.len()) <= model.face_limit;
     }
     if options.clips {
         model.clips.get_or_insert_default();
@@ -123,6 +139,20 @@ pub(crate) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     }
     model.path = files.path().to_owned();
     Ok(model)
+}
+
+/// Those of the nodes of `model` that a clip moves; none if its clips cannot be played.
+fn moved_nodes(model: &Model, files: &Files<'_>, options: &LoadOptions) -> HashSet<usize> {
+    // Reading clips can fail, and changes what a model keeps, so it is done on the side.
+    let played = model.clips.is_none().then(|| {
+        let options = LoadOptions { clips: true, faces: false, parts: false, ..options.clone() };
+        format::read(files, &options).unwrap_or_default()
+    });
+    let clips = played.as_ref().unwrap_or(model).clips.iter().flatten();
+    let moves = |track: &&Track| {
+        model.nodes.get(track.node).is_some_and(|node| track.moves_from(node.rest.trs()))
+    };
+    clips.flat_map(|clip| &clip.tracks).filter(moves).map(|it| model.owner(it.node)).collect()
 }
 
 /// Turns a panic, which a decoder's bug could raise, into the failure of one file.

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSetBuilder};
 
+use super::conventions::{Role, role};
 use super::text::fold;
-use super::{Files, LoadOptions, format};
+use super::{Files, LoadOptions, authored, format};
 use crate::error::{ErrorKind, require};
 use crate::model::{Draw, Model, Part};
 
@@ -24,24 +25,9 @@ pub(crate) fn matcher(globs: &[String]) -> Result<impl Fn(&str) -> Vec<usize> + 
     Ok(move |name: &str| set.matches(fold(name)).into_iter().map(|index| index / 2).collect())
 }
 
-/// Whether Unreal or Godot would take a mesh of this name to collide, and not to be drawn.
-fn is_collision_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    // Godot passes over the numbers of copies, as in `wall-colonly.001`.
-    let bare = name.trim_end_matches(|c| matches!(c, '0'..='9' | '.' | '_' | ..=' '));
-    let has_suffix = |suffix: &str| {
-        bare.match_indices(suffix).any(|(at, _)| {
-            let is_last = at + suffix.len() == bare.len();
-            bare[..at].ends_with('$') || is_last && bare[..at].ends_with(['-', '_'])
-        })
-    };
-    ["ucx_", "ubx_", "usp_", "ucp_"].iter().any(|prefix| name.starts_with(prefix))
-        || ["colonly", "convcolonly"].into_iter().any(has_suffix)
-}
-
 /// Memoises `test` for long names, which a file can instance a million times. The names must outlive
 /// the result, since the cache is keyed by address.
-fn once_each(mut test: impl FnMut(&str) -> bool) -> impl FnMut(&str) -> bool {
+fn once_each<T: Copy>(mut test: impl FnMut(&str) -> T) -> impl FnMut(&str) -> T {
     const LONG: usize = 64;
     let mut known = HashMap::new();
     move |name| match name.len() {
@@ -57,32 +43,33 @@ fn own_names<'a>(model: &'a Model, draw: &'a Draw) -> impl Iterator<Item = &'a s
     [node, draw.name.as_deref(), draw.mesh_name.as_deref()].into_iter().flatten()
 }
 
-/// Reads the model in `files`, without what is ignored and without its collision meshes.
+/// Reads the model in `files`, without what is ignored or is not meant to be drawn.
 pub(super) fn read_visible(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let with_parts = || format::read(files, &LoadOptions { parts: true, ..options.clone() });
-    let mut model = if options.ignore.is_empty() {
-        format::read(files, options)?
-    } else {
-        ignore(with_parts()?, &options.ignore)?
+    let mut model = match (&options.ignore[..], options.bodies) {
+        ([], false) => format::read(files, options)?,
+        ([], true) => with_parts()?,
+        (globs, _) => ignore(with_parts()?, globs)?,
     };
     if model.parts.is_none() {
+        let has_role = |name: &str| role(name).is_some();
         let mut groups = model.group_names.iter().flat_map(|name| name.split(' '));
-        if groups.any(is_collision_name) {
+        if groups.any(has_role) {
             // Keeping groups apart slows a read, so only these files pay for it.
             drop(model);
             model = with_parts()?;
-        } else if model
-            .draws
-            .iter()
-            .flat_map(|draw| own_names(&model, draw))
-            .any(once_each(is_collision_name))
+        } else if (model.draws.iter().flat_map(|draw| own_names(&model, draw)))
+            .chain(model.nodes.iter().filter_map(|node| node.name.as_deref()))
+            .any(once_each(has_role))
         {
-            let part = |draw: usize| Part { name: None, draws: draw..draw + 1, subset: None };
-            model.parts = Some((0..model.draws.len()).map(part).collect());
+            model.parts = Some(model.draws_as_parts());
         }
     }
-    let model = without_collision_meshes(model)?;
-    Ok(if options.parts { model } else { Model { parts: None, ..model } })
+    let mut model = without_undrawn(model, options.bodies.then(|| files.size()))?;
+    if !options.parts {
+        model.unlisted_parts = model.parts.take().filter(|_| options.bodies);
+    }
+    Ok(model)
 }
 
 /// `model`, which has its parts, without what `globs` name.
@@ -101,19 +88,57 @@ fn ignore(model: Model, globs: &[String]) -> Result<Model> {
     Ok(model)
 }
 
-/// Collision meshes are kept if the model has no other geometry.
-fn without_collision_meshes(model: Model) -> Result<Model> {
-    let parts = model.parts.as_deref().unwrap_or_default();
-    let draws = |part: &Part| &model.draws[part.draws.clone()];
-    let mut is_named = once_each(is_collision_name);
-    let is_collision = |part: &Part| {
-        let own = draws(part).iter().flat_map(|draw| own_names(&model, draw));
-        part.names().chain(own).any(&mut is_named)
+/// The role of each part, and the name that gives it.
+fn roles(model: &Model) -> Vec<Option<(Role, &str)>> {
+    const BELOW: Role = Role::Neither { is_inherited: true };
+    let mut role = once_each(role);
+    let mut is_below: Vec<bool> = Vec::with_capacity(model.nodes.len());
+    for node in &model.nodes {
+        let is_named = node.name.as_deref().and_then(&mut role) == Some(BELOW);
+        is_below.push(is_named || node.parent.is_some_and(|parent| is_below[parent]));
+    }
+    let mut roles = Vec::new();
+    for part in model.parts.iter().flatten() {
+        let draws = &model.draws[part.draws.clone()];
+        let names = part.names().chain(draws.iter().flat_map(|draw| own_names(model, draw)));
+        let named = names.filter_map(|name| Some((role(name)?, name)));
+        let own = named.min_by_key(|(role, _)| matches!(role, Role::Godot { is_drawn: true, .. }));
+        let is_below = draws[0].node.is_some_and(|node| is_below[node]);
+        roles.push(if is_below { Some((BELOW, "")) } else { own });
+    }
+    roles
+}
+
+/// Leaves out collision meshes and what is neither model nor collider, unless nothing else has
+/// geometry. With the `file_size`, the collision meshes are set aside.
+fn without_undrawn(mut model: Model, file_size: Option<usize>) -> Result<Model> {
+    let (parts, roles) = (model.parts.as_deref().unwrap_or_default(), roles(&model));
+    // Only the lowest rank is kept. Collision meshes are a worse model than a coarse level of detail.
+    let rank = |role: &Option<(Role, &str)>| match role {
+        None | Some((Role::Godot { is_drawn: true, .. }, _)) => 0,
+        Some((Role::Neither { .. }, _)) => 1,
+        Some(_) => 2,
     };
-    let is_out: Vec<bool> = parts.iter().map(is_collision).collect();
-    let mut others = parts.iter().zip(&is_out).filter(|(_, is_out)| !**is_out);
-    let has_others = others.any(|(part, _)| model.vertex_count(draws(part)) > 0);
-    if has_others { model.without_parts(&is_out) } else { Ok(model) }
+    let has_vertices = |part: &Part| model.vertex_count(&model.draws[part.draws.clone()]) > 0;
+    let ranks = parts.iter().zip(&roles).filter(|(part, _)| has_vertices(part));
+    let Some(kept) = ranks.map(|(_, role)| rank(role)).min() else { return Ok(model) };
+    let is_out: Vec<bool> = roles.iter().map(|role| rank(role) > kept).collect();
+    let authored = file_size.map(|size| authored::copy(&model, &roles, &is_out, size));
+    match authored.transpose()? {
+        Some(Some(authored)) => model.authored = authored,
+        Some(None) => {
+            let message = "its collision meshes are over the limits after instancing";
+            model.surface_faults.push((ErrorKind::Limit, message.to_owned()));
+        }
+        None => {}
+    }
+    let mut model = model.without_parts(&is_out)?;
+    if let Some(size) = file_size.filter(|_| !model.authored.is_empty()) {
+        // Matching poses the parts.
+        super::limits::check_vertices(model.vertex_count(&model.draws), size)?;
+        authored::assign(&mut model)?;
+    }
+    Ok(model)
 }
 
 #[cfg(test)]

@@ -96,7 +96,7 @@ impl FromStr for NameEncoding {
 }
 
 /// The start of some text from a file, fit to go in a message.
-pub(super) fn quote(bytes: &[u8]) -> String {
+pub(crate) fn quote(bytes: &[u8]) -> String {
     const SHOWN: usize = 40;
     let more = if bytes.len() > SHOWN { "..." } else { "" };
     format!("'{}{more}'", escaped(cut(bytes, SHOWN)).escape_debug())

@@ -133,6 +133,25 @@ impl Track {
         &self.times
     }
 
+    /// Whether it ever takes its node visibly away from `rest`.
+    pub(crate) fn moves_from(&self, rest: Trs) -> bool {
+        const NOISE: f64 = 1e-5;
+        let rest = match self.property {
+            Property::Translation => rest.translation.extend(0.0),
+            Property::Rotation => DVec4::from(rest.rotation).normalize_or(DVec4::W),
+            Property::Scale => rest.scale.extend(0.0),
+            Property::Weight(_) => return false,
+        };
+        self.keys.iter().enumerate().any(|(index, key)| {
+            let apart = match self.property {
+                _ if self.is_cubic() && index % 3 != 1 => key.length(),
+                Property::Rotation => key.distance(rest).min(key.distance(-rest)),
+                _ => key.distance(rest),
+            };
+            apart > NOISE * rest.length().max(1.0)
+        })
+    }
+
     /// Whether its value can jump.
     pub(crate) fn jumps(&self) -> bool {
         self.interpolation == Interpolation::Step

@@ -1,6 +1,7 @@
 //! One geometry, free of any file format: nodes, meshes, skins, morphs and clips.
 
 mod arrays;
+mod authored;
 mod clip;
 mod dual_quaternion;
 mod faces;
@@ -12,11 +13,14 @@ mod pose;
 mod prune;
 mod region;
 mod rounding;
+mod segment;
+mod skeleton;
 mod surface;
 mod suspects;
 mod weld;
 mod welder;
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,14 +29,18 @@ use glam::DAffine3;
 
 use crate::error::{Error, ErrorKind};
 use crate::record::Warning;
+pub(crate) use authored::{Authored, Form};
 pub(crate) use clip::{Clip, Interpolation, Property, Rates, Track};
 pub(crate) use faces::{Counts, Triangulator};
 pub(crate) use memory::{Buffer, shared, try_collect};
 pub use mesh::Vertices;
 pub(crate) use mesh::{Influence, Influences, Mesh};
 pub(crate) use node::{Node, Placement, Trs};
-pub(crate) use region::{Per, Region};
+pub(crate) use region::Region;
 pub(crate) use rounding::half_step;
+#[cfg(feature = "cli")]
+pub(crate) use segment::is_invertible;
+pub(crate) use segment::{Divider, Segment};
 pub use surface::Scope;
 pub(crate) use welder::Welder;
 
@@ -54,6 +62,17 @@ pub struct Model {
     pub(crate) draws: Vec<Draw>,
     /// The pieces to measure one by one, if they were asked for.
     pub(crate) parts: Option<Vec<Part>>,
+    /// The same, if they were kept only for bodies.
+    pub(crate) unlisted_parts: Option<Vec<Part>>,
+    /// The artist's collision meshes, if bodies were asked for.
+    pub(crate) authored: Vec<Authored>,
+    /// For each part, whether those are its collider; empty if there are none.
+    pub(crate) covered_parts: Vec<bool>,
+    /// The nodes that a clip moves, if bodies were asked for and there is no skin. None is a helper.
+    pub(crate) moved_nodes: HashSet<usize>,
+    /// For each node of a glTF file, its place in `nodes`.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only copies need it"))]
+    pub(crate) gltf_places: Vec<usize>,
     /// The names of the objects, groups or solids in the one mesh of an OBJ or STL, with or without parts.
     pub(crate) group_names: Vec<Name>,
     /// Those of [`LoadOptions::ignore`](crate::LoadOptions::ignore) that match no name in the file.
@@ -78,6 +97,8 @@ pub struct Model {
     pub(crate) sample_limit: usize,
     /// How many faces a surface may have; 0 if faces were not asked for.
     pub(crate) face_limit: usize,
+    /// Whether all that is drawn is within that limit.
+    pub(crate) has_all_faces: bool,
     /// The most vertices and skin weights, after instancing, to which joint spheres are fitted.
     pub(crate) max_skin_weights: usize,
     /// Whether pictures must mirror it to look as it does in its game.
@@ -178,6 +199,12 @@ impl Model {
         if let Some(parts) = &mut self.parts {
             parts.push(Part { name, draws: first..self.draws.len(), subset: None });
         }
+    }
+
+    /// A part without a name for each draw.
+    pub(crate) fn draws_as_parts(&self) -> Vec<Part> {
+        let part = |draw: usize| Part { name: None, draws: draw..draw + 1, subset: None };
+        (0..self.draws.len()).map(part).collect()
     }
 
     /// How many vertices `draws` put in the world.

@@ -4,17 +4,9 @@ use anyhow::Result;
 use glam::DAffine3;
 
 use super::{Model, Part, Vertices, try_collect};
+use crate::record::Per;
 use crate::shape::Aabb;
 use crate::surface::{Faces, Surface};
-
-/// What gets a region of its own.
-#[derive(Clone, Copy)]
-pub(crate) enum Per {
-    Model,
-    /// The model must have been loaded with its parts, or it has none.
-    Part,
-    Joint,
-}
 
 /// Some of a model's geometry, in the world and at rest.
 pub(crate) struct Region<'a> {
@@ -29,10 +21,21 @@ enum Extent<'a> {
     Drawn(Option<&'a Part>),
     /// Where a joint puts the vertices that it moves, and those of which it is the strongest joint.
     Joint { moved: Vertices, core: Option<Vertices> },
+    /// A copy of some faces, in a space of its own.
+    Detached(&'a Surface),
 }
 
 impl Model {
-    /// `worlds` are the nodes' transforms at rest.
+    /// The region of `surface`, which was taken from this model and put in a body's frame.
+    pub(crate) fn detached<'a>(
+        &'a self,
+        surface: &'a Surface,
+        worlds: &'a [DAffine3],
+    ) -> Region<'a> {
+        Region { name: None, model: self, worlds, extent: Extent::Detached(surface) }
+    }
+
+    /// `worlds` are the nodes' transforms at rest. A model that was loaded without its parts has none.
     pub(crate) fn regions<'a>(
         &'a self,
         per: Per,
@@ -61,6 +64,7 @@ impl Region<'_> {
         match &self.extent {
             Extent::Drawn(part) => self.model.rest(*part, self.worlds),
             Extent::Joint { moved, .. } => Ok(moved.clone()),
+            Extent::Detached(surface) => Ok(surface.vertices.clone().into()),
         }
     }
 
@@ -68,7 +72,7 @@ impl Region<'_> {
     pub(crate) fn unskinned(&self) -> Option<Vertices> {
         match self.extent {
             Extent::Drawn(part) => self.model.unskinned(part),
-            Extent::Joint { .. } => None,
+            Extent::Joint { .. } | Extent::Detached(_) => None,
         }
     }
 
@@ -83,6 +87,7 @@ impl Region<'_> {
         match self.extent {
             Extent::Drawn(part) => self.model.true_surface(part, self.worlds),
             Extent::Joint { .. } => self.known_surface(),
+            Extent::Detached(surface) => self.model.check_faces(None).map(|()| surface.clone()),
         }
     }
 
@@ -96,6 +101,7 @@ impl Region<'_> {
                 moved.clone(),
                 Faces { points: (0..).take(moved.len()).collect(), ..Faces::default() },
             ),
+            Extent::Detached(surface) => return Ok((*surface).clone()),
         };
         let vertices = try_collect(vertices.len(), vertices.positions().iter().map(Into::into))?;
         Ok(Surface { vertices, faces })
@@ -109,6 +115,8 @@ impl Region<'_> {
             }
             // Once as they were read, and once as they were posed.
             Extent::Joint { .. } => 2.0 * super::half_step(aabb).length(),
+            // Whoever moved it there knows.
+            Extent::Detached(_) => 0.0,
         }
     }
 }

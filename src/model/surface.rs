@@ -71,10 +71,21 @@ impl Model {
 
     /// The surface of `part` or else the whole, with every face.
     pub(crate) fn true_surface(&self, part: Option<&Part>, worlds: &[DAffine3]) -> Result<Surface> {
+        self.check_faces(part)?;
+        let (rest, faces) = self.surface_up_to(usize::MAX, part, worlds)?;
+        let vertices = try_collect(rest.len(), rest.positions().iter().map(Into::into))?;
+        Ok(Surface { vertices, faces })
+    }
+
+    /// Fails unless every face of `part`, or else of the whole, is known.
+    pub(super) fn check_faces(&self, part: Option<&Part>) -> Result<()> {
         let limit = self.face_limit;
         require!(limit > 0, InvalidInput, "the model was loaded without its faces");
         if let Some((kind, message)) = self.surface_faults.first() {
             return Err(kind.because(message));
+        }
+        if self.has_all_faces {
+            return Ok(());
         }
         let draws = &self.draws[self.draws_of(part)];
         let count = self.count(draws, |mesh| mesh.faces.len());
@@ -83,9 +94,7 @@ impl Model {
             Limit,
             "{count} is over the limit on faces after instancing: {limit}"
         );
-        let (rest, faces) = self.surface_up_to(usize::MAX, part, worlds)?;
-        let vertices = try_collect(rest.len(), rest.positions().iter().map(Into::into))?;
-        Ok(Surface { vertices, faces })
+        Ok(())
     }
 
     /// The pieces of [`Model::true_surface`], but meshes beyond the first `most` faces give only points.

@@ -111,6 +111,10 @@ pub(super) fn draw(subject: &Subject, pixels: usize, tagged: bool) -> Result<Can
         in_view.extend(points.iter().map(|point| Sphere::new(point.as_vec3(), radius as f32)));
     }
     if pieces.contains(&Piece::Mesh) {
+        in_view.extend(subject.mesh().0.iter().map(|point| Sphere::new(point, 0.0)));
+    }
+    // An artist's pieces need not hold the model, and a part may have none.
+    if subject.collider.needs_rig() {
         in_view.extend(subject.vertices.positions().iter().map(|point| Sphere::new(point, 0.0)));
     }
     // With no collider, only the model is left to show.

@@ -3,13 +3,15 @@
 use anyhow::Result;
 use glam::DVec3;
 
+use crate::collider::Rig;
 use crate::inputs::settings::Settings;
 use crate::load::{Files, LoadOptions, limits};
 use crate::model::Vertices;
+use crate::positions::Positions;
 use crate::record::{Body, Collider, Fit, Shape};
 use crate::shape::{Piece, Sphere};
 use crate::solid::convex::{Convex, Patch, Spoke};
-use crate::surface::Faces;
+use crate::surface::{Faces, Surface};
 use crate::write::rows::rows;
 use crate::write::table::excess;
 
@@ -18,6 +20,8 @@ pub(super) struct Subject {
     /// In the same space as the spheres.
     pub(super) vertices: Vertices,
     pub(super) faces: Faces,
+    /// The triangles of the meshes among the pieces, unless they are simply `faces`.
+    pub(super) meshes: Option<Surface>,
     pub(super) is_left_handed: bool,
 }
 
@@ -43,25 +47,38 @@ impl Subject {
         let vertices = conversion.convert(rest)?;
         conversion.rewind(&mut faces);
         let is_left_handed = model.is_left_handed != conversion.axes.is_mirror();
-        Ok(Self { collider, vertices, faces, is_left_handed })
+        let rig = (collider.has_mesh() && collider.chosen_shape() != Shape::Mesh)
+            .then(|| Rig::new(&model, &settings.measure, &collider));
+        let meshes = rig.transpose()?.map(|rig| rig.into_triangles(&collider));
+        Ok(Self { collider, vertices, faces, meshes, is_left_handed })
     }
 
-    /// The pieces of the collider, unless it is the first of [`Subject::spheres`].
+    /// The pieces of the collider, unless it is the first of [`Subject::spheres`]. One mesh stands for all.
     pub(super) fn pieces(&self) -> Vec<Piece> {
         let bodies = self.collider.bodies();
-        bodies.iter().filter(|_| !self.is_one_sphere()).flat_map(Body::placed_pieces).collect()
+        let pieces = bodies.iter().filter(|_| !self.is_one_sphere()).flat_map(Body::placed_pieces);
+        let convex = pieces.filter(|piece| *piece != Piece::Mesh);
+        convex.chain(self.collider.has_mesh().then_some(Piece::Mesh)).collect()
+    }
+
+    /// The vertices and triangles of that mesh.
+    pub(super) fn mesh(&self) -> (Positions<'_>, &[[u32; 3]]) {
+        match &self.meshes {
+            Some(meshes) => (Positions::from_slice(meshes.vertices()), meshes.triangles()),
+            None => (self.vertices.positions(), &self.faces.triangles),
+        }
     }
 
     /// The surface of one of them as triangles, with a normal at each corner.
     pub(super) fn tessellate(&self, piece: &Piece) -> Vec<[(DVec3, DVec3); 3]> {
         if *piece == Piece::Mesh {
-            let points = self.vertices.positions();
+            let (points, triangles) = self.mesh();
             let flat = |triangle: &[u32; 3]| {
                 let [a, b, c] = triangle.map(|corner| points.at(corner as usize).as_dvec3());
                 let normal = (b - a).cross(c - a).try_normalize()?;
                 Some([a, b, c].map(|corner| (corner, normal)))
             };
-            return self.faces.triangles.iter().filter_map(flat).collect();
+            return triangles.iter().filter_map(flat).collect();
         }
         let convex = Convex::new(piece, DVec3::ZERO, 1.0);
         let mut patches = convex.patches();

@@ -27,6 +27,10 @@ pub struct Body {
     /// Of a dynamic body. Records of earlier releases have none.
     #[serde(flatten)]
     pub mass: Option<Mass>,
+    /// The names of the artist's collision meshes that its first pieces are, in order. Those are
+    /// taken as they were made, and need not hold the model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub artist: Vec<String>,
     /// In its frame.
     pub pieces: Vec<Piece>,
 }
@@ -60,6 +64,20 @@ pub enum BodyKind {
     Dynamic,
 }
 
+/// What gets a body of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Per {
+    /// The whole model is one body
+    Model,
+    /// Each object, group or mesh node, following its node
+    Part,
+    /// Each joint that is not too small, and each rigid mesh: hit boxes
+    Joint,
+}
+
 impl BodyKind {
     /// Its name in a record.
     pub fn name(self) -> &'static str {
@@ -81,6 +99,7 @@ impl Body {
             frame: Pose::IDENTITY,
             overshoot,
             mass: None,
+            artist: Vec::new(),
             pieces,
         }
     }
@@ -95,8 +114,8 @@ impl Collider {
     /// The collider, as every output has it: the chosen shape, else the cover, else the envelope,
     /// else the sphere.
     ///
-    /// Where no bodies were stored, the one body is static. Unless it is a cover, its overshoot was
-    /// then never measured, and is given as an upper bound.
+    /// Where no bodies were stored, the one body is static, or a trigger if the model is skinned.
+    /// Unless it is a cover, its overshoot was then never measured, and is given as an upper bound.
     pub fn bodies(&self) -> Cow<'_, [Body]> {
         if let Some(bodies) = &self.bodies {
             return Cow::Borrowed(bodies);
@@ -124,7 +143,8 @@ impl Collider {
             // The piece holds the model, so no point of it is farther from the model than its diameter.
             _ => pieces.iter().map(diameter).fold(0.0, f32::max),
         };
-        vec![Body::whole(BodyKind::Static, pieces, overshoot)].into()
+        let kind = if self.skinned { BodyKind::Trigger } else { BodyKind::Static };
+        vec![Body::whole(kind, pieces, overshoot)].into()
     }
 
     /// Refuses stored bodies that no engine would take.
@@ -137,6 +157,17 @@ impl Collider {
             "its shape is a {}, but it has no body with pieces",
             shape.name()
         );
+        let bodies = self.bodies.as_deref().unwrap_or_default();
+        for (number, Body { parent, frame, .. }) in bodies.iter().enumerate() {
+            ensure!(
+                parent.is_none_or(|it| it < bodies.len()),
+                "the parent of body {number} is missing"
+            );
+            ensure!(
+                (frame.rotation.length() - 1.0).abs() < 1e-3,
+                "the rotation of body {number} is not a unit quaternion"
+            );
+        }
         for (number, piece) in pieces.enumerate() {
             if let Piece::Hull(hull) = piece {
                 ensure!(

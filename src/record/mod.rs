@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::fit::Method;
 use crate::shape::{Aabb, Cover, Sphere};
 pub use axes::{Axes, ParseAxesError};
-pub use body::{Body, BodyKind, Mass};
+pub use body::{Body, BodyKind, Mass, Per};
 pub use shapes::Shape;
 pub use warning::Warning;
 #[cfg(feature = "load")]
@@ -81,7 +81,13 @@ pub struct Collider {
     /// The kind of collider that an engine should get, if one was chosen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shape: Option<Shape>,
-    /// With a shape or a kind of body. Read it through [`Collider::bodies`].
+    /// Whether a skin bends the model. Its bodies are then triggers by default.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub skinned: bool,
+    /// Whether the bodies follow parts or joints. `None` if the collider is one body for the model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub per: Option<Per>,
+    /// With a shape, a kind of body or `per`. Read it through [`Collider::bodies`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) bodies: Option<Vec<Body>>,
     /// What was done to the vertices and radii.

@@ -43,7 +43,7 @@ pub enum Shape {
     },
     /// One convex hull, whose points are in the body.
     Hull,
-    /// The pieces in the body. From `auto`, that may be one box that does not follow the axes.
+    /// The pieces in the bodies. From `auto`, that may be one box that does not follow the axes.
     Compound,
     /// The model's own triangles, which the record does not repeat.
     Mesh,

@@ -50,6 +50,7 @@ kinds! {
     NameEncoding "name-encoding" "; give it with --name-encoding",
     NoSize "no-size" "",
     Normals "normals" "",
+    NotConvex "not-convex" "",
     OffOrigin "off-origin" "",
     Overshoot "overshoot" "",
     Precision "precision" "",

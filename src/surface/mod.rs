@@ -1,5 +1,8 @@
 //! Vertices with the triangles, lines and points that they make.
 
+#[cfg(feature = "load")]
+mod split;
+
 use crate::positions::Positions;
 
 /// Triangles, lines and points, as indices of vertices.

@@ -22,6 +22,7 @@ pub(super) const BODY_TYPES: &str = "\
 enum { BSPHERE_SPHERE, BSPHERE_CAPSULE, BSPHERE_BOX, BSPHERE_HULL, BSPHERE_MESH };
 enum { BSPHERE_STATIC, BSPHERE_TRIGGER, BSPHERE_DYNAMIC };
 typedef float bsphere_point[3];
+typedef const char *bsphere_name; /* in UTF-8 */
 /* In its body's frame. Rotations are x, y, z, w, and what a type does not use is 0.
    A mesh stands for the model's own triangles. */
 typedef struct bsphere_piece {
@@ -83,6 +84,10 @@ pub(super) fn constants(model: &Collider) -> Vec<Constant> {
             .iter()
             .scan(0, |next, body| Some(std::mem::replace(next, *next + body.pieces.len())));
         add("body", " bodies".into(), array(bodies.iter().zip(firsts).map(body)));
+        if model.per.is_some() {
+            let names = bodies.iter().map(|body| string(body.name.as_deref().unwrap_or_default()));
+            add("name", " body names".into(), array(names));
+        }
     }
     all
 }
@@ -90,6 +95,17 @@ pub(super) fn constants(model: &Collider) -> Vec<Constant> {
 fn array(items: impl Iterator<Item = String>) -> String {
     let items: Vec<String> = items.collect();
     format!("[{}] = {{\n    {}\n}}", items.len(), items.join(",\n    "))
+}
+
+/// A literal in which nothing can end the string or the line, or form a trigraph.
+fn string(text: &str) -> String {
+    let escape = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || b" ._-:".contains(&byte) => {
+            char::from(byte).to_string()
+        }
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
 }
 
 fn floats(numbers: impl AsRef<[f32]>) -> String {

@@ -14,7 +14,7 @@ const HEADER: &str = "path,kind,index,name,vertices,method,center_x,center_y,cen
     min_x,min_y,min_z,max_x,max_y,max_z,type,parent,overshoot,size_x,size_y,size_z,\
     rotation_x,rotation_y,rotation_z,rotation_w,a_x,a_y,a_z,b_x,b_y,b_z,piece,\
     mass,mass_center_x,mass_center_y,mass_center_z,inertia_x,inertia_y,inertia_z,\
-    inertia_rotation_x,inertia_rotation_y,inertia_rotation_z,inertia_rotation_w";
+    inertia_rotation_x,inertia_rotation_y,inertia_rotation_z,inertia_rotation_w,artist";
 
 pub(crate) fn is_ours(file: &[u8]) -> bool {
     super::signature::starts_as(file, "path,kind,index,name,vertices,method,center_x,")
@@ -120,7 +120,7 @@ fn lines(model: &Collider) -> Vec<Line> {
     }
     // Where the record has no bodies, the rows above already hold the collider.
     for (index, body) in model.bodies.iter().flatten().enumerate() {
-        let Body { name, parent, kind, frame, overshoot, mass, pieces } = body;
+        let Body { name, parent, kind, frame, overshoot, mass, artist, pieces } = body;
         let line = |kind| Line::new(model, kind, Some(index), name.as_deref());
         let own = line("body")
             .with("type", [kind.name()])
@@ -132,7 +132,8 @@ fn lines(model: &Collider) -> Vec<Line> {
                 .with("rotation_x", frame.rotation.to_array()),
         );
         for (number, piece) in pieces.iter().enumerate() {
-            lines.push(line("piece").with("piece", [number]).with_piece(piece));
+            let own = line("piece").with("artist", artist.get(number).map(|name| text(name)));
+            lines.push(own.with("piece", [number]).with_piece(piece));
             if let Piece::Hull(hull) = piece {
                 let point = line("point").with("piece", [number]);
                 lines.extend(

@@ -9,14 +9,14 @@ pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-/// Takes the node at `index` out of the list `key` of each of the document's `holders`.
-pub(super) fn detach(root: &mut Value, holders: &str, key: &str, index: usize) {
+/// Takes `nodes` out of the list `key` of each of the document's `holders`.
+pub(super) fn detach(root: &mut Value, holders: &str, key: &str, nodes: &HashSet<usize>) {
     let holders = root.get_mut(holders).and_then(Value::as_array_mut).into_iter().flatten();
     for holder in holders.filter_map(Value::as_object_mut) {
         if let Some(Value::Array(list)) = holder.get_mut(key)
-            && let Some(place) = list.iter().position(|node| *node == index)
+            && !list.is_empty()
         {
-            list.remove(place);
+            list.retain(|node| integer(node).is_none_or(|node| !nodes.contains(&node)));
             // glTF allows no empty lists.
             if list.is_empty() {
                 holder.shift_remove(key);
@@ -56,8 +56,8 @@ pub(super) fn allocate(items: &mut Vec<Value>, free: &mut Vec<usize>, item: Valu
 /// The others must stay, since removing them would shift indices.
 pub(super) fn trim(parent: &mut Value, key: &str, free: &mut Vec<usize>) {
     let Some(list) = parent.get_mut(key).and_then(Value::as_array_mut) else { return };
-    while let Some(place) = free.iter().position(|index| index + 1 == list.len()) {
-        free.remove(place);
+    free.sort_unstable();
+    while free.pop_if(|index| *index + 1 == list.len()).is_some() {
         list.pop();
     }
     if list.is_empty() {

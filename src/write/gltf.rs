@@ -7,7 +7,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use super::glb;
-use super::insert::{MARK, insert, our_node};
+use super::insert::{Host, insert};
+use super::retire::{MARK, our_node};
 use super::storage::Carrier;
 use super::{Rendered, Source};
 use crate::load::gltf::{container::Container, uri};
@@ -41,7 +42,7 @@ pub(crate) fn embedded(file: &Blob) -> Option<Collider> {
 pub(crate) fn alone(source: &Source<'_>) -> Result<Rendered> {
     let mut root = json!({"asset": {"generator": glb::COLLIDER_GENERATOR, "version": "2.0"}, "scene": 0, "scenes": [{}]});
     let mut carrier = Carrier::Glb(None);
-    let note = insert(&mut root, &mut carrier, source, None)?;
+    let note = insert(&mut root, &mut carrier, source, Host::Alone)?;
     Ok((render(&root, carrier, &[])?, note))
 }
 
@@ -71,7 +72,7 @@ pub(crate) fn embed(source: &Source<'_>) -> Result<Rendered> {
         Some(_) => Carrier::Glb(binary.as_deref().map(Into::into)),
         None => Carrier::Text,
     };
-    let note = insert(&mut root, &mut carrier, source, scene)?;
+    let note = insert(&mut root, &mut carrier, source, Host::Copy(scene))?;
     Ok((render(&root, carrier, rest.as_deref().unwrap_or_default())?, note))
 }
 

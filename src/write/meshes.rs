@@ -37,7 +37,7 @@ fn vacate(root: &mut Value, list: &str, keys: &[&str], wanted: usize) -> Vacancy
     places.iter().for_each(|place| root[list][place] = Value::Null);
     trim(root, list, &mut spare);
     places.reverse();
-    let removed = ours.into_iter().filter(|(index, _)| !spare.contains(index));
+    let removed = ours.into_iter().filter(|(index, _)| spare.binary_search(index).is_err());
     Vacancy { places, removed: removed.map(|(_, item)| item).collect() }
 }
 

@@ -1,16 +1,21 @@
 //! The output formats. Each turns records into bytes, and keeps names from files inert.
 
 mod c_values;
+mod conflict;
 pub(crate) mod csv;
 pub(crate) mod depfile;
 mod document;
 pub(crate) mod glb;
 pub(crate) mod gltf;
 pub(crate) mod header;
+mod hidden;
+mod hierarchy;
 mod insert;
 mod meshes;
+mod mounts;
 pub(crate) mod output;
 mod physics;
+mod retire;
 pub(crate) mod rows;
 mod shapes;
 pub(crate) mod signature;
@@ -21,9 +26,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::collider::Rig;
 use crate::load::Blob;
 use crate::record::Collider;
-use crate::surface::Surface;
 use crate::text::is_control;
 
 /// The bytes of an output, and a warning about what they could not hold.
@@ -36,8 +41,7 @@ pub(crate) struct Source<'a> {
     pub(crate) path: &'a Path,
     pub(crate) scene: Option<usize>,
     pub(crate) collider: &'a Collider,
-    /// What a mesh among its pieces stands for.
-    pub(crate) triangles: Option<&'a Surface>,
+    pub(crate) rig: &'a Rig,
 }
 
 /// `text` with its control characters escaped.

@@ -34,10 +34,10 @@ pub(super) enum Form<'a> {
 }
 
 /// `None` for a piece without size, which KHR forbids. Numbers are in full, so that a reader that
-/// parses doubles is not left a rounding short. `triangles` are what a mesh stands for.
+/// parses doubles is not left a rounding short. A mesh takes the next of `meshes`.
 pub(super) fn solid<'a>(
     piece: &Piece,
-    triangles: Option<&'a Surface>,
+    meshes: &mut impl Iterator<Item = &'a Surface>,
 ) -> Result<Option<Solid<'a>>> {
     let typed = |fields: Value| json!({"type": piece.name(), piece.name(): fields});
     let in_both = |fields: Value| Form::Implicit([typed(fields.clone()), typed(fields)]);
@@ -86,7 +86,7 @@ pub(super) fn solid<'a>(
             Some(mesh(Cow::Owned(Surface::new(hull.points[..].into(), &faces)?), true))
         }
         Piece::Mesh => Some(mesh(
-            Cow::Borrowed(triangles.context("the model's triangles are not known")?),
+            Cow::Borrowed(meshes.next().context("the model's triangles are not known")?),
             false,
         )),
     })
@@ -123,8 +123,7 @@ pub(super) fn on_group(body: &Body, nodes: &[usize], shift: DVec3) -> Result<Val
         BodyKind::Dynamic => {
             let Mass { mass, center_of_mass, inertia, inertia_rotation } =
                 body.mass.context("the dynamic body has no mass")?;
-            let axes = body.frame.rotation.as_dquat() * inertia_rotation.as_dquat();
-            let center = body.frame.transform_point(center_of_mass).as_dvec3() - shift;
+            let (axes, center) = (inertia_rotation.as_dquat(), center_of_mass.as_dvec3() - shift);
             let motion = json!({
                 "mass": f64::from(mass),
                 "centerOfMass": center.to_array(),

@@ -1,5 +1,7 @@
 //! Keeps the lists of shapes in a glTF document, using an earlier collider's places again.
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::{Context, Result};
 use glam::DQuat;
 use serde_json::{Value, json};
@@ -25,7 +27,7 @@ impl Shapes {
     /// Frees those of an earlier collider's `places` that the user's nodes have not come to share.
     pub(super) fn vacate(root: &mut Value, mut places: [Vec<usize>; 2]) -> Self {
         for ((list, body), places) in FAMILIES.into_iter().zip(&mut places) {
-            let shared: Vec<usize> =
+            let shared: HashSet<usize> =
                 items(&root["nodes"]).flat_map(|node| shapes_of(node, body)).collect();
             places.retain(|place| !shared.contains(place));
             // One that is not used again must not keep a mesh alive.
@@ -37,17 +39,26 @@ impl Shapes {
     }
 
     /// Adds the meshes that `solids` need. They must then be added in the same order.
-    pub(super) fn add_meshes(
+    pub(super) fn add_meshes<'a>(
         &mut self,
         root: &mut Value,
         carrier: &mut Carrier<'_>,
-        solids: &[Solid<'_>],
+        solids: impl Iterator<Item = &'a Solid<'a>>,
     ) -> Result<()> {
-        let surfaces = solids.iter().filter_map(|solid| match &solid.form {
+        let surfaces = solids.filter_map(|solid| match &solid.form {
             Form::Mesh { surface, .. } => Some(&**surface),
             Form::Implicit(_) => None,
         });
-        self.meshes = meshes::replace(root, carrier, &surfaces.collect::<Vec<_>>())?.into_iter();
+        // Instances of one part share their meshes.
+        let (mut known, mut distinct, mut numbers) = (HashMap::new(), Vec::new(), Vec::new());
+        for surface in surfaces {
+            let bits: &[u32] = bytemuck::cast_slice(surface.vertices());
+            let number = *known.entry((bits, surface.triangles())).or_insert(distinct.len());
+            distinct.extend((number == distinct.len()).then_some(surface));
+            numbers.push(number);
+        }
+        let meshes = meshes::replace(root, carrier, &distinct)?;
+        self.meshes = Vec::from_iter(numbers.into_iter().map(|number| meshes[number])).into_iter();
         Ok(())
     }
 
@@ -94,6 +105,7 @@ impl Shapes {
             trim(&mut root["extensions"][list], "shapes", &mut spare);
             if root["extensions"][list] == json!({}) {
                 object(&mut root["extensions"])?.shift_remove(list);
+                array(root, "extensionsUsed")?.retain(|name| name != list);
             }
         }
         Ok(())

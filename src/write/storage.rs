@@ -62,13 +62,16 @@ impl Storage {
         let declared = integer(&root["buffers"][buffer]["byteLength"]).unwrap_or(0);
         ensure!(declared <= bytes.len() + 3, "buffer {buffer} is truncated");
 
-        let mut taken = Vec::new();
+        let mut taken: Vec<Range<usize>> = Vec::new();
         for_each_object(root, &mut |view| taken.extend(range_of(view, buffer)));
+        // Each then ends where the last of those up to it does.
+        taken.sort_by_key(|range| range.start);
+        (1..taken.len()).for_each(|at| taken[at].end = taken[at].end.max(taken[at - 1].end));
         let is_free = |gap: &Range<usize>| {
-            let is_apart = |other: &Range<usize>| other.end <= gap.start || gap.end <= other.start;
+            let before = &taken[..taken.partition_point(|other| other.start < gap.end)];
             (gap.start | gap.end).is_multiple_of(4)
                 && gap.end <= bytes.len()
-                && taken.iter().all(is_apart)
+                && before.last().is_none_or(|other| other.end <= gap.start)
         };
         let gaps = freed.iter().filter_map(|view| range_of(view.as_object()?, buffer));
         let mut gaps: Vec<Range<usize>> = gaps.filter(is_free).collect();

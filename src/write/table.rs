@@ -10,7 +10,7 @@ use crate::shape::Cover;
 
 const DIGITS: usize = 6;
 
-/// A line for each model, part, clip and joint, under a header; nothing for no models. Beside `exact`, each
+/// A line for each model, part, clip, joint and body, under a header; nothing for no models. Beside `exact`, each
 /// other method's radius comes with how much larger it is.
 pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
     let models: Vec<&Collider> = models.collect();
@@ -56,6 +56,16 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
                 table.add_row([String::new()].into_iter().chain(cover(other)));
             }
         }
+        for (index, body) in
+            model.bodies.iter().flatten().filter(|_| model.per.is_some()).enumerate()
+        {
+            let label = format!("  body {index} {}", body.name.as_deref().unwrap_or_default());
+            let pieces = match &body.pieces[..] {
+                [piece] => piece.name().to_owned(),
+                pieces => format!("{} pieces", pieces.len()),
+            };
+            table.add_row([printable(&label).into_owned(), pieces, rounded(body.overshoot, 3)]);
+        }
     }
     for (index, column) in table.column_iter_mut().enumerate() {
         let is_text = index <= usize::from(has_shapes);
@@ -72,6 +82,10 @@ pub(crate) fn render<'a>(models: impl Iterator<Item = &'a Collider>) -> String {
 pub(crate) fn shape(model: &Collider) -> [String; 2] {
     let name = model.chosen_shape().name();
     let name = match model.bodies().iter().map(|body| body.pieces.len()).sum() {
+        _ if model.per.is_some() && !model.bodies().is_empty() => match model.bodies().len() {
+            1 => "1 body".to_owned(),
+            count => format!("{count} bodies"),
+        },
         0..=1usize if model.chosen_shape() != Shape::Compound => name.to_owned(),
         count => format!("{name} of {count}"),
     };

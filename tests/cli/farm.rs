@@ -81,7 +81,7 @@ fn a_walk_knows_a_based_copy_from_a_model() {
     scratch.run("bake models --base . -o models/out --emit gltf", 0);
     assert_eq!(
         scratch.run("inspect models --format json", 0).json()["models"].as_array().unwrap().len(),
-        8
+        9
     );
     scratch.run("inspect models/out/windmill.gltf", 0);
 }

@@ -60,10 +60,10 @@ fn csv_has_a_row_for_each_sphere() {
         "path,kind,index,name,vertices,method,center_x,center_y,center_z,radius,min_x,min_y,min_z,max_x,max_y,max_z,\
 type,parent,overshoot,size_x,size_y,size_z,rotation_x,rotation_y,rotation_z,rotation_w,a_x,a_y,a_z,b_x,b_y,b_z,\
 piece,mass,mass_center_x,mass_center_y,mass_center_z,inertia_x,inertia_y,inertia_z,\
-inertia_rotation_x,inertia_rotation_y,inertia_rotation_z,inertia_rotation_w
-\"a,b.obj\",model,,,1,exact,1,2,3,0,1,2,3,1,2,3,,,,,,,,,,,,,,,,,,,,,,,,,,,,
-\"a,b.obj\",model,,,1,d3dx,1,2,3,0,1,2,3,1,2,3,,,,,,,,,,,,,,,,,,,,,,,,,,,,
-\"a,b.obj\",part,0,top,1,exact,1,2,3,0,1,2,3,1,2,3,,,,,,,,,,,,,,,,,,,,,,,,,,,,
+inertia_rotation_x,inertia_rotation_y,inertia_rotation_z,inertia_rotation_w,artist
+\"a,b.obj\",model,,,1,exact,1,2,3,0,1,2,3,1,2,3,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
+\"a,b.obj\",model,,,1,d3dx,1,2,3,0,1,2,3,1,2,3,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
+\"a,b.obj\",part,0,top,1,exact,1,2,3,0,1,2,3,1,2,3,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
 "
     );
 }

@@ -110,7 +110,7 @@ fn the_rest_pose_is_warned_of_once_unless_the_envelope_is_the_collider() {
     for flags in ["", " --clips --shape box", " --clips --spheres 2"] {
         let run = scratch.run(&format!("inspect models{flags}"), 0);
         assert_eq!(
-            run.says("2 models, such as models/gate.fbx").err.matches("[rest-pose]").count(),
+            run.says("3 models, such as models/gate.fbx").err.matches("[rest-pose]").count(),
             1
         );
     }

@@ -1,6 +1,8 @@
 //! The real program, run in scratch folders.
 
+mod artist;
 mod bake;
+mod bodies;
 mod build_tools;
 #[path = "../common/gltf.rs"]
 mod builder;
@@ -32,6 +34,7 @@ mod preview;
 #[path = "../common/saved.rs"]
 mod saved;
 mod shapes;
+mod solids;
 #[path = "../common/subdivide.rs"]
 mod subdivide;
 mod terminal;

@@ -1,15 +1,11 @@
 //! For every shape, every output describes the same solid.
-//!
-//! Each output is read back into convex pieces, as points and a radius, by code that knows only that
-//! output's format. Two solids are the same if they reach as far in every direction.
 
-use bsphere::glam::{DQuat, DVec3};
+use bsphere::glam::DVec3;
 use serde_json::json;
 
 use crate::builder::Gltf;
+use crate::solids::*;
 use crate::*;
-
-type Convex = (Vec<DVec3>, f64);
 
 const SHAPES: [&str; 14] = [
     "",
@@ -28,208 +24,6 @@ const SHAPES: [&str; 14] = [
     " --shape mesh",
 ];
 
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
-
-fn numbers(value: &Value) -> Vec<f64> {
-    value
-        .as_array()
-        .map_or_else(|| vec![number(value)], |all| all.iter().flat_map(numbers).collect())
-}
-
-fn vector(list: &Value) -> DVec3 {
-    DVec3::from_slice(&numbers(list))
-}
-
-fn cuboid(center: DVec3, size: DVec3, rotation: DQuat) -> Convex {
-    let side =
-        |bits: u8| DVec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }));
-    ((0..8).map(|bits| center + rotation * (side(bits) * size)).collect(), 0.0)
-}
-
-/// From the numbers that CSV and the header have for every type.
-fn typed(kind: &str, field: impl Fn(&str) -> Vec<f64>) -> Convex {
-    let point = |name| DVec3::from_slice(&field(name));
-    match kind {
-        "sphere" => (vec![point("center")], field("radius")[0]),
-        "capsule" => (vec![point("a"), point("b")], field("radius")[0]),
-        "box" => cuboid(point("center"), point("size"), DQuat::from_slice(&field("rotation"))),
-        "hull" => (field("points").chunks(3).map(DVec3::from_slice).collect(), 0.0),
-        "mesh" => (ROD.map(|at| at.map(f64::from).into()).into(), 0.0),
-        _ => panic!("a piece of type {kind}"),
-    }
-}
-
-fn from_record(record: &Value) -> Vec<Convex> {
-    let piece = |piece: &Value| {
-        typed(piece["type"].as_str().unwrap_or("sphere"), |name| numbers(&piece[name]))
-    };
-    let list = [&record["bodies"][0]["pieces"], &record["cover"]["spheres"]];
-    match list.into_iter().find_map(Value::as_array) {
-        Some(pieces) => pieces.iter().map(piece).collect(),
-        None => vec![piece(record.get("envelope").unwrap_or(&record["sphere"]))],
-    }
-}
-
-fn from_csv(text: &str) -> Vec<Convex> {
-    let mut lines = text.lines().map(|line| line.split(',').collect::<Vec<_>>());
-    let (header, rows): (_, Vec<_>) = (lines.next().unwrap(), lines.collect());
-    let kinds = ["piece", "cover", "envelope", "model"];
-    let kind = kinds.into_iter().find(|kind| rows.iter().any(|row| row[1] == *kind)).unwrap();
-    let cells = |row: &[&str], name: &str| {
-        let named =
-            header.iter().zip(row).filter(|(column, _)| column.split('_').next() == Some(name));
-        named.map(|(_, cell)| cell.to_string()).collect::<Vec<_>>()
-    };
-    let piece = |row: &Vec<&str>| {
-        let is_own =
-            |it: &&Vec<&str>| it[1] == "point" && cells(it, "piece") == cells(row, "piece");
-        let points = || rows.iter().filter(is_own).flat_map(|it| cells(it, "center")).collect();
-        let field = |name: &str| {
-            let all = if name == "points" { points() } else { cells(row, name) };
-            all.iter().map(|cell| cell.parse().unwrap()).collect()
-        };
-        let types = cells(row, "type");
-        typed(if kind == "piece" { &types[0] } else { "sphere" }, field)
-    };
-    rows.iter().filter(|row| row[1] == kind).map(piece).collect()
-}
-
-fn from_header(text: &str) -> Vec<Convex> {
-    let names = ["_gltf_pieces[", "_gltf_cover[", "_gltf_envelope ", "_gltf "];
-    let value_of = |name: &str| text.split_once(name)?.1.split_once('=')?.1.split(';').next();
-    let value = names.into_iter().find_map(value_of).unwrap();
-    let words = |text: &str| {
-        let words = text.split(['{', '}', ',', ' ', '\n']).filter(|it| !it.is_empty());
-        words.map(str::to_owned).collect::<Vec<_>>()
-    };
-    let floats = |text: &str| {
-        let floats = words(text).into_iter().filter_map(|it| it.trim_end_matches('f').parse().ok());
-        floats.collect::<Vec<f64>>()
-    };
-    let points = floats(value_of("_gltf_points[").unwrap_or_default());
-    let piece = |line: &str| {
-        let kind = words(line).first()?.strip_prefix("BSPHERE_").unwrap_or("sphere").to_lowercase();
-        let all = floats(line);
-        let places = [
-            ("center", 0..3),
-            ("radius", 3..4),
-            ("a", 4..7),
-            ("b", 7..10),
-            ("size", 10..13),
-            ("rotation", 13..17),
-        ];
-        Some(typed(&kind, |name| match name {
-            "points" => points[3 * all[17] as usize..][..3 * all[18] as usize].into(),
-            _ => all[places.iter().find(|it| it.0 == name).unwrap().1.clone()].into(),
-        }))
-    };
-    value.lines().filter_map(piece).collect()
-}
-
-struct Glb {
-    root: Value,
-    binary: Vec<u8>,
-}
-
-impl Glb {
-    fn read(bytes: &[u8]) -> Self {
-        let end = 20 + u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
-        let binary = bytes.get(end + 8..).unwrap_or_default().into();
-        Self { root: serde_json::from_slice(&bytes[20..end]).unwrap(), binary }
-    }
-
-    fn points(&self, mesh: &Value) -> Vec<DVec3> {
-        let item = |list: &str, index: &Value| &self.root[list][number(index) as usize];
-        let accessor =
-            item("accessors", &item("meshes", mesh)["primitives"][0]["attributes"]["POSITION"]);
-        let start =
-            item("bufferViews", &accessor["bufferView"])["byteOffset"].as_u64().unwrap_or(0);
-        let floats = self.binary[start as usize..]
-            .as_chunks()
-            .0
-            .iter()
-            .map(|it| f32::from_le_bytes(*it).into());
-        let floats: Vec<f64> = floats.take(3 * number(&accessor["count"]) as usize).collect();
-        floats.chunks(3).map(DVec3::from_slice).collect()
-    }
-
-    /// The shapes of the physics extensions, of KHR's or else OMI's.
-    fn physics(&self, is_khr: bool) -> Vec<Convex> {
-        let (list, body) = match is_khr {
-            true => ("KHR_implicit_shapes", "KHR_physics_rigid_bodies"),
-            false => ("OMI_physics_shape", "OMI_physics_body"),
-        };
-        let piece = |node: &Value| {
-            let body = &node["extensions"][body];
-            let role = body.get("collider").or(body.get("trigger"))?;
-            let geometry = role.get("geometry").unwrap_or(role);
-            let shape = match geometry.get("mesh") {
-                Some(_) => &json!({"type": "convex", "convex": geometry}),
-                None => {
-                    &self.root["extensions"][list]["shapes"]
-                        [number(geometry.get("shape")?) as usize]
-                }
-            };
-            let (kind, center) = (shape["type"].as_str()?, vector(&node["translation"]));
-            let rotation =
-                node.get("rotation").map_or(DQuat::IDENTITY, |it| DQuat::from_slice(&numbers(it)));
-            Some(match (kind, &shape[kind]) {
-                ("sphere", it) => (vec![center], number(&it["radius"])),
-                ("box", it) => cuboid(center, vector(&it["size"]), rotation),
-                ("capsule", it) => {
-                    let radius = number(&it["radiusTop"]);
-                    let half = number(&it["height"]) / 2.0 - if is_khr { 0.0 } else { radius };
-                    ([half, -half].map(|y| center + rotation * DVec3::Y * y).into(), radius)
-                }
-                ("convex" | "trimesh", it) => (
-                    self.points(&it["mesh"]).iter().map(|at| center + rotation * at).collect(),
-                    0.0,
-                ),
-                _ => panic!("a shape of type {kind}"),
-            })
-        };
-        self.root["nodes"].as_array().unwrap().iter().filter_map(piece).collect()
-    }
-
-    /// The pieces of a preview, or else its first sphere.
-    fn preview(&self) -> Vec<Convex> {
-        let nodes = self.root["nodes"].as_array().unwrap();
-        let piece = |node: &Value| match node.get("scale") {
-            Some(scale) => (vec![vector(&node["translation"])], number(&scale[0])),
-            None => (self.points(&node["mesh"]), 0.0),
-        };
-        let named = nodes.iter().filter(|node| node["name"].as_str().unwrap().starts_with("piece"));
-        Some(named.map(piece).collect::<Vec<_>>())
-            .filter(|all| !all.is_empty())
-            .unwrap_or_else(|| vec![piece(&nodes[0])])
-    }
-}
-
-/// The point of `solid` that is farthest along the unit `direction`.
-fn support(solid: &[Convex], direction: DVec3) -> DVec3 {
-    let points = solid
-        .iter()
-        .flat_map(|(points, radius)| points.iter().map(move |it| it + direction * radius));
-    points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap()
-}
-
-fn directions() -> impl Iterator<Item = DVec3> {
-    let mut rng = fastrand::Rng::with_seed(0);
-    std::iter::repeat_with(move || DVec3::from([(); 3].map(|()| rng.f64() - 0.5)).normalize())
-}
-
-/// A bent rod, as a strip.
-const ROD: [[f32; 3]; 6] = [
-    [0.0f32, 0.0, 0.0],
-    [0.3, 0.0, 0.1],
-    [0.0, 0.3, 0.2],
-    [2.0, 1.0, 1.0],
-    [2.0, 1.3, 1.2],
-    [3.0, 3.0, 0.0],
-];
-
 /// The rod, with a clip that moves it.
 fn model() -> Vec<u8> {
     let mut gltf = Gltf::of(ROD.as_flattened());
@@ -246,10 +40,27 @@ fn model() -> Vec<u8> {
 
 #[test]
 fn every_output_of_every_shape_describes_the_same_solid() {
+    assert_outputs_agree(&model(), &SHAPES);
+}
+
+#[test]
+fn every_output_describes_the_same_bodies() {
+    let all = [
+        " --shape auto",
+        " --per joint",
+        " --per joint --shape hull --padding 0.02",
+        " --per joint --spheres 2 --body static",
+        " --per part --shape box",
+        " --per part --shape compound --pieces 2",
+    ];
+    assert_outputs_agree(&fs::read(project("models/sentry.glb")).unwrap(), &all);
+}
+
+fn assert_outputs_agree(model: &[u8], all_flags: &[&str]) {
     let scratch = Scratch::new();
-    scratch.write("a.gltf", model());
+    scratch.write("a.gltf", model);
     let text = |name: &str| String::from_utf8(scratch.read(name)).unwrap();
-    for flags in SHAPES {
+    for flags in all_flags {
         let outputs = "--emit json,gltf,collider --manifest a.csv --manifest a.h";
         scratch.run(&format!("bake a.gltf -o out {outputs}{flags}"), 0);
         scratch.run(&format!("preview a.gltf -o view.glb{flags}"), 0);
@@ -266,12 +77,7 @@ fn every_output_of_every_shape_describes_the_same_solid() {
             ("lone, OMI", lone.physics(false), 1e-6),
             ("preview", view.preview(), 0.02),
         ] {
-            assert_eq!(other.len(), solid.len(), "{name}{flags}");
-            for direction in directions().take(200) {
-                let apart =
-                    (support(&other, direction) - support(&solid, direction)).dot(direction);
-                assert!(apart.abs() <= tolerance, "{name}{flags}: {apart}");
-            }
+            assert_same(&other, &solid, tolerance, &format!("{name}{flags}"));
         }
         // A small ball at the solid's farthest point hits it, and one just beyond does not.
         // A sidecar does not hold the triangles of a mesh.

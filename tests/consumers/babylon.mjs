@@ -5,14 +5,15 @@ import * as BABYLON from "@babylonjs/core";
 export function addBody(root) {
   const scene = root.getScene();
   const { bodies } = root.getDescendants().map((node) => node.metadata?.gltf?.extras?.bsphere).find(Boolean);
-  const [{ kind, pieces, mass, center_of_mass, inertia, inertia_rotation }] = bodies;
+  const [{ kind, mass, center_of_mass, inertia, inertia_rotation }] = bodies;
   const [vector, turn] = [BABYLON.Vector3.FromArray, BABYLON.Quaternion.FromArray];
   const whole = new BABYLON.PhysicsShapeContainer(scene);
-  const add = (/** @type {BABYLON.PhysicsShape} */ shape, node = root) => {
-    shape.isTrigger = kind === "trigger";
-    whole.addChildFromParent(root, shape, node);
-  };
-  for (const { type, center, radius, size, rotation, a, b, points } of pieces) {
+  for (const frame of bodies) for (const { type, center, radius, size, rotation, a, b, points } of frame.pieces) {
+    const add = (/** @type {BABYLON.PhysicsShape} */ shape, node = root) => {
+      shape.isTrigger = kind === "trigger";
+      if (type === "mesh") whole.addChildFromParent(root, shape, node);
+      else whole.addChild(shape, vector(frame.translation), turn(frame.rotation));
+    };
     if (type === "sphere") add(new BABYLON.PhysicsShapeSphere(vector(center), radius, scene));
     if (type === "capsule") add(new BABYLON.PhysicsShapeCapsule(vector(a), vector(b), radius, scene));
     if (type === "box") add(new BABYLON.PhysicsShapeBox(vector(center), turn(rotation), vector(size), scene));

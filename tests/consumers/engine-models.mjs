@@ -66,8 +66,9 @@ function terrain() {
  * A glTF file of these triangles. With `rise`, a clip lifts them by that much.
  * @param {number[]} positions
  * @param {number} rise
+ * @param {{ translation?: number[], rotation?: number[] }} place
  */
-function gltf(positions, rise) {
+function gltf(positions, rise, place = {}) {
   const { min, max } = new Box3().setFromArray(positions);
   const bytes = Buffer.from(new Float32Array([...positions, 0, 1, 0, 0, 0, 0, rise, 0]).buffer);
   const end = positions.length * 4;
@@ -76,7 +77,7 @@ function gltf(positions, rise) {
     asset: { version: "2.0" },
     scene: 0,
     scenes: [{ nodes: [0] }],
-    nodes: [{ name: "model", mesh: 0 }],
+    nodes: [{ name: "model", mesh: 0, ...place }],
     meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
     animations: rise ? [clip] : undefined,
     accessors: [
@@ -158,6 +159,12 @@ drop(model("turned", turned, { shape: "auto" }), turned, [[1, -0.5], [1.5, -0.7]
 drop(model("compound", mixed, { shape: "compound", pieces: 3 }), mixed, [[-3, 0], [0, 1], [3.3, -1.1]]);
 drop(model("mesh", hills, { shape: "mesh" }), hills, [[-1.7, 0.2], [1.7, 0.2]]);
 drop(model("mesh-auto", hills, { shape: "auto", pieces: 2 }), hills, [[-1.7, 0.2]]);
+
+// A node that a clip moves gets a body in its own frame, which here is a quarter turn about y.
+const shelf = [...box([2, 0, 0], [3, 0.2, 1]).mesh.toNonIndexed().attributes.position.array];
+writeFileSync(join(models, "part.gltf"), gltf(shelf, 2, { translation: [1, 2, 0], rotation: [0, Math.SQRT1_2, 0, Math.SQRT1_2] }));
+config += `[[rule]]\nglob = "part.*"\nshape = "auto"\n\n`;
+drop(["part.gltf", "part.gltf.collider.glb"], [box([1, 2, -2], [1, 0.2, 3])], [[1.2, -3.2]]);
 
 const legs = [-1, 1].flatMap((x) => [-1, 1].map((z) => box([x, 0.75, z], [0.2, 1.5, 0.2])));
 model("table", [box([0, 1.6, 0], [2.2, 0.2, 2.2]), ...legs], { spheres: 64 });

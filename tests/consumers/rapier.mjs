@@ -7,17 +7,23 @@ import { Mesh, Quaternion, Vector3 } from "three";
  * @param {import("three/addons/loaders/GLTFLoader.js").GLTF} gltf
  */
 export function addBody(world, { scene }) {
-  const [{ kind, pieces, mass, center_of_mass, inertia, inertia_rotation }] =
-    scene.getObjectByName("bsphere_collider")?.userData.bsphere.bodies ?? [];
+  const { bodies } = scene.getObjectByName("bsphere_collider")?.userData.bsphere ?? {};
+  const [{ kind, mass, center_of_mass, inertia, inertia_rotation }] = bodies;
   const body = kind === "dynamic"
     ? RAPIER.RigidBodyDesc.dynamic().setAdditionalMassProperties(
       mass, new Vector3(...center_of_mass), new Vector3(...inertia), new Quaternion(...inertia_rotation))
     : RAPIER.RigidBodyDesc.fixed();
   const made = world.createRigidBody(body);
-  const add = (/** @type {RAPIER.ColliderDesc | null} */ shape) =>
-    shape && world.createCollider(shape.setDensity(0).setSensor(kind === "trigger"), made);
   const { ColliderDesc } = RAPIER;
-  for (const { type, center, radius, size, rotation, a, b, points } of pieces) {
+  for (const frame of bodies) for (const { type, center, radius, size, rotation, a, b, points } of frame.pieces) {
+    const add = (/** @type {RAPIER.ColliderDesc | null} */ shape) => {
+      if (shape && type !== "mesh") {
+        const turn = new Quaternion(...frame.rotation);
+        shape.translation = new Vector3().copy(shape.translation).applyQuaternion(turn).add(new Vector3(...frame.translation));
+        shape.setRotation(turn.multiply(new Quaternion(shape.rotation.x, shape.rotation.y, shape.rotation.z, shape.rotation.w)));
+      }
+      if (shape) world.createCollider(shape.setDensity(0).setSensor(kind === "trigger"), made);
+    };
     const [x, y, z] = center ?? a ?? [];
     if (type === "sphere") add(ColliderDesc.ball(radius).setTranslation(x, y, z));
     if (type === "hull") add(ColliderDesc.convexHull(new Float32Array(points.flat())));

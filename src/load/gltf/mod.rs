@@ -11,6 +11,7 @@ mod document;
 mod draco;
 mod extensions;
 mod faces;
+pub(crate) mod hidden;
 mod instances;
 mod nodes;
 mod primitive;
@@ -49,7 +50,8 @@ pub(super) fn admits(head: &Head) -> Result<()> {
 
 pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
     let container = Container::open(files.model())?;
-    let document = Document::parse(&container.json)?;
+    let mut document = Document::parse(&container.json)?;
+    hidden::restore(&mut document, &container.json);
     let unplayable = extensions::check(&document, &container.json)?;
     let warnings = Vec::from_iter(container.not_unicode.map(|line| {
         let message = "bytes that are not UTF-8, which glTF requires, are read as U+FFFD";
@@ -74,6 +76,7 @@ pub(super) fn read(files: &Files<'_>, options: &LoadOptions) -> Result<Model> {
             return Err(ErrorKind::Unsupported.because(message));
         }
     }
+    model.gltf_places.clone_from(&tree.places);
     tree.check(&model)?;
     Ok(model)
 }
