@@ -90,8 +90,8 @@ def measure(
     """The record of a model file, or of its bytes.
 
     The options are the keys of bsphere.toml that are about one model, with `_` for `-`; no such
-    file is read. With a `shape` or a `body`, the collider is in the record's `bodies`. For bytes,
-    `name` stands in for the path, and `buffers` has the other files that the model names.
+    file is read. With `shape`, `body` or `per`, the collider is in the record's `bodies`. For
+    bytes, `name` stands in for the path, and `buffers` has the other files that it names.
     """
     keys = {key.replace("_", "-"): value for key, value in options.items() if value is not None}
     settings = json.dumps(keys, allow_nan=False, default=_plain)

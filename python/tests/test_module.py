@@ -169,6 +169,13 @@ def test_the_example_in_the_docs_runs(monkeypatch):
     assert names["record"]["sphere"]["radius"] == pytest.approx(3.79443 / 2, rel=1e-5)
 
 
+def test_a_character_gets_a_body_for_each_joint():
+    record = bsphere.measure(MODELS / "sentry.glb", per="joint", shape="capsule")
+    bodies = {body["name"]: body for body in record["bodies"]}
+    assert record["bodies"][bodies["head"]["parent"]]["name"] == "chest"
+    assert bodies["head"]["translation"] == [0, 1.5, 0]
+
+
 def test_a_missing_file_is_not_found():
     with pytest.raises(FileNotFoundError, match="gone.obj"):
         bsphere.measure("gone.obj")

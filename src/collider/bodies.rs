@@ -98,7 +98,14 @@ fn fit_slot(
             choice => {
                 let simple = character
                     .filter(|_| choice == ShapeChoice::Auto)
-                    .map(|radius| hit_box::fit(&fitter, slot.is_skin, radius))
+                    .map(|radius| {
+                        hit_box::fit(
+                            &fitter,
+                            slot.is_skin,
+                            radius,
+                            options.conversion.padding as f32,
+                        )
+                    })
                     .transpose()?;
                 let is_close = |it: &Compound| {
                     options.within.is_none_or(|length| it.overshoot <= length as f32)

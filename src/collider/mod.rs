@@ -107,7 +107,9 @@ pub(crate) fn measure(model: &Model, options: &MeasureOptions) -> Result<Collide
     if let Some((length, most)) = asked.filter(|_| collider.per.is_none()) {
         collider.warnings.extend(warnings::of_covers(&collider, length as f32, most));
     }
-    let follows_clips = collider.per.is_some_and(|per| per == Per::Joint || !collider.skinned)
+    let follows =
+        |per| if collider.skinned { per == Per::Joint } else { !model.moved_nodes.is_empty() };
+    let follows_clips = collider.per.is_some_and(follows)
         || matches!(collider.chosen_shape(), Shape::Envelope { .. } | Shape::None);
     if model.is_animated && !follows_clips {
         let message = "the model is animated, and its collider holds the rest pose only";

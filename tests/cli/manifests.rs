@@ -65,7 +65,8 @@ fn the_header_compiles_whatever_the_models_are_called() {
         .write("m/a_b.obj", rod(1e20));
     scratch.write("m/rock.obj", boxes(&[[0.0, 0.0, 0.0, 1.0, 2.0, 3.0]]));
     let rules = "shape = 'capsule'\n[[rule]]\nglob = 'rock.obj'\nshape = 'hull'\nbody = 'dynamic'\nmass = 5";
-    scratch.write("m/bsphere.toml", rules);
+    scratch.write("m/bsphere.toml", format!("{rules}\n[[rule]]\nglob = 'door.obj'\nper = 'part'"));
+    scratch.write("m/door.obj", format!("o \";ü??/1\n{}", rod(1.0)));
     scratch.write("m/船\"*\n#error.obj", format!("o */ int x; /*\n{}", rod(1.0)));
     scratch.run("bake m --manifest colliders.h --spheres 2 --parts --method exact,ritter", 0);
     scratch.write(
@@ -74,6 +75,7 @@ fn the_header_compiles_whatever_the_models_are_called() {
             printf(\"%.3f %.3f\", collider_m_ships_scout_2_obj.radius, collider_m_ships_scout_2_obj_part_0.center[0]);
             printf(\" %d %.0f\", collider_m_rock_obj_pieces[0].point_count, collider_m_rock_obj_bodies[0].mass);
             printf(\" %d\", (int)(sizeof collider_m_rock_obj_points / sizeof(bsphere_point)));
+            printf(\" %s\", collider_m_door_obj_body_names[0]);
             return collider_m_rock_obj_pieces[0].type != BSPHERE_HULL;\n}\n",
     );
     for (compiler, language, standard) in
@@ -93,7 +95,7 @@ fn the_header_compiles_whatever_the_models_are_called() {
                 "main",
             ],
         );
-        assert_eq!(scratch.tool(scratch.path("main"), &[]).out, "3.000 0.000 8 5 8");
+        assert_eq!(scratch.tool(scratch.path("main"), &[]).out, "3.000 0.000 8 5 8 \";ü??/1");
     }
 }
 

@@ -20,8 +20,9 @@ function countHeld({ scene, userData }) {
   if (!collider) return undefined;
   const { KHR_physics_rigid_bodies: khr, OMI_physics_body: omi } = collider.userData.gltfExtensions;
   const { KHR_implicit_shapes: khrShapes, OMI_physics_shape: omiShapes } = userData.gltfExtensions;
-  const radius = khrShapes.shapes[khr.collider.geometry.shape].sphere.radius;
-  assert.equal(omiShapes.shapes[omi.collider.shape].sphere.radius, radius);
+  const role = collider.userData.bsphere.skinned ? "trigger" : "collider";
+  const radius = khrShapes.shapes[khr[role].geometry.shape].sphere.radius;
+  assert.equal(omiShapes.shapes[omi[role].shape].sphere.radius, radius);
   assert.equal(Math.fround(collider.userData.bsphere.sphere.radius), radius);
 
   const center = collider.getWorldPosition(new Vector3());
