@@ -71,7 +71,6 @@ pub struct Model {
     /// The nodes that a clip moves, if bodies were asked for and there is no skin. None is a helper.
     pub(crate) moved_nodes: HashSet<usize>,
     /// For each node of a glTF file, its place in `nodes`.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only copies need it"))]
     pub(crate) gltf_places: Vec<usize>,
     /// The names of the objects, groups or solids in the one mesh of an OBJ or STL, with or without parts.
     pub(crate) group_names: Vec<Name>,

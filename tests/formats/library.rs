@@ -96,3 +96,20 @@ fn a_model_without_its_faces_gets_one_piece_from_auto_and_no_compound() {
         Collider::measure(&model, &options).unwrap_err().to_string().contains("a mass must be")
     );
 }
+
+#[test]
+fn a_body_for_each_part_needs_a_model_that_was_loaded_for_it() {
+    let (mut load, mut measure) =
+        (bsphere::LoadOptions::default(), bsphere::MeasureOptions::default());
+    measure.per = Some(bsphere::Per::Part);
+    let collider = |load: &bsphere::LoadOptions| {
+        let model = bsphere::load_with(project("models/sentry.glb"), load).unwrap();
+        bsphere::Collider::measure(&model, &measure)
+    };
+    assert_eq!(collider(&load).unwrap_err().kind(), bsphere::ErrorKind::InvalidInput);
+    load.bodies = true;
+    let collider = collider(&load).unwrap();
+    let names = Vec::from_iter(collider.bodies().iter().map(|body| body.name.clone().unwrap()));
+    assert_eq!(names, ["sword", "body"]);
+    assert_eq!((collider.per, collider.skinned, collider.parts), (measure.per, true, None));
+}

@@ -95,7 +95,7 @@ func skinned_vertices(world: Node3D) -> PackedVector3Array:
 	return places
 
 
-## How far each skinned vertex that is outside the hit boxes is from them, rounded up to a millimetre.
+## How far each vertex that is outside the hit boxes is from them, rounded up to a millimetre.
 func escapes(world: Node3D, vertices: PackedVector3Array) -> Array[float]:
 	var space := world.get_world_3d().direct_space_state
 	var ball := SphereShape3D.new()
@@ -191,7 +191,9 @@ func check_doorway(file: String, bodies: int, meshes: int) -> void:
 	expect(all(world, "MeshInstance3D").size() == meshes, "%s draws %d meshes" % [file, meshes])
 	expect(cast(world, Vector3(0, 1, 5), Vector3(0, 1, -5)).is_empty(), file + " is open")
 	for x: float in [-1, 1]:
-		var hit: Vector3 = cast(world, Vector3(x, 1, 5), Vector3(x, 1, -5)).get("position", Vector3.ZERO)
+		var hit: Vector3 = cast(world, Vector3(x, 1, 5), Vector3(x, 1, -5)).get(
+			"position", Vector3.ZERO
+		)
 		expect(absf(hit.z - 0.3) < 0.001, "%s: a ray meets a frame at %s" % [file, hit])
 	world.free()
 
