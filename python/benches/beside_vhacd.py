@@ -1,6 +1,7 @@
 """Compounds of 8 pieces beside V-HACD 4 with its defaults, on the model files given as arguments.
 
-Both run on one thread. Set BSPHERE_SIMD=avx2 to measure that instruction set.
+Needs `pip install vhacdx`. Both run on one thread.
+Set BSPHERE_SIMD=avx2 to measure that instruction set.
 """
 
 import os
@@ -11,7 +12,7 @@ from collections.abc import Callable
 
 import numpy as np
 import trimesh
-import vhacdx
+import vhacdx  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 import bsphere
 

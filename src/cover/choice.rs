@@ -19,6 +19,10 @@ const TOLERANCE: f32 = 1.015;
 const NARROWLY: f32 = 1.12;
 const RETRIES: u64 = 2;
 
+/// A stage that ends under this share of its floor is not lucky: the model is made of spheres, and
+/// its floors mean nothing.
+const EXACT: f32 = 0.75;
+
 struct Stage {
     state: State,
     /// In the world.
@@ -79,20 +83,29 @@ impl<'a> Chooser<'a> {
                 continue;
             }
             let mut cover = last.cover(tree).clone();
+            let trusts_floors = cover.overshoot >= last.floor;
             for attempt in 1.. {
-                let Some(rival) = self.rival(cover.overshoot) else { return cover };
+                let Some(rival) = self.rival(cover.overshoot, trusts_floors) else { return cover };
                 if attempt > RETRIES || cover.overshoot > NARROWLY * rival {
                     break;
                 }
                 // No later stage knows of this attempt, so it may not be better than its rival.
-                cover = last.attempt(tree, attempt, rival.max(last.floor));
+                cover = last.attempt(
+                    tree,
+                    attempt,
+                    if trusts_floors { rival.max(last.floor) } else { rival },
+                );
             }
         }
     }
 
     /// The overshoot of the latest stage that beats this `overshoot`.
-    fn rival(&mut self, overshoot: f32) -> Option<f32> {
-        let hopeful = self.stages.iter_mut().rev().filter(|it| it.floor * TOLERANCE < overshoot);
+    fn rival(&mut self, overshoot: f32, trusts_floors: bool) -> Option<f32> {
+        let hopeful = self
+            .stages
+            .iter_mut()
+            .rev()
+            .filter(|it| !trusts_floors || it.floor * TOLERANCE < overshoot);
         hopeful.map(|it| it.cover(self.tree).overshoot).find(|rival| rival * TOLERANCE < overshoot)
     }
 }
@@ -108,6 +121,7 @@ impl Stage {
         let mut finished = Finished::new(tree, state.field(), &state.descent);
         let (overshoot, worst) = overshoot::measure(tree, state.field(), &finished.balls());
         let overshoot = in_world(tree, overshoot);
+        let floor = if number == 0 && overshoot < EXACT * floor { 0.0 } else { floor };
         // Now and then a stage is lucky. Its worst sphere is then grown to the floor, since a larger
         // budget may pass the stage over, and must not do worse.
         if overshoot < floor {

@@ -157,7 +157,9 @@ impl State {
     /// An overshoot that polishing gets under about one time in thirty.
     pub(super) fn floor(&self) -> f32 {
         let worst = fit_cost(self.field(), &self.descent.balls).1;
-        (0.93 * worst).min(1.33 * self.descent.step_scale)
+        let floor = (0.93 * worst).min(1.33 * self.descent.step_scale);
+        // The grid cannot tell an exact fit from one that is a cell off.
+        if floor > 1.25 * self.field().step { floor } else { 0.0 }
     }
 
     /// Ready to be finished. Each `attempt` after the first minds the worst places more than the volume.

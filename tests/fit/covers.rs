@@ -167,6 +167,24 @@ fn more_spheres_never_overshoot_more() {
 }
 
 #[test]
+fn a_model_made_of_balls_gets_those_balls() {
+    let balls = [(Vec3::ZERO, 1.0), (Vec3::Y * 1.3, 0.7), (Vec3::Y * 2.2, 0.4)];
+    let ball = |(center, radius): (Vec3, f32)| patch(24, move |u, v| center + round(u, v) * radius);
+    let snowman = soup(&balls.map(ball).concat());
+    for count in [3, 4, 10] {
+        let cover = Cover::fit(&snowman, count).unwrap();
+        assert!(cover.overshoot < 0.015, "{cover:?}");
+        for (sphere, (center, radius)) in cover.spheres.iter().zip(balls) {
+            assert!(
+                sphere.center.distance(center) + (sphere.radius - radius).abs() < 0.01,
+                "{cover:?}"
+            );
+        }
+    }
+    assert_eq!(Cover::fit_within(&snowman, 64, 0.02).unwrap().spheres.len(), 3);
+}
+
+#[test]
 fn a_pile_of_faces_does_not_let_the_outside_into_a_closed_model() {
     let rng = &mut Rng::with_seed(9);
     let pile = (0..3 * 30_000).map(|_| random(rng).normalize() * 0.9 + Vec3::X * 2.2);
