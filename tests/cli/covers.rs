@@ -29,7 +29,7 @@ fn stored_covers_hold_every_model_and_every_part() {
         }
     }
     scratch.run("bake models --spheres 6 --parts --check", 0);
-    scratch.run("bake models/vase.ply --spheres 5 --parts --check", 1);
+    scratch.run("bake models/vase.ply --spheres 16 --parts --check", 1);
 }
 
 #[test]
