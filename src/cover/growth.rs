@@ -158,8 +158,8 @@ impl State {
     pub(super) fn floor(&self) -> f32 {
         let worst = fit_cost(self.field(), &self.descent.balls).1;
         let floor = (0.93 * worst).min(1.33 * self.descent.step_scale);
-        // The grid cannot tell an exact fit from one that is a cell off.
-        if floor > 1.25 * self.field().step { floor } else { 0.0 }
+        // The grid cannot tell an exact fit from one that is a cell off. Hundreds of balls are seldom one.
+        if floor > 1.25 * self.field().step || self.count() > 2 * MANY { floor } else { 0.0 }
     }
 
     /// Ready to be finished. Each `attempt` after the first minds the worst places more than the volume.

@@ -37,7 +37,7 @@ impl Cover {
     ///
     /// Every point of every triangle, line and point lies in a sphere, and so does the inside of a
     /// closed surface. No sphere can be left out. One sphere is the smallest one, and a larger `count`
-    /// never overshoots more, beyond 2%. Above 16, counts go in steps of up to a sixth. The same
+    /// never overshoots more, beyond 2%. Above 16, counts go in steps of up to a quarter. The same
     /// surface gives the same bits at any thread count and on any CPU.
     ///
     /// # Errors
