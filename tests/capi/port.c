@@ -58,7 +58,7 @@ int main(void) {
     CHECK(bsphere_fit_cover(rods, 4, 12, wide, 3, 4, cover, &count, NULL) == BSPHERE_BAD_ARGUMENT);
     count = 4;
     CHECK(bsphere_fit_cover(rods, 4, 12, NULL, 0, 0, cover, &count, NULL) == BSPHERE_OK);
-    CHECK(count == 4 && cover[0].radius == 0);
+    CHECK(count == 4 && cover[0].radius > 0.0109f && cover[0].radius < 0.0111f); /* a thousandth of the whole */
 
     CHECK(bsphere_fit_each(BSPHERE_EXACT, rods, 4, 12, narrow, 6, 2, lists, 2, cover) == BSPHERE_OK);
     CHECK(cover[0].center[0] == -10 && cover[1].center[0] == 1 && cover[1].radius >= 10);
