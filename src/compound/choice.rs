@@ -154,6 +154,12 @@ pub(super) fn choose(tree: &Tree<'_>, goal: Goal) -> (Vec<Piece>, f64) {
         chooser.stages.push(Stage { groups, mean, overshoot, lost_floors: 0.0, pieces: None });
     }
     let best = chooser.best();
+    if best > 0 && matches!(goal.tolerance, Some(Tolerance::Priced { .. })) {
+        // A box is cheaper than a hull, so it may use what is left of the tolerance.
+        chooser.finisher.leeway.overshoot = chooser.terms.enough;
+        chooser.stages[best].pieces = None;
+        chooser.measure(best, f64::INFINITY);
+    }
     let Stage { pieces, overshoot, .. } = chooser.stages.swap_remove(best);
     (pieces.unwrap_or_default(), overshoot)
 }

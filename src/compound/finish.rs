@@ -50,7 +50,7 @@ pub(super) struct Finisher<'a> {
     tree: &'a Tree<'a>,
     /// The lowest y, if the model has a flat base there.
     ground: Option<f64>,
-    leeway: Leeway,
+    pub(super) leeway: Leeway,
 }
 
 impl<'a> Finisher<'a> {

@@ -8,7 +8,7 @@ use super::reduce::Reduced;
 use crate::random::Random;
 
 /// For each new piece, about this many groups are cut, in at most so many rebuilds.
-const WORK: f32 = 12.0;
+const WORK: f32 = 11.5;
 const REBUILDS: usize = 16;
 
 /// The most pieces that take part in one step, so that each costs about the same.
